@@ -1,0 +1,38 @@
+//! What a user can choose about a check.
+
+/// How loops are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Loops {
+    /// As written, so that a count may be infinite.
+    #[default]
+    Exact,
+    /// Every loop runs once, and no plan leads to itself.
+    Once,
+}
+
+/// The choices that hold for every check of a job.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The triggers that open every run, each `Trigger` or `Agent.Trigger`. If empty, they are worked out.
+    pub from: Vec<String>,
+    /// How loops are read.
+    pub loops: Loops,
+    /// How many copies of one piece of work may be alive at once, where a cycle can make them without end.
+    /// With none, the bound is [`Settings::DEFAULT_BOUND`], and a search of work that is proved to grow stops early.
+    pub bound: Option<u32>,
+    /// Whether a run ends at its first deviation.
+    pub prune: bool,
+    /// Whether hidden steps are fused before the search. It changes the cost, never an answer.
+    pub reduce: bool,
+}
+
+impl Settings {
+    /// The bound when none is given.
+    pub const DEFAULT_BOUND: u32 = 32;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { from: Vec::new(), loops: Loops::Exact, bound: None, prune: true, reduce: true }
+    }
+}

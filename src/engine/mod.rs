@@ -1,0 +1,5 @@
+//! The parallel search.
+
+mod progress;
+
+pub use progress::Progress;

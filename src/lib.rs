@@ -1,0 +1,10 @@
+//! A parallel model checker for multi-agent designs.
+
+pub mod conformance;
+pub mod engine;
+pub mod job;
+pub mod model;
+pub mod outcome;
+pub mod read;
+pub mod source;
+pub mod write;

@@ -1,0 +1,97 @@
+//! Protocols, scenarios and goals: what a design is checked against.
+
+use super::{Block, Ident};
+use crate::source::{Diagnostic, Name};
+
+/// A protocol or a scenario.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    /// Its name.
+    pub name: Ident,
+    /// Which of the two it is.
+    pub kind: ReferenceKind,
+    /// Whether it says how often it is held.
+    pub repetition: Option<Repetition>,
+    /// Its steps.
+    pub body: Block<Entry>,
+    /// What is wrong with its text, in a file whose other references are still worth checking.
+    pub errors: Vec<Diagnostic>,
+}
+
+/// The two kinds of reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReferenceKind {
+    /// Who sends what to whom.
+    Protocol,
+    /// Percepts, goals and actions, whoever has them.
+    Scenario,
+}
+
+/// How often a reference says that it is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    /// One time.
+    Once,
+    /// Again and again.
+    Repeats,
+}
+
+/// One step of a reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// A step of a protocol: a message, or an action if `to` is an actor, or a percept if `from` is.
+    Arrow {
+        /// The sender: an agent, a role or an actor.
+        from: Ident,
+        /// The receiver, likewise.
+        to: Ident,
+        /// What is sent.
+        name: Name,
+    },
+    /// A step of a scenario.
+    Occurs {
+        /// What sort of step it is.
+        kind: Occurrence,
+        /// What occurs.
+        name: Name,
+        /// The role in whose agents it must occur.
+        by: Option<Ident>,
+    },
+    /// The steps of another reference.
+    Ref(Ident),
+    /// The whole reference is complete here.
+    Stop,
+}
+
+/// The sorts of step in a scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occurrence {
+    /// Comes from outside.
+    Percept,
+    /// May be realised by its children.
+    Goal,
+    /// Goes to the outside.
+    Action,
+}
+
+/// A goal with children.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    /// Its name.
+    pub name: Ident,
+    /// How its children realise it.
+    pub refinement: Refinement,
+    /// Its children, at least one.
+    pub children: Vec<Ident>,
+}
+
+/// How the children of a goal realise it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refinement {
+    /// All, in any order.
+    And,
+    /// All, in the order written.
+    Seq,
+    /// Exactly one.
+    Or,
+}

@@ -1,0 +1,163 @@
+//! What a check found, as plain data.
+
+mod count;
+mod fault;
+
+pub use count::Count;
+pub use fault::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
+
+use std::time::Duration;
+
+use crate::model::ReferenceKind;
+use crate::source::{Diagnostic, Span};
+
+/// The answer of a check. The greater of two verdicts decides the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// Every run was checked, and none fails.
+    Pass,
+    /// A limit was reached before any fault.
+    Inconclusive,
+    /// Some run fails.
+    Fail,
+    /// This check's input is wrong.
+    Error,
+}
+
+/// What came of checking a design against one reference, with one binding of roles to agents.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The reference's name.
+    pub name: String,
+    /// Whether the reference is a protocol or a scenario.
+    pub kind: ReferenceKind,
+    /// Where the reference is declared.
+    pub span: Span,
+    /// Each role that takes part, with the agent that plays it in this check.
+    pub binding: Vec<(String, String)>,
+    /// What is wrong with this check's input. If there is anything, nothing was searched.
+    pub errors: Vec<Diagnostic>,
+    /// The limit that cut the search short, with the flag that raises it.
+    pub limit: Option<Diagnostic>,
+    /// The numbers of runs, unless there is an error or a limit.
+    pub counts: Option<Counts>,
+    /// One for each kind and offending token, those with the shortest runs first.
+    pub faults: Vec<Fault>,
+    /// How much of the reference the design uses, if the check passes.
+    pub coverage: Option<Coverage>,
+    /// The triggers that open a run, each as `Agent.Trigger`.
+    pub entries: Vec<String>,
+    /// Whether the reference was checked as a conversation that is held again and again.
+    pub repeated: bool,
+    /// What was taken on trust about other conversations.
+    pub assumptions: Vec<Diagnostic>,
+    /// What looks wrong but is no fault.
+    pub warnings: Vec<Warning>,
+    /// What the check cost.
+    pub stats: Stats,
+}
+
+impl Outcome {
+    /// The answer. It follows from the other fields, so it cannot contradict them.
+    pub fn verdict(&self) -> Verdict {
+        if !self.errors.is_empty() {
+            Verdict::Error
+        } else if !self.faults.is_empty() {
+            Verdict::Fail
+        } else if self.limit.is_some() {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Pass
+        }
+    }
+
+    /// Whether a limit cut the search short after a fault, so that there may be more faults.
+    pub fn is_partial(&self) -> bool {
+        self.verdict() == Verdict::Fail && self.limit.is_some()
+    }
+}
+
+/// Numbers of runs, counted as distinct sequences of tokens.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// The runs that pass.
+    pub passing: Count,
+    /// The runs that fail, in the order of [`FaultKind::ALL`].
+    pub by_kind: [Count; 5],
+}
+
+impl Counts {
+    /// The runs that fail.
+    pub fn failing(&self) -> Count {
+        self.by_kind.iter().sum()
+    }
+}
+
+/// How much of a reference the passing runs use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    /// What is counted.
+    pub unit: CoverageUnit,
+    /// How many the reference has.
+    pub total: usize,
+    /// Those that no passing run takes.
+    pub uncovered: Vec<Uncovered>,
+}
+
+/// What coverage counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CoverageUnit {
+    /// Ways to resolve every `alt` and `opt`.
+    Flows,
+    /// Regions of an `alt`, and the taking and the skipping of an `opt`. Used above 10,000 flows.
+    Regions,
+}
+
+/// A flow or a region that no passing run takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Uncovered {
+    /// The names of its tokens, in the order written.
+    pub tokens: Vec<String>,
+    /// The choice in the reference that sets it apart.
+    pub span: Span,
+}
+
+/// Something that looks wrong but is no fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// Its kind.
+    pub kind: WarningKind,
+    /// What and where.
+    pub diagnostic: Diagnostic,
+}
+
+/// The kinds of warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WarningKind {
+    /// Some flows of the reference are taken by no run.
+    Uncovered,
+    /// A trigger, `wait` or `achieve` that nothing serves is close to another name.
+    Misspelling,
+    /// Two participants exchange a message that no protocol names.
+    UnnamedMessage,
+    /// The receiver of a message of the protocol cannot take it.
+    UntakenMessage,
+    /// A statement outside the plan graph makes a token that no other reference has.
+    OutsidePlanGraph,
+    /// The design goes on only if an optional percept comes.
+    OptionalPercept,
+    /// From some state the design can only go round for ever.
+    Endless,
+}
+
+/// What a check cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// States of the product of design and reference.
+    pub states: u64,
+    /// Steps between them.
+    pub edges: u64,
+    /// Time on the clock.
+    pub elapsed: Duration,
+}
