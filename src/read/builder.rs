@@ -1,0 +1,124 @@
+//! Merges the declarations of all files into one design.
+
+use ahash::{AHashMap, AHashSet};
+
+use super::errors::Errors;
+use super::{limits, validate};
+use crate::model::{Agent, Belief, Block, Design, Goal, Ident, Reference, Shape, Step};
+use crate::source::{Diagnostic, Name, Names, Span};
+
+#[derive(Default)]
+pub(super) struct Builder {
+    design: Design,
+    agent_positions: AHashMap<Name, usize>,
+    copied_steps: usize,
+    notes: Vec<Diagnostic>,
+    /// Errors that spoil the whole input.
+    pub errors: Errors,
+}
+
+impl Builder {
+    pub fn names(&self) -> &Names {
+        &self.design.names
+    }
+
+    /// The name written at `span`, if it is one.
+    pub fn ident(&mut self, spelling: &str, span: Span) -> Result<Ident, Diagnostic> {
+        if spelling.chars().all(|c| c.is_whitespace() || c == '_' || c == '-') {
+            let help = "spaces, `_` and `-` do not count in a name".to_owned();
+            return Err(Diagnostic::new("this name is empty")
+                .at(span, "")
+                .help((!spelling.is_empty()).then_some(help)));
+        }
+        if spelling.chars().nth(limits::NAME_LENGTH).is_some() {
+            let message = format!("this name is longer than the limit of {} characters", limits::NAME_LENGTH);
+            return Err(Diagnostic::new(message).at(span, ""));
+        }
+        Ok(Ident { name: self.design.names.intern(spelling), span })
+    }
+
+    pub fn actor(&mut self, name: Ident) {
+        self.design.actors.push(name);
+    }
+
+    pub fn percept(&mut self, name: Ident) {
+        self.design.percepts.push(name);
+    }
+
+    pub fn goal(&mut self, goal: Goal) {
+        self.design.goals.push(goal);
+    }
+
+    pub fn reference(&mut self, reference: Reference) {
+        self.design.references.push(reference);
+    }
+
+    /// The agent of this name, to add to. It is declared if it is new.
+    pub fn agent(&mut self, name: Ident) -> &mut Agent {
+        let agents = &mut self.design.agents;
+        let position = *self.agent_positions.entry(name.name).or_insert_with(|| {
+            agents.push(Agent { name, roles: vec![], beliefs: vec![], starts: vec![], plans: vec![], owns: vec![] });
+            agents.len() - 1
+        });
+        &mut agents[position]
+    }
+
+    /// Asks for room for steps that the text at `span` multiplies out to.
+    pub fn reserve_copies(&mut self, steps: usize, span: Span) -> Result<(), Diagnostic> {
+        if steps > limits::COPIED_STEPS - self.copied_steps {
+            let message = format!("the design multiplies out to more than the limit of {} steps", limits::COPIED_STEPS);
+            return Err(Diagnostic::new(message).at(span, "the limit is passed here"));
+        }
+        self.copied_steps += steps;
+        Ok(())
+    }
+
+    /// The design and the notes on it, or the errors.
+    pub fn finish(mut self) -> Result<(Design, Vec<Diagnostic>), Vec<Diagnostic>> {
+        // Declarations are missing after an error, so validation would blame text that is right.
+        if self.errors.is_empty() {
+            merge_repeats(&mut self.design);
+            validate::design(&self.design, &mut self.errors);
+        }
+        if self.errors.is_empty() { Ok((self.design, self.notes)) } else { Err(self.errors.into_vec()) }
+    }
+}
+
+/// The leaves in any order, as one step at `span`.
+pub(super) fn any_order<L>(leaves: impl IntoIterator<Item = (L, Span)>, span: Span) -> Step<L> {
+    let regions: Vec<Block<L>> =
+        leaves.into_iter().map(|(leaf, span)| vec![Step { shape: Shape::Leaf(leaf), span }]).collect();
+    Step { shape: Shape::Par(regions), span }
+}
+
+/// Keeps the first of each name.
+pub(super) fn distinct(idents: &mut Vec<Ident>) {
+    if idents.len() > 1 {
+        let mut seen = AHashSet::new();
+        idents.retain(|ident| seen.insert(ident.name));
+    }
+}
+
+/// Merges what may be declared more than once.
+fn merge_repeats(design: &mut Design) {
+    distinct(&mut design.actors);
+    distinct(&mut design.percepts);
+    for agent in &mut design.agents {
+        distinct(&mut agent.roles);
+        distinct(&mut agent.owns);
+        merge_beliefs(&mut agent.beliefs);
+        agent.plans.iter_mut().for_each(|plan| distinct(&mut plan.triggers));
+    }
+}
+
+fn merge_beliefs(beliefs: &mut Vec<Belief>) {
+    let mut positions = AHashMap::new();
+    for belief in std::mem::take(beliefs) {
+        let position = *positions.entry(belief.name.name).or_insert(beliefs.len());
+        match beliefs.get_mut(position) {
+            Some(first) => first.posts.extend(belief.posts),
+            None => beliefs.push(belief),
+        }
+    }
+    beliefs.iter_mut().for_each(|belief| distinct(&mut belief.posts));
+}

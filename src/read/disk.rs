@@ -1,0 +1,61 @@
+//! Finds the input files and reads their bytes.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use ahash::AHashSet;
+use walkdir::{DirEntry, WalkDir};
+
+use super::errors::Errors;
+use super::format::Format;
+use super::limits;
+use crate::source::Diagnostic;
+
+/// The files that `paths` stand for, each once, spelt as the user would.
+pub(super) fn find(paths: &[impl AsRef<Path>], errors: &mut Errors) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => files.extend(in_folder(path, errors)),
+            Ok(_) => files.push(path.to_owned()),
+            Err(cause) => errors.push(unreadable(path, &cause)),
+        }
+    }
+    let mut seen = AHashSet::new();
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+    files
+}
+
+/// Stops one byte past the limit on size, because a device or a pipe may have no end.
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| unreadable(path, &cause))?;
+    Ok(bytes)
+}
+
+fn in_folder(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
+    let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
+        match entry {
+            Ok(entry) if !entry.path().is_dir() && Format::of(entry.path()).is_ok() => files.push(entry.into_path()),
+            Ok(_) => {}
+            Err(cause) => {
+                let path = cause.path().unwrap_or(folder).to_owned();
+                errors.extend(cause.io_error().map(|cause| unreadable(&path, cause)));
+            }
+        }
+    }
+    if files.is_empty() {
+        let message = format!("the folder {} holds no file that plancheck reads", folder.display());
+        errors.push(Diagnostic::new(message).help(Format::help()));
+    }
+    files
+}
+
+fn unreadable(path: &Path, cause: &io::Error) -> Diagnostic {
+    Diagnostic::new(format!("cannot read {}: {cause}", path.display()))
+}

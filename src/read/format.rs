@@ -1,0 +1,37 @@
+//! The file formats, and which extension means which.
+
+use std::path::Path;
+
+use super::builder::Builder;
+use super::mas;
+use crate::source::{Diagnostic, FileId, Sources};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Mas,
+}
+
+const EXTENSIONS: &[(&str, Format)] = &[("mas", Format::Mas)];
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self, Diagnostic> {
+        let extension = path.extension().unwrap_or_default();
+        let known = EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
+        known.map(|&(_, format)| format).ok_or_else(|| {
+            Diagnostic::new(format!("{} is not a kind of file that plancheck reads", path.display())).help(Self::help())
+        })
+    }
+
+    /// Advice for someone whose files are of no known format.
+    pub fn help() -> String {
+        let extensions: Vec<_> = EXTENSIONS.iter().map(|(extension, _)| format!(".{extension}")).collect();
+        format!("the known extensions are {}", extensions.join(", "))
+    }
+
+    pub fn read(self, sources: &Sources, file: FileId, builder: &mut Builder) {
+        let text = sources.text(file);
+        match self {
+            Format::Mas => mas::read(file, text, builder),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! What the readers refuse, so that no input exhausts the stack, the memory or the user's patience.
+
+/// The size of one file.
+pub const FILE_BYTES: usize = 64 << 20;
+
+/// Blocks inside one another, the outermost included. Later stages may recurse over blocks.
+pub const BLOCK_DEPTH: usize = 200;
+
+/// Characters in a name. Looking for a misspelling takes time quadratic in this.
+pub const NAME_LENGTH: usize = 1000;
+
+/// Steps that all files together may multiply out to beyond those written, as `send A, B to X, Y` does.
+pub const COPIED_STEPS: usize = 2_000_000;
+
+/// Errors reported in one go.
+pub const ERRORS: usize = 20;

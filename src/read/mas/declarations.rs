@@ -1,0 +1,108 @@
+//! The grammar of a file and of an agent.
+
+use super::parser::{Parsed, Parser, Scope};
+use super::steps::{ProtocolStep, ScenarioStep};
+use crate::model::{Belief, Goal, Ident, Plan, Reference, ReferenceKind, Refinement, Repetition, Start, Statement};
+
+pub(super) const FILE: Scope = Scope {
+    item: "a declaration",
+    keywords: &["agent", "protocol", "scenario", "actor", "percept", "goal"],
+    outer: &[],
+};
+
+pub(super) const AGENT: Scope =
+    Scope { item: "`plan`, `start` or `belief`", keywords: &["plan", "start", "belief"], outer: &[FILE.keywords] };
+
+impl Parser<'_> {
+    pub fn declarations(&mut self) {
+        self.file(&FILE, Self::declaration);
+    }
+
+    fn declaration(&mut self) -> Parsed<()> {
+        match self.current.text {
+            "actor" => self.names_after("actor", "an actor")?.into_iter().for_each(|it| self.builder.actor(it)),
+            "percept" => self.names_after("percept", "a percept")?.into_iter().for_each(|it| self.builder.percept(it)),
+            "goal" => self.goal()?,
+            "protocol" => self.reference(ReferenceKind::Protocol)?,
+            "scenario" => self.reference(ReferenceKind::Scenario)?,
+            "agent" => self.agent()?,
+            _ => return Err(self.no_item(&FILE)),
+        }
+        Ok(())
+    }
+
+    /// `goal NAME = and|seq|or NAMES`
+    fn goal(&mut self) -> Parsed<()> {
+        self.advance();
+        let name = self.name("a goal")?;
+        self.expect("=")?;
+        let refinement = match self.current.text {
+            "and" => Refinement::And,
+            "seq" => Refinement::Seq,
+            "or" => Refinement::Or,
+            _ => return Err(self.expected("`and`, `seq` or `or`", &["and", "seq", "or"])),
+        };
+        self.advance();
+        let children = self.names("a goal")?;
+        self.builder.goal(Goal { name, refinement, children });
+        Ok(())
+    }
+
+    /// `protocol|scenario NAME [once|repeats] BLOCK`
+    fn reference(&mut self, kind: ReferenceKind) -> Parsed<()> {
+        let keyword = self.advance().text;
+        let name = self.name(&format!("a {keyword}"))?;
+        let repetitions = [("once", Repetition::Once), ("repeats", Repetition::Repeats)];
+        let repetition = repetitions.into_iter().find(|(word, _)| self.eat(word)).map(|(_, repetition)| repetition);
+        self.end_of_head(&["once", "repeats"])?;
+        let body = match kind {
+            ReferenceKind::Protocol => self.block::<ProtocolStep>()?,
+            ReferenceKind::Scenario => self.block::<ScenarioStep>()?,
+        };
+        self.builder.reference(Reference { name, kind, repetition, body, errors: Vec::new() });
+        Ok(())
+    }
+
+    /// `agent NAME [plays NAMES] { MEMBER... }`
+    fn agent(&mut self) -> Parsed<()> {
+        self.advance();
+        let name = self.name("an agent")?;
+        let roles = self.names_after("plays", "a role")?;
+        self.builder.agent(name).roles.extend(roles);
+        self.end_of_head(&["plays"])?;
+        self.braces(&AGENT, |parser| parser.member(name))
+    }
+
+    fn member(&mut self, agent: Ident) -> Parsed<()> {
+        let span = self.current.span;
+        if self.eat("plan") {
+            let plan = self.plan()?;
+            self.builder.agent(agent).plans.push(plan);
+        } else if self.eat("start") {
+            let body = self.block::<Statement>()?;
+            self.builder.agent(agent).starts.push(Start { span, body });
+        } else if self.eat("belief") {
+            let belief = Belief { name: self.name("a belief")?, posts: self.names_after("posts", "an event")? };
+            self.builder.agent(agent).beliefs.push(belief);
+        } else {
+            return Err(self.no_item(&AGENT));
+        }
+        Ok(())
+    }
+
+    /// `NAME on NAMES [realises NAMES] BLOCK`
+    fn plan(&mut self) -> Parsed<Plan> {
+        let name = self.name("a plan")?;
+        self.expect("on")?;
+        let triggers = self.names("an event")?;
+        let realises = self.names_after("realises", "a goal")?;
+        self.end_of_head(&["realises"])?;
+        Ok(Plan { name, triggers, realises, body: self.block::<Statement>()?, unordered: false })
+    }
+
+    /// Makes sure that a block comes next, and not a misspelling of one of the head's `optional` keywords.
+    fn end_of_head(&self, optional: &[&str]) -> Parsed<()> {
+        let others: Vec<_> = optional.iter().copied().filter(|keyword| !self.at(keyword)).collect();
+        if self.at("{") { Ok(()) } else { Err(self.expected("`{`", &others)) }
+    }
+}

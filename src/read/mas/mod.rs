@@ -1,0 +1,16 @@
+//! The `.mas` language: a lexer, and a recursive-descent parser that recovers from errors.
+//!
+//! The lexer knows no keywords. A word is one only where the grammar asks for it, so any word can be a name.
+
+mod blocks;
+mod declarations;
+mod lexer;
+mod parser;
+mod steps;
+
+use super::builder::Builder;
+use crate::source::FileId;
+
+pub(super) fn read(file: FileId, text: &str, builder: &mut Builder) {
+    parser::Parser::new(file, text, builder).declarations();
+}

@@ -1,0 +1,126 @@
+//! The rules that a whole design must keep, whatever formats it came from.
+//!
+//! What is wrong with one reference alone, such as an unknown participant, is left to its check.
+
+use ahash::{AHashMap, AHashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::errors::{Errors, did_you_mean};
+use crate::model::{Agent, Design, Goal, Ident, Statement, leaves};
+use crate::source::{Diagnostic, Name, Names, Span};
+
+pub(super) fn design(design: &Design, errors: &mut Errors) {
+    let names = &design.names;
+    let actors = design.actors.iter().map(|actor| (actor.name, actor.span)).collect();
+    errors.extend(declared_twice("protocol or scenario", design.references.iter().map(|it| it.name), names));
+    errors.extend(declared_twice("goal", design.goals.iter().map(|goal| goal.name), names));
+    errors.extend(goal_cycles(&design.goals).iter().map(|cycle| own_descendant(cycle, names)));
+    errors.extend(agents_that_are_actors(design, &actors));
+    errors.extend(wrong_receivers(design, &actors));
+    errors.extend(design.agents.iter().flat_map(|agent| unknown_beliefs(agent, names)));
+}
+
+/// Goals that are each other's descendants.
+pub(super) struct GoalCycle {
+    /// The goals' positions, in increasing order.
+    pub members: Vec<usize>,
+    /// The first of the goals.
+    parent: Ident,
+    /// Its child that leads back to it.
+    child: Ident,
+}
+
+pub(super) fn goal_cycles(goals: &[Goal]) -> Vec<GoalCycle> {
+    let mut graph = DiGraph::<(), ()>::new();
+    let nodes: AHashMap<Name, NodeIndex> = goals.iter().map(|goal| (goal.name.name, graph.add_node(()))).collect();
+    for (parent, goal) in goals.iter().enumerate() {
+        let children = goal.children.iter().filter_map(|child| nodes.get(&child.name));
+        graph.extend_with_edges(children.map(|&child| (NodeIndex::new(parent), child)));
+    }
+    let cycles = kosaraju_scc(&graph).into_iter().filter_map(|mut component| {
+        component.sort_unstable();
+        let inside = |child: &&Ident| nodes.get(&child.name).is_some_and(|node| component.binary_search(node).is_ok());
+        let first = &goals[component[0].index()];
+        let child = *first.children.iter().find(inside)?;
+        Some(GoalCycle { members: component.iter().map(|node| node.index()).collect(), parent: first.name, child })
+    });
+    cycles.collect()
+}
+
+pub(super) fn own_descendant(cycle: &GoalCycle, names: &Names) -> Diagnostic {
+    let goal = &names[cycle.parent.name];
+    let error = Diagnostic::new(format!("the goal `{goal}` is its own descendant")).at(cycle.parent.span, "");
+    match cycle.members.len() {
+        1 => error.at(cycle.child.span, "it is its own child"),
+        _ => error.at(cycle.child.span, format!("this child leads back to `{goal}`")),
+    }
+}
+
+fn declared_twice(
+    what: &str,
+    declarations: impl Iterator<Item = Ident>,
+    names: &Names,
+) -> impl Iterator<Item = Diagnostic> {
+    let mut firsts = AHashMap::new();
+    declarations.filter_map(move |Ident { name, span }| {
+        let first = firsts.insert(name, span)?;
+        let message = format!("the {what} `{}` is declared twice", &names[name]);
+        Some(Diagnostic::new(message).at(span, "declared again").at(first, "declared before"))
+    })
+}
+
+fn agents_that_are_actors(design: &Design, actors: &AHashMap<Name, Span>) -> impl Iterator<Item = Diagnostic> {
+    design.agents.iter().filter_map(|agent| {
+        let actor = *actors.get(&agent.name.name)?;
+        let error = Diagnostic::new(format!("`{}` is both an agent and an actor", &design.names[agent.name.name]))
+            .at(agent.name.span, "an agent here")
+            .at(actor, "an actor here");
+        Some(error.help("an agent is inside the system and has plans; an actor is outside it".to_owned()))
+    })
+}
+
+fn wrong_receivers(design: &Design, actors: &AHashMap<Name, Span>) -> impl Iterator<Item = Diagnostic> {
+    let names = &design.names;
+    let declared = || design.agents.iter().flat_map(|it| std::iter::once(&it.name).chain(&it.roles)).map(|it| it.name);
+    let receivers: AHashSet<Name> = declared().collect();
+    let mut reported = AHashSet::new();
+    design.agents.iter().flat_map(statements).filter_map(move |(statement, _)| {
+        let Statement::Send { message, to: Some(to) } = *statement else { return None };
+        if receivers.contains(&to.name) || !reported.insert(to.span) {
+            return None;
+        }
+        let receiver = &names[to.name];
+        Some(match actors.get(&to.name) {
+            Some(&actor) => Diagnostic::new(format!("cannot send to `{receiver}`, which is an actor"))
+                .at(to.span, "")
+                .at(actor, "declared here")
+                .help(format!("what goes to an actor is an action: write `act {}`", &names[message])),
+            None => Diagnostic::new(format!("`{receiver}` is not an agent or a role")).at(to.span, "").help(
+                suggest(to.name, declared(), names).unwrap_or_else(|| format!("declare it: `agent {receiver} {{}}`")),
+            ),
+        })
+    })
+}
+
+fn unknown_beliefs(agent: &Agent, names: &Names) -> impl Iterator<Item = Diagnostic> {
+    let declared = || agent.beliefs.iter().map(|belief| belief.name.name);
+    let beliefs: AHashSet<Name> = declared().collect();
+    statements(agent).filter_map(move |(statement, span)| match *statement {
+        Statement::Write(name) if !beliefs.contains(&name) => {
+            let (agent, belief) = (&names[agent.name.name], &names[name]);
+            let help = suggest(name, declared(), names).unwrap_or_else(|| format!("declare it: `belief {belief}`"));
+            Some(Diagnostic::new(format!("`{agent}` has no belief `{belief}`")).at(span, "").help(help))
+        }
+        _ => None,
+    })
+}
+
+fn statements(agent: &Agent) -> impl Iterator<Item = (&Statement, Span)> {
+    let starts = agent.starts.iter().map(|start| &start.body);
+    starts.chain(agent.plans.iter().map(|plan| &plan.body)).flat_map(|body| leaves(body))
+}
+
+fn suggest(name: Name, candidates: impl Iterator<Item = Name>, names: &Names) -> Option<String> {
+    names.nearest(name, candidates).map(|nearest| did_you_mean(&names[nearest]))
+}
