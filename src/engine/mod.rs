@@ -1,5 +1,24 @@
-//! The parallel search.
+//! The parallel search, over anything that has a `successors` function.
+//!
+//! A *run* is a path from the initial state to an *ending*, which a state may have beside its edges. [`survey`]
+//! counts the runs of each class of ending, and then finds a shortest one for the classes that are asked for.
 
+mod count;
+mod cycles;
+mod layered;
+mod probe;
 mod progress;
+mod rounds;
+mod shard;
+mod space;
+mod stored;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod trail;
 
+pub use count::Count;
+pub use probe::{Probe, probe};
 pub use progress::Progress;
+pub use space::{Class, Label, Space, State, Successors, TRAPPED};
+pub use survey::{Finish, Reached, Survey, survey};

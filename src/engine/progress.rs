@@ -14,7 +14,6 @@ impl Progress {
         self.states.load(Relaxed)
     }
 
-    #[allow(dead_code)]
     pub(super) fn add(&self, states: usize) {
         self.states.fetch_add(states as u64, Relaxed);
     }

@@ -1,9 +1,8 @@
 //! What a check found, as plain data.
 
-mod count;
 mod fault;
 
-pub use count::Count;
+pub use crate::engine::Count;
 pub use fault::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
 
 use std::time::Duration;

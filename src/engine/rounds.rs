@@ -1,0 +1,245 @@
+//! Breadth-first search in rounds: workers steal chunks of a layer, route the edges by hash, and each shard merges
+//! its own. No two threads ever write to one shard, so the states need no lock.
+
+use std::sync::Mutex;
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use super::Progress;
+use super::shard::{Shard, hash};
+use super::space::{Class, Edge, Space, State, Successors};
+
+/// Fewer states than this cost less to expand than to share out.
+const NARROW: usize = 128;
+/// Likewise for edges to merge.
+const FEW_EDGES: usize = 4096;
+const LARGEST_CHUNK: usize = 256;
+/// States expanded by each thread between two merges. It bounds the memory of edges in flight.
+const WAVE_PER_THREAD: usize = 8192;
+/// A shard of about this many states stays in a core's own cache while it merges.
+const STATES_PER_SHARD: usize = 2048;
+const MOST_SHARDS: usize = 256;
+const MERGE_BATCH: usize = 256;
+
+/// What flows along the edges: each state has a weight, made from those of its predecessors in the layer before.
+pub(super) trait Weigh: Sync {
+    /// The words in a weight of the next layer. A new weight is all zeros.
+    fn width(&self) -> usize;
+
+    /// Adds what each edge carries, from its source's weight, to the weight at its position.
+    fn add<const N: usize>(&self, weights: &mut [u64], positions: &[u32], edges: &[Edge<N>], sources: Weights);
+}
+
+/// Weights of equal width, one after another.
+#[derive(Clone, Copy)]
+pub(super) struct Weights<'a> {
+    pub words: &'a [u64],
+    pub width: usize,
+}
+
+/// The states at one distance from the initial one, in no particular order.
+pub(super) struct Layer<const N: usize> {
+    pub states: Vec<State<N>>,
+    pub weights: Vec<u64>,
+    pub width: usize,
+}
+
+/// What a finished round met.
+pub(super) struct Round {
+    pub states: usize,
+    pub edges: usize,
+    /// A class may come once from each worker.
+    pub endings: Vec<(Class, Vec<u64>)>,
+    pub labels: Vec<usize>,
+}
+
+/// Says which edges end a run instead of leading on.
+pub(super) type Traps<'a, const N: usize> = Option<&'a (dyn Fn(&State<N>) -> bool + Sync)>;
+
+/// Workers sit on their own cache lines, as each writes the lengths of its lists all the time.
+#[repr(align(128))]
+struct Worker<C, const N: usize> {
+    context: Option<C>,
+    successors: Successors<N>,
+    /// Edges on their way, for each shard.
+    routed: Vec<Vec<Edge<N>>>,
+    endings: Shard<N>,
+    seen_labels: FixedBitSet,
+    new_labels: Vec<usize>,
+}
+
+pub(super) struct Rounds<'a, S: Space<N>, const N: usize> {
+    space: &'a S,
+    progress: &'a Progress,
+    traps: Traps<'a, N>,
+    keeps_states: bool,
+    workers: Vec<Mutex<Worker<S::Context, N>>>,
+    shards: Vec<Shard<N>>,
+    pub layer: Layer<N>,
+}
+
+impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
+    /// Starts with the initial state, whose weight is the one word `weight`.
+    pub fn new(space: &'a S, weight: u64, traps: Traps<'a, N>, progress: &'a Progress) -> Self {
+        let threads = rayon::current_num_threads();
+        let initial = space.initial();
+        let keeps_states = !space.is_layered();
+        let mut shards = Vec::new();
+        if keeps_states {
+            shards.resize_with((threads * 8).next_power_of_two().clamp(64, MOST_SHARDS), Shard::default);
+            let owner = hash(&initial) as usize & (shards.len() - 1);
+            shards[owner].insert(&[Edge { to: initial, from: 0, label: 0 }], 1, &mut Vec::new());
+        }
+        let worker = || Worker {
+            context: None,
+            successors: Successors::default(),
+            routed: Vec::new(),
+            endings: Shard::default(),
+            seen_labels: FixedBitSet::with_capacity(space.labels()),
+            new_labels: Vec::new(),
+        };
+        let workers = (0..threads).map(|_| Mutex::new(worker())).collect();
+        let layer = Layer { states: vec![initial], weights: vec![weight], width: 1 };
+        Self { space, progress, traps, keeps_states, workers, shards, layer }
+    }
+
+    /// Replaces the layer by the next. It gives nothing if the space was spent on the way.
+    pub fn advance(&mut self, weigh: &impl Weigh) -> Option<Round> {
+        let states = self.layer.states.len();
+        if !self.keeps_states {
+            let shards = (states / STATES_PER_SHARD).next_power_of_two().min(MOST_SHARDS);
+            self.shards.resize_with(shards, Shard::default);
+            self.shards.iter_mut().for_each(|shard| shard.clear(states / shards));
+        }
+        let known: Vec<usize> = self.shards.iter().map(|shard| shard.states.len()).collect();
+        let wave = WAVE_PER_THREAD * self.workers.len();
+        let mut edges = 0;
+        for first in (0..states).step_by(wave) {
+            self.expand(first, states.min(first + wave), weigh);
+            if self.space.is_spent() {
+                return None;
+            }
+            edges += self.merge(first, weigh);
+        }
+        self.gather(&known, weigh.width());
+
+        let mut round = Round { states, edges, endings: Vec::new(), labels: Vec::new() };
+        for worker in self.workers.iter_mut().map(own) {
+            round.labels.append(&mut worker.new_labels);
+            if !worker.endings.states.is_empty() {
+                let weighed = worker.endings.states.iter().zip(worker.endings.weights.chunks(weigh.width()));
+                round.endings.extend(weighed.map(|(class, weight)| (class[0] as Class, weight.to_vec())));
+                worker.endings.clear(0);
+            }
+        }
+        Some(round)
+    }
+
+    /// Every state met, if the space is not layered.
+    pub fn into_shards(self) -> Vec<Shard<N>> {
+        self.shards
+    }
+
+    fn expand(&self, first: usize, end: usize, weigh: &impl Weigh) {
+        let states = &self.layer.states[first..end];
+        let sources = self.layer.weights_from(first);
+        let expand_chunk = |offset: usize, chunk: &[State<N>]| {
+            if self.space.is_spent() {
+                return;
+            }
+            let worker = &mut *this_thread(&self.workers);
+            let context = worker.context.get_or_insert_with(|| self.space.context());
+            worker.successors.expand(self.space, context, chunk, offset);
+            if let Some(is_trapped) = self.traps {
+                worker.successors.end_at_traps(is_trapped);
+            }
+            worker.route(self.shards.len());
+            merge_into(&mut worker.endings, &worker.successors.endings, weigh, sources);
+            self.progress.add(chunk.len());
+        };
+        if states.len() < NARROW {
+            expand_chunk(0, states);
+        } else {
+            let size = (states.len() / (8 * self.workers.len())).clamp(NARROW / 8, LARGEST_CHUNK);
+            states.par_chunks(size).enumerate().for_each(|(at, chunk)| expand_chunk(at * size, chunk));
+        }
+    }
+
+    /// Returns the number of edges.
+    fn merge(&mut self, first: usize, weigh: &impl Weigh) -> usize {
+        let sources = self.layer.weights_from(first);
+        let mut routed: Vec<_> = self.workers.iter_mut().map(|worker| &mut own(worker).routed).collect();
+        let edges = routed.iter().flat_map(|lists| lists.iter()).map(Vec::len).sum();
+        let merge_shard = |(at, shard): (usize, &mut Shard<N>)| {
+            routed.iter().filter_map(|lists| lists.get(at)).for_each(|edges| merge_into(shard, edges, weigh, sources));
+        };
+        if edges < FEW_EDGES {
+            self.shards.iter_mut().enumerate().for_each(merge_shard);
+        } else {
+            self.shards.par_iter_mut().enumerate().with_max_len(1).for_each(merge_shard);
+        }
+        routed.iter_mut().flat_map(|lists| lists.iter_mut()).for_each(Vec::clear);
+        edges
+    }
+
+    /// Makes the layer out of the states that each shard has gained beyond those `known` before.
+    fn gather(&mut self, known: &[usize], width: usize) {
+        let gains = || self.shards.iter().zip(known).filter(|&(shard, &known)| shard.states.len() > known);
+        let size = gains().map(|(shard, known)| shard.states.len() - known).sum();
+        self.layer.states.resize(size, [0; N]);
+        self.layer.weights.resize(size * width, 0);
+        self.layer.width = width;
+        let (mut states, mut weights) = (&mut self.layer.states[..], &mut self.layer.weights[..]);
+        let copies = gains().filter_map(|(shard, &known)| {
+            let gained = (&shard.states[known..], &shard.weights[known * width..]);
+            Some((gained, (states.split_off_mut(..gained.0.len())?, weights.split_off_mut(..gained.1.len())?)))
+        });
+        type Copy<'s, const N: usize> = ((&'s [State<N>], &'s [u64]), (&'s mut [State<N>], &'s mut [u64]));
+        let copy = |(from, to): Copy<N>| {
+            to.0.copy_from_slice(from.0);
+            to.1.copy_from_slice(from.1);
+        };
+        if size < FEW_EDGES {
+            copies.for_each(copy);
+        } else {
+            copies.collect::<Vec<_>>().into_par_iter().for_each(copy);
+        }
+    }
+}
+
+impl<const N: usize> Layer<N> {
+    fn weights_from(&self, first: usize) -> Weights<'_> {
+        Weights { words: &self.weights[first * self.width..], width: self.width }
+    }
+}
+
+impl<C, const N: usize> Worker<C, N> {
+    fn route(&mut self, shards: usize) {
+        self.routed.resize_with(shards, Vec::new);
+        for edge in &self.successors.edges {
+            self.routed[hash(&edge.to) as usize & (shards - 1)].push(*edge);
+            if !self.seen_labels.contains(edge.label as usize) {
+                self.seen_labels.insert(edge.label as usize);
+                self.new_labels.push(edge.label as usize);
+            }
+        }
+    }
+}
+
+fn merge_into<const N: usize>(shard: &mut Shard<N>, edges: &[Edge<N>], weigh: &impl Weigh, sources: Weights) {
+    let mut positions = Vec::new();
+    for batch in edges.chunks(MERGE_BATCH) {
+        shard.insert(batch, weigh.width(), &mut positions);
+        weigh.add(&mut shard.weights, &positions, batch, sources);
+    }
+}
+
+/// This thread's element of a list that has one for each thread of the pool, so the lock is never contended.
+pub(super) fn this_thread<T>(each: &[Mutex<T>]) -> std::sync::MutexGuard<'_, T> {
+    each[rayon::current_thread_index().unwrap_or(0)].lock().expect("a worker has panicked")
+}
+
+fn own<T>(worker: &mut Mutex<T>) -> &mut T {
+    worker.get_mut().expect("a worker has panicked")
+}

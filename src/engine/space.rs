@@ -1,0 +1,121 @@
+//! What the engine asks of the thing that it searches.
+
+/// A state, packed into `N` words. States are always compared whole.
+pub type State<const N: usize> = [u64; N];
+
+/// What an edge does. Runs of equal length are ordered by their labels.
+pub type Label = u32;
+
+/// How a run ends.
+pub type Class = u32;
+
+/// The class that the engine gives to a run whose last edge leads to where no ending can be reached any more.
+pub const TRAPPED: Class = Class::MAX;
+
+pub(super) const NO_LABEL: Label = Label::MAX;
+
+/// A graph that is given by its initial state and a `successors` function.
+pub trait Space<const N: usize>: Sync {
+    /// Scratch memory. Each worker has its own.
+    type Context: Send;
+
+    /// Makes one worker's scratch memory.
+    fn context(&self) -> Self::Context;
+
+    /// Where every run starts.
+    fn initial(&self) -> State<N>;
+
+    /// A number above every label. A state has at most one edge for each label, if its runs are to be distinct.
+    fn labels(&self) -> usize;
+
+    /// Gives the edges and endings of `state`. It is called again for the same state in later passes.
+    fn successors(&self, context: &mut Self::Context, state: &State<N>, out: &mut Successors<N>);
+
+    /// Whether the graph has no cycle and each state lies at only a few distances from the initial one.
+    /// The engine then keeps two layers only, and expands a state once for each of its distances.
+    fn is_layered(&self) -> bool {
+        false
+    }
+
+    /// Whether the search should stop after the round that meets this class.
+    fn stops_at(&self, _class: Class) -> bool {
+        false
+    }
+
+    /// Whether the search should stop now. The unfinished round is forgotten, so the result does not depend on
+    /// timing if this turns true by the work done.
+    fn is_spent(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Edge<const N: usize> {
+    pub to: State<N>,
+    /// The position of the source among the states that are being expanded.
+    pub from: u32,
+    pub label: Label,
+}
+
+impl<const N: usize> Edge<N> {
+    /// An ending is an edge to a stand-in for its class, so that endings are weighed as states are.
+    pub fn ending(class: Class, from: u32, label: Label) -> Self {
+        let mut to = [0; N];
+        to[0] = class.into();
+        Edge { to, from, label }
+    }
+
+    pub fn class(&self) -> Class {
+        self.to[0] as Class
+    }
+}
+
+/// Collects the edges and endings of states.
+#[derive(Default)]
+pub struct Successors<const N: usize> {
+    pub(super) edges: Vec<Edge<N>>,
+    pub(super) endings: Vec<Edge<N>>,
+    from: u32,
+    first_edge: usize,
+}
+
+impl<const N: usize> Successors<N> {
+    /// Adds an edge.
+    #[inline]
+    pub fn edge(&mut self, label: Label, to: State<N>) {
+        self.edges.push(Edge { to, from: self.from, label });
+    }
+
+    /// Says that a run ends here, or after one more `label` that leads to no state.
+    pub fn ending(&mut self, class: Class, label: Option<Label>) {
+        self.endings.push(Edge::ending(class, self.from, label.unwrap_or(NO_LABEL)));
+    }
+
+    /// Takes back the edges given for this state.
+    #[inline]
+    pub fn retract(&mut self) {
+        self.edges.truncate(self.first_edge);
+    }
+
+    /// Replaces the contents by the successors of `states`, which are numbered from `first`.
+    pub(super) fn expand<S: Space<N>>(
+        &mut self,
+        space: &S,
+        context: &mut S::Context,
+        states: &[State<N>],
+        first: usize,
+    ) {
+        self.edges.clear();
+        self.endings.clear();
+        for (from, state) in (first as u32..).zip(states) {
+            (self.from, self.first_edge) = (from, self.edges.len());
+            space.successors(context, state, self);
+        }
+    }
+
+    /// Turns each edge to a trapped state into an ending.
+    pub(super) fn end_at_traps(&mut self, is_trapped: impl Fn(&State<N>) -> bool) {
+        let trapped = self.edges.extract_if(.., |edge| is_trapped(&edge.to));
+        self.endings.extend(trapped.map(|edge| Edge::ending(TRAPPED, edge.from, edge.label)));
+    }
+}

@@ -1,0 +1,141 @@
+//! The whole search: every state, and the number of runs of each class.
+
+use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
+use num_bigint::BigUint;
+
+use super::cycles::{count_acyclic, find_trapped};
+use super::layered::Paths;
+use super::rounds::{Layer, Rounds, Weigh};
+use super::space::{Class, Label, Space, State, TRAPPED};
+use super::stored::{InDegree, Revisit, Stored};
+use super::trail::first_shortest_runs;
+use super::{Count, Progress};
+
+/// Why a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finish {
+    /// Every state was expanded.
+    Complete,
+    /// It met a class that [`Space::stops_at`].
+    Stopped,
+    /// [`Space::is_spent`] turned true.
+    Spent,
+}
+
+/// What a search found. None of it depends on the number of threads.
+#[derive(Clone, Debug)]
+pub struct Reached {
+    /// Why the search ended.
+    pub finish: Finish,
+    /// The states expanded.
+    pub states: u64,
+    /// Their edges.
+    pub edges: u64,
+    /// The labels of those edges.
+    pub labels: FixedBitSet,
+    /// The number of runs of each class that was met. The numbers mean nothing unless the search is complete.
+    pub runs: BTreeMap<Class, Count>,
+    /// Whether a complete search found a cycle.
+    pub has_cycle: bool,
+}
+
+/// A finished search, which can still be asked for runs.
+pub struct Survey<const N: usize> {
+    /// What it found.
+    pub reached: Reached,
+    /// The stored states and those among them from which no run ends, if there are any such.
+    trapped: Option<(Stored<N>, FixedBitSet)>,
+}
+
+/// Searches `space` on the threads of the current rayon pool.
+pub fn survey<S: Space<N>, const N: usize>(space: &S, progress: &Progress) -> Survey<N> {
+    let mut rounds = Rounds::new(space, 1, None, progress);
+    if space.is_layered() {
+        let reached = search(space, &mut rounds, |layer| Paths::after(layer, space.labels()));
+        return Survey { reached, trapped: None };
+    }
+    let mut reached = search(space, &mut rounds, |_| InDegree);
+    if reached.finish != Finish::Complete {
+        return Survey { reached, trapped: None };
+    }
+    let stored = Stored::new(rounds.into_shards());
+    let trapped = count_stored(&Revisit::new(space, &stored, progress), &mut reached);
+    Survey { reached, trapped: trapped.map(|trapped| (stored, trapped)) }
+}
+
+impl<const N: usize> Survey<N> {
+    /// For each of `classes` that was met, the first of its shortest runs in the order of labels.
+    pub fn shortest_runs<S: Space<N>>(
+        &self,
+        space: &S,
+        classes: &[Class],
+        progress: &Progress,
+    ) -> BTreeMap<Class, Vec<Label>> {
+        match &self.trapped {
+            None => first_shortest_runs(space, classes, None, progress),
+            Some((stored, trapped)) => {
+                let is_trapped = |state: &State<N>| trapped[stored.number(state)];
+                if is_trapped(&space.initial()) {
+                    return classes.iter().map(|&class| (class, Vec::new())).collect();
+                }
+                first_shortest_runs(space, classes, Some(&is_trapped), progress)
+            }
+        }
+    }
+}
+
+/// Runs the rounds to their end. Each class gets the sum of its endings' weights.
+fn search<S: Space<N>, W: Weigh, const N: usize>(
+    space: &S,
+    rounds: &mut Rounds<S, N>,
+    weigh: impl Fn(&Layer<N>) -> W,
+) -> Reached {
+    let mut sums = BTreeMap::<Class, BigUint>::new();
+    let mut labels = FixedBitSet::with_capacity(space.labels());
+    let (mut finish, mut states, mut edges) = (Finish::Complete, 0, 0);
+    while finish == Finish::Complete && !rounds.layer.states.is_empty() {
+        let Some(round) = rounds.advance(&weigh(&rounds.layer)) else {
+            finish = Finish::Spent;
+            break;
+        };
+        states += round.states as u64;
+        edges += round.edges as u64;
+        labels.extend(round.labels);
+        for (class, weight) in round.endings {
+            *sums.entry(class).or_default() += Paths::number(&weight);
+            if space.stops_at(class) {
+                finish = Finish::Stopped;
+            }
+        }
+    }
+    let runs = sums.into_iter().map(|(class, sum)| (class, Count::Finite(sum))).collect();
+    Reached { finish, states, edges, labels, runs, has_cycle: false }
+}
+
+/// Replaces each class's number of endings by its number of runs. Returns the trapped states, if there are any.
+fn count_stored<S: Space<N>, const N: usize>(graph: &Revisit<S, N>, reached: &mut Reached) -> Option<FixedBitSet> {
+    let mut acyclic = count_acyclic(graph, None);
+    reached.has_cycle = acyclic.has_cycle;
+    let trapped = acyclic.has_cycle.then(|| find_trapped(graph)).filter(|trapped| !trapped.is_clear());
+    if let Some(trapped) = &trapped {
+        let is_trapped = |state: &State<N>| trapped[graph.stored.number(state)];
+        if is_trapped(&graph.space.initial()) {
+            reached.runs.insert(TRAPPED, Count::from(1));
+            return Some(trapped.clone());
+        }
+        let ways_in = graph.each(&Vec::from_iter(trapped.zeroes()), |_, successors, ways_in| {
+            ways_in.extend(successors.edges.iter().filter(|edge| is_trapped(&edge.to)).map(drop));
+        });
+        reached.runs.insert(TRAPPED, Count::from(ways_in.len() as u64));
+        acyclic = count_acyclic(graph, Some(&is_trapped));
+    }
+    for (class, count) in &mut reached.runs {
+        *count = match acyclic.endings.remove(class) {
+            Some((runs, endings)) if Count::from(endings) == *count => Count::Finite(runs),
+            _ => Count::Infinite,
+        };
+    }
+    trapped
+}

@@ -1,0 +1,131 @@
+//! The engine on graphs whose answers have a closed form, or come from listing every path.
+
+use num_bigint::BigUint;
+
+use super::*;
+
+/// Walks from one corner of a grid to the opposite one. Each axis has eight bits of the state.
+struct Grid {
+    axes: u32,
+    side: u64,
+    layered: bool,
+}
+
+impl Space<1> for Grid {
+    type Context = ();
+
+    fn context(&self) {}
+
+    fn initial(&self) -> State<1> {
+        [0]
+    }
+
+    fn labels(&self) -> usize {
+        self.axes as usize
+    }
+
+    fn successors(&self, (): &mut (), &[state]: &State<1>, out: &mut Successors<1>) {
+        let open = (0..self.axes).filter(|axis| state >> (8 * axis) & 255 < self.side);
+        if open.map(|axis| out.edge(axis, [state + (1 << (8 * axis))])).count() == 0 {
+            out.ending(0, None);
+        }
+    }
+
+    fn is_layered(&self) -> bool {
+        self.layered
+    }
+}
+
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+#[test]
+fn paths_through_a_grid_are_a_multinomial() {
+    let factorial = |n: u64| (1..=n).product::<BigUint>();
+    for (axes, side) in [(6, 7), (2, 255)] {
+        for (threads, layered) in [(1, true), (4, true), (4, false)] {
+            let grid = Grid { axes, side, layered };
+            let (reached, runs) = on_threads(threads, || {
+                let found = survey(&grid, &Progress::default());
+                let runs = found.shortest_runs(&grid, &[0], &Progress::default());
+                (found.reached, runs)
+            });
+            assert_eq!(reached.states, (side + 1).pow(axes));
+            assert_eq!(reached.runs[&0], Count::Finite(factorial(u64::from(axes) * side) / factorial(side).pow(axes)));
+            assert_eq!(runs[&0], Vec::from_iter((0..axes).flat_map(|axis| vec![axis; side as usize])));
+        }
+    }
+}
+
+/// Each state's targets, labelled by their position, and whether a run ends there.
+struct Listed(Vec<(Vec<usize>, bool)>);
+
+impl Space<1> for Listed {
+    type Context = ();
+
+    fn context(&self) {}
+
+    fn initial(&self) -> State<1> {
+        [0]
+    }
+
+    fn labels(&self) -> usize {
+        2
+    }
+
+    fn successors(&self, (): &mut (), &[state]: &State<1>, out: &mut Successors<1>) {
+        let (targets, ends) = &self.0[state as usize];
+        (0..).zip(targets).for_each(|(label, &target)| out.edge(label, [target as u64]));
+        if *ends {
+            out.ending(0, None);
+        }
+    }
+}
+
+impl Listed {
+    fn can_end(&self, state: usize, steps: usize) -> bool {
+        self.0[state].1 || steps > 0 && self.0[state].0.iter().any(|&target| self.can_end(target, steps - 1))
+    }
+
+    /// The runs of `class` with at most `steps` labels, shortest first.
+    fn runs(&self, class: Class, steps: usize) -> Vec<Vec<Label>> {
+        let (mut paths, mut runs) = (vec![(0, Vec::new())], Vec::new());
+        for _ in 0..=steps {
+            let (live, trapped): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| self.can_end(path.0, self.0.len()));
+            let ended = if class == TRAPPED { trapped } else { live.iter().filter(|path| self.0[path.0].1).cloned().collect() };
+            runs.extend(ended.into_iter().map(|(_, run)| run));
+            let longer = |(state, run): &(usize, Vec<Label>)| {
+                Vec::from_iter((0..).zip(&self.0[*state].0).map(|(label, &to)| (to, [&run[..], &[label]].concat())))
+            };
+            paths = live.iter().flat_map(longer).collect();
+        }
+        runs
+    }
+}
+
+#[test]
+fn random_graphs_agree_with_a_list_of_their_paths() {
+    const STATES: usize = 5;
+    for seed in 0..600 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut state = |_| {
+            let targets = Vec::from_iter((0..random.usize(0..3)).map(|_| random.usize(0..STATES)));
+            let ends = targets.is_empty() || random.u8(0..4) == 0;
+            (targets, ends)
+        };
+        let graph = Listed((0..STATES).map(&mut state).collect());
+        let found = survey(&graph, &Progress::default());
+        for class in [0, TRAPPED] {
+            // A run with more labels than there are states has a cycle, and then one such is at most twice as long.
+            let listed = graph.runs(class, 2 * STATES + 1);
+            let endless = listed.iter().any(|run| run.len() > STATES);
+            let count = if endless { Count::Infinite } else { Count::from(listed.len() as u64) };
+            assert_eq!(found.reached.runs.get(&class).cloned().unwrap_or_default(), count, "seed {seed}");
+            if let Some(first) = listed.first() {
+                assert_eq!(&found.shortest_runs(&graph, &[class], &Progress::default())[&class], first, "seed {seed}");
+            }
+        }
+        assert_eq!(probe(&graph, 0, STATES + 1) == Probe::Found, graph.can_end(0, STATES), "seed {seed}");
+    }
+}
