@@ -2,7 +2,7 @@
 
 use ahash::{AHashMap, AHashSet};
 
-use super::errors::Errors;
+use super::errors::{Errors, note_on};
 use super::{limits, validate};
 use crate::model::{Agent, Belief, Block, Design, Goal, Ident, Reference, Shape, Step};
 use crate::source::{Diagnostic, Name, Names, Span};
@@ -11,6 +11,10 @@ use crate::source::{Diagnostic, Name, Names, Span};
 pub(super) struct Builder {
     design: Design,
     agent_positions: AHashMap<Name, usize>,
+    /// For each reference, the participants that its own text makes actors.
+    lifeline_actors: Vec<Vec<Ident>>,
+    /// How many names have been made from each stem, so that making another starts where the last one ended.
+    fresh_counts: AHashMap<String, usize>,
     copied_steps: usize,
     notes: Vec<Diagnostic>,
     /// Errors that spoil the whole input.
@@ -37,6 +41,28 @@ impl Builder {
         Ok(Ident { name: self.design.names.intern(spelling), span })
     }
 
+    /// A name that nothing has so far: `stem`, with a number if need be.
+    pub fn fresh_name(&mut self, stem: &str, span: Span) -> Ident {
+        let count = self.fresh_counts.entry(stem.to_owned()).or_default();
+        loop {
+            *count += 1;
+            let spelling = if *count == 1 { stem.to_owned() } else { format!("{stem} ({count})") };
+            if self.design.names.get(&spelling).is_none() {
+                return Ident { name: self.design.names.intern(&spelling), span };
+            }
+        }
+    }
+
+    /// Says what a reader assumed or skipped.
+    pub fn note(&mut self, note: Diagnostic) {
+        self.notes.push(note);
+    }
+
+    /// Says the same of all of `subjects`, if there are any.
+    pub fn note_on(&mut self, what: &str, subjects: &[Ident]) {
+        self.notes.extend(note_on(what, subjects, &self.design.names));
+    }
+
     pub fn actor(&mut self, name: Ident) {
         self.design.actors.push(name);
     }
@@ -50,7 +76,13 @@ impl Builder {
     }
 
     pub fn reference(&mut self, reference: Reference) {
+        self.diagram(reference, Vec::new());
+    }
+
+    /// Adds a reference that declares its own actors. If one of them turns out to be an agent, only it is spoilt.
+    pub fn diagram(&mut self, reference: Reference, actors: Vec<Ident>) {
         self.design.references.push(reference);
+        self.lifeline_actors.push(actors);
     }
 
     /// The agent of this name, to add to. It is declared if it is new.
@@ -77,10 +109,25 @@ impl Builder {
     pub fn finish(mut self) -> Result<(Design, Vec<Diagnostic>), Vec<Diagnostic>> {
         // Declarations are missing after an error, so validation would blame text that is right.
         if self.errors.is_empty() {
+            self.declare_lifeline_actors();
             merge_repeats(&mut self.design);
             validate::design(&self.design, &mut self.errors);
         }
+        let mut said = AHashSet::new();
+        self.notes.retain(|note| said.insert(note.message.clone()));
         if self.errors.is_empty() { Ok((self.design, self.notes)) } else { Err(self.errors.into_vec()) }
+    }
+
+    fn declare_lifeline_actors(&mut self) {
+        let Design { names, actors, agents, references, .. } = &mut self.design;
+        for (reference, lifelines) in references.iter_mut().zip(&self.lifeline_actors) {
+            for &actor in lifelines {
+                match self.agent_positions.get(&actor.name) {
+                    Some(&agent) => reference.errors.push(validate::agent_and_actor(actor, agents[agent].name, names)),
+                    None => actors.push(actor),
+                }
+            }
+        }
     }
 }
 

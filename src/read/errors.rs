@@ -1,7 +1,8 @@
 //! A list of errors that stays short, and wording that the formats share.
 
 use super::limits;
-use crate::source::{Diagnostic, Span, nearest};
+use crate::model::Ident;
+use crate::source::{Diagnostic, Names, Span, nearest};
 
 /// Keeps the first [`limits::ERRORS`] errors, and whether there were more.
 #[derive(Default)]
@@ -58,7 +59,8 @@ pub(super) fn did_you_mean(word: &str) -> String {
 
 /// Suggests the keyword that `word` is a misspelling of.
 pub(super) fn suggest_keyword<'a>(word: &str, keywords: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(word, keywords.into_iter().map(|keyword| (keyword, keyword))).map(did_you_mean)
+    nearest(word, keywords.into_iter().filter(|&keyword| keyword != word).map(|keyword| (keyword, keyword)))
+        .map(did_you_mean)
 }
 
 /// Text from the input in backticks, cut short and escaped so that a message stays one readable line.
@@ -78,4 +80,15 @@ pub(super) fn quote(text: &str) -> String {
 
 pub(super) fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::new(format!("blocks are nested deeper than the limit of {}", limits::BLOCK_DEPTH)).at(span, "")
+}
+
+/// One note on all of `subjects`, naming the first few, or no note if there are none.
+pub(super) fn note_on(what: &str, subjects: &[Ident], names: &Names) -> Option<Diagnostic> {
+    const NAMED: usize = 3;
+    let first = subjects.first()?;
+    let mut list = subjects.iter().take(NAMED).map(|it| quote(&names[it.name])).collect::<Vec<_>>().join(", ");
+    if subjects.len() > NAMED {
+        list += &format!(" and {} more", subjects.len() - NAMED);
+    }
+    Some(Diagnostic::new(format!("{what}: {list}")).at(first.span, ""))
 }

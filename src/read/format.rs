@@ -3,15 +3,17 @@
 use std::path::Path;
 
 use super::builder::Builder;
-use super::mas;
+use super::{auml, mas, pdt};
 use crate::source::{Diagnostic, FileId, Sources};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
     Mas,
+    Auml,
+    Pdt,
 }
 
-const EXTENSIONS: &[(&str, Format)] = &[("mas", Format::Mas)];
+const EXTENSIONS: &[(&str, Format)] = &[("mas", Format::Mas), ("auml", Format::Auml), ("pd", Format::Pdt)];
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self, Diagnostic> {
@@ -28,10 +30,17 @@ impl Format {
         format!("the known extensions are {}", extensions.join(", "))
     }
 
+    /// PDT saves in the platform's code page without saying which, and its users cannot help that.
+    pub fn bears_bad_bytes(self) -> bool {
+        self == Format::Pdt
+    }
+
     pub fn read(self, sources: &Sources, file: FileId, builder: &mut Builder) {
         let text = sources.text(file);
         match self {
             Format::Mas => mas::read(file, text, builder),
+            Format::Auml => auml::read(file, sources.path(file), text, builder),
+            Format::Pdt => pdt::read(file, text, builder),
         }
     }
 }

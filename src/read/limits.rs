@@ -12,5 +12,14 @@ pub const NAME_LENGTH: usize = 1000;
 /// Steps that all files together may multiply out to beyond those written, as `send A, B to X, Y` does.
 pub const COPIED_STEPS: usize = 2_000_000;
 
+/// Places where paths part or meet, in an AUML protocol that has a `goto`.
+pub const JUMP_JUNCTIONS: usize = 500;
+
+/// Steps that an AUML protocol may grow by when its jumps are turned into blocks.
+pub const JUMP_STEPS: usize = 20_000;
+
+/// Elements and pieces of text in one XML file. Their depth needs no limit, because nothing recurses over it.
+pub const XML_NODES: u32 = 8_000_000;
+
 /// Errors reported in one go.
 pub const ERRORS: usize = 20;

@@ -13,12 +13,14 @@
 //! # Ok::<(), plancheck::read::BadInput>(())
 //! ```
 
+mod auml;
 mod builder;
 mod disk;
 mod errors;
 mod format;
 pub mod limits;
 mod mas;
+mod pdt;
 mod validate;
 
 use std::fmt;
@@ -112,9 +114,13 @@ impl Reading {
         let damage = damage.map(|(at, mark)| at..at + mark.len());
         let file = self.sources.add(path, text);
         if let Some(range) = damage {
-            return Err(Diagnostic::new(format!("this file is not valid {}", encoding.name()))
-                .at(Span::new(file, range), "the first byte that cannot be read")
-                .help("save the file as UTF-8".to_owned()));
+            let invalid = format!("this file is not valid {}", encoding.name());
+            let first = Span::new(file, range);
+            if !format.bears_bad_bytes() {
+                let error = Diagnostic::new(invalid).at(first, "the first byte that cannot be read");
+                return Err(error.help("save the file as UTF-8".to_owned()));
+            }
+            self.builder.note(Diagnostic::new(format!("{invalid}, so some letters read as `\u{fffd}`")).at(first, ""));
         }
         format.read(&self.sources, file, &mut self.builder);
         Ok(())

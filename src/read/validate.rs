@@ -72,12 +72,16 @@ fn declared_twice(
 
 fn agents_that_are_actors(design: &Design, actors: &AHashMap<Name, Span>) -> impl Iterator<Item = Diagnostic> {
     design.agents.iter().filter_map(|agent| {
-        let actor = *actors.get(&agent.name.name)?;
-        let error = Diagnostic::new(format!("`{}` is both an agent and an actor", &design.names[agent.name.name]))
-            .at(agent.name.span, "an agent here")
-            .at(actor, "an actor here");
-        Some(error.help("an agent is inside the system and has plans; an actor is outside it".to_owned()))
+        let actor = Ident { span: *actors.get(&agent.name.name)?, ..agent.name };
+        Some(agent_and_actor(actor, agent.name, &design.names))
     })
+}
+
+pub(super) fn agent_and_actor(actor: Ident, agent: Ident, names: &Names) -> Diagnostic {
+    Diagnostic::new(format!("`{}` is both an agent and an actor", &names[actor.name]))
+        .at(actor.span, "an actor here")
+        .at(agent.span, "an agent here")
+        .help("an agent is inside the system and has plans; an actor is outside it".to_owned())
 }
 
 fn wrong_receivers(design: &Design, actors: &AHashMap<Name, Span>) -> impl Iterator<Item = Diagnostic> {

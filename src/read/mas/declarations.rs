@@ -100,9 +100,8 @@ impl Parser<'_> {
         Ok(Plan { name, triggers, realises, body: self.block::<Statement>()?, unordered: false })
     }
 
-    /// Makes sure that a block comes next, and not a misspelling of one of the head's `optional` keywords.
+    /// Refuses more text on the line of a head: it may be a misspelling of one of its `optional` keywords.
     fn end_of_head(&self, optional: &[&str]) -> Parsed<()> {
-        let others: Vec<_> = optional.iter().copied().filter(|keyword| !self.at(keyword)).collect();
-        if self.at("{") { Ok(()) } else { Err(self.expected("`{`", &others)) }
+        if self.at("{") || self.current.starts_line { Ok(()) } else { Err(self.expected("`{`", optional)) }
     }
 }

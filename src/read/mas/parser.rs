@@ -10,6 +10,9 @@ use crate::source::{Diagnostic, FileId, Span};
 /// Words that are names only in quotes, because they may come to stand where a name can.
 const RESERVED: &[&str] = &["sender", "self", "all", "any", "none", "until", "failed"];
 
+/// Words that go on with an item, so that after an error their line is no place to start again.
+const CONTINUING: &[&str] = &["and", "or", "else", "to", "by", "on", "realises", "posts"];
+
 pub(super) type Parsed<T> = Result<T, Diagnostic>;
 
 /// A part of the grammar that is a run of items: a file, or what stands between braces.
@@ -157,11 +160,17 @@ impl<'a> Parser<'a> {
 
     /// Reads `{`, items and `}`. Past the `{`, errors are reported here and do not reach the caller.
     pub fn braces(&mut self, scope: &Scope, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        let open = self.current;
-        if self.at("{") && self.depth == limits::BLOCK_DEPTH {
+        let open = if self.at("{") { self.current } else { self.previous };
+        if self.depth == limits::BLOCK_DEPTH {
             return Err(too_deep(open.span));
         }
-        self.expect("{")?;
+        if let Err(error) = self.expect("{") {
+            // If an indented line follows, only the `{` is missing, and its `}` must not close an outer block.
+            if !self.current.starts_line || self.current.indent <= open.indent {
+                return Err(error);
+            }
+            self.builder.errors.push(error);
+        }
         self.depth += 1;
         while !self.at("}") && !self.is_finished() && !self.at_outer_item(scope) {
             self.item(scope, &mut item);
@@ -228,8 +237,8 @@ impl<'a> Parser<'a> {
         let at_boundary = self.current.starts_line || [";", "}"].contains(&self.previous.text);
         let at_item = scope.keywords.contains(&self.current.text) || self.at_outer_item(scope);
         let inside_block = self.depth > 0;
-        // A line that goes on with the broken item, as `or {` does, is no place to start again.
-        let at_fresh_line = at_boundary && self.current.kind != Kind::Symbol && self.next.text != "{";
+        let at_fresh_line =
+            at_boundary && self.current.kind != Kind::Symbol && !CONTINUING.contains(&self.current.text);
         (inside_block && (self.at("}") || at_fresh_line)) || (at_boundary && at_item)
     }
 }

@@ -1,0 +1,11 @@
+//! The readers, through their public interface: text in, and a design or errors out.
+
+mod auml;
+mod files;
+mod jumps;
+mod manual;
+mod mas;
+mod pdt;
+mod project;
+mod robustness;
+mod show;
