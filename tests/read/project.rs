@@ -40,7 +40,11 @@ impl Project {
 
     /// Messages, each as the link by which plans refer to it.
     pub fn messages<const N: usize>(&mut self, names: [&str; N]) -> [Id; N] {
-        self.add("Message", names).map(|message| self.link("MessageDistributionPair", "type", message))
+        self.add("Message", names).map(|message| {
+            let link = self.link("MessageDistributionPair", "type", message);
+            self.list(message, "distribution", &[link]);
+            link
+        })
     }
 
     /// A nameless object with one field, which holds one object.
@@ -121,7 +125,6 @@ pub fn shop() -> Project {
     pd.list(ask, "outgoingMessages", &[request]);
 
     pd.list(seller, "roles", &[cashier]);
-    pd.list(seller, "messages", &[request, advert]);
     pd.list(advert, "fromEntities", &[seller]);
     pd.list(seller, "actions", &[charge]);
     pd.list(seller, "includedCapabilities", &[outer]);

@@ -15,7 +15,7 @@ pub(super) fn declare(
     conversations: &Conversations,
     builder: &mut Builder,
 ) -> Result<(), Diagnostic> {
-    let (writers, senders) = (project.graph.pairs("writingEntities"), project.graph.pairs("fromEntities"));
+    let (writers, sent) = (project.graph.pairs("writingEntities"), messages_by_sender(project));
     let mut outlines = AHashMap::new();
     for agent in project.all("agents") {
         let parts = with_capabilities(agent, project);
@@ -30,7 +30,8 @@ pub(super) fn declare(
                 plans.push(outline.owned_by(&identities, conversations, builder)?);
             }
         }
-        let owns: Vec<_> = parts.iter().flat_map(|&part| outputs(part, project, &senders)).collect();
+        let messages = parts.iter().filter_map(|part| sent.get(part)).flatten().copied();
+        let owns: Vec<_> = messages.chain(parts.iter().flat_map(|&part| project.names(part, "actions"))).collect();
         builder.reserve_copies(owns.len(), agent.name.span)?;
         let declared = builder.agent(agent.name);
         declared.roles.extend(&identities[1..]);
@@ -52,10 +53,16 @@ fn with_capabilities(agent: Entity, project: &Project) -> Vec<Object> {
     parts
 }
 
-/// The messages and actions that are drawn as leaving an agent or a capability.
-fn outputs(part: Object, project: &Project, senders: &AHashSet<(Object, Object)>) -> impl Iterator<Item = Ident> {
-    let sent = project.graph.list(part, "messages").filter(move |&link| senders.contains(&(link, part)));
-    sent.filter_map(|link| project.entity(link)).map(|message| message.name).chain(project.names(part, "actions"))
+/// The messages drawn as leaving each entity. An agent's own list of messages does not say which way they go.
+fn messages_by_sender(project: &Project) -> AHashMap<Object, Vec<Ident>> {
+    let mut sent = AHashMap::<_, Vec<_>>::new();
+    for message in project.all("messages") {
+        let arrows = project.graph.list(message.object, "distribution");
+        for sender in arrows.flat_map(|arrow| project.graph.list(arrow, "fromEntities")) {
+            sent.entry(sender).or_default().push(message.name);
+        }
+    }
+    sent
 }
 
 fn note_assumptions(project: &Project, outlines: &AHashMap<Object, Outline>, builder: &mut Builder) {
