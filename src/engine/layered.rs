@@ -14,7 +14,8 @@ impl Paths {
     /// Chooses a width that no sum in the next layer can outgrow: there are at most `labels` edges from each state.
     pub fn after<const N: usize>(layer: &Layer<N>, labels: usize) -> Self {
         let bits_of = |number: u64| (u64::BITS - number.leading_zeros()) as usize;
-        let limb_bits = |limb| bits_of(layer.weights[limb..].iter().step_by(layer.width).fold(0, |all, word| all | word));
+        let limb_bits =
+            |limb| bits_of(layer.weights[limb..].iter().step_by(layer.width).fold(0, |all, word| all | word));
         let largest = (0..layer.width).rev().map(|limb| (limb, limb_bits(limb))).find(|&(_, bits)| bits > 0);
         let bits = largest.map_or(0, |(limb, bits)| limb * 64 + bits);
         Self { limbs: (bits + bits_of(layer.states.len() as u64) + bits_of(labels as u64)).div_ceil(64) }

@@ -92,8 +92,10 @@ impl Listed {
     fn runs(&self, class: Class, steps: usize) -> Vec<Vec<Label>> {
         let (mut paths, mut runs) = (vec![(0, Vec::new())], Vec::new());
         for _ in 0..=steps {
-            let (live, trapped): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| self.can_end(path.0, self.0.len()));
-            let ended = if class == TRAPPED { trapped } else { live.iter().filter(|path| self.0[path.0].1).cloned().collect() };
+            let (live, trapped): (Vec<_>, Vec<_>) =
+                paths.into_iter().partition(|path| self.can_end(path.0, self.0.len()));
+            let ended =
+                if class == TRAPPED { trapped } else { live.iter().filter(|path| self.0[path.0].1).cloned().collect() };
             runs.extend(ended.into_iter().map(|(_, run)| run));
             let longer = |(state, run): &(usize, Vec<Label>)| {
                 Vec::from_iter((0..).zip(&self.0[*state].0).map(|(label, &to)| (to, [&run[..], &[label]].concat())))

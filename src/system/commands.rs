@@ -1,0 +1,263 @@
+//! A net compiled to guarded commands on packed states: a guard is a mask and a comparison, and firing is an addition.
+
+use super::layout::Slot;
+use super::net::{Effect, Net, Transition, TransitionId};
+use super::packing::{Field, Home, Packing};
+use super::stepper::Stepper;
+use crate::engine::{Label, State};
+
+/// A thread's first few commands at each place are tested without a branch, whether or not the place has so many.
+const DENSE_COMMANDS: usize = 2;
+
+/// Holds if `(state + offset) & mask == want` in every word. The offset carries a counter that is not zero into its
+/// spare bit.
+#[derive(Clone, Copy)]
+struct Guard<const N: usize> {
+    offset: State<N>,
+    mask: State<N>,
+    want: State<N>,
+}
+
+impl<const N: usize> Guard<N> {
+    const ALWAYS: Self = Self { offset: [0; N], mask: [0; N], want: [0; N] };
+    const NEVER: Self = Self { want: [1; N], ..Self::ALWAYS };
+
+    #[inline]
+    fn holds(&self, state: &State<N>) -> bool {
+        let differences = (0..N).map(|at| state[at].wrapping_add(self.offset[at]) & self.mask[at] ^ self.want[at]);
+        differences.fold(0, |all, word| all | word) == 0
+    }
+}
+
+/// What one transition does to a packed state.
+#[derive(Clone, Copy)]
+pub struct Command<const N: usize> {
+    delta: State<N>,
+    /// The fields of the threads that it starts, which must be free.
+    vacant: State<N>,
+    /// The transition.
+    pub id: TransitionId,
+    /// Its label, or nothing if only the [`Stepper`] can handle a state in which it is enabled.
+    pub label: Option<Label>,
+    /// Whether the environment gives the label.
+    pub is_given: bool,
+    /// Whether the net cannot fall silent while it is enabled.
+    pub is_certain: bool,
+    /// Not zero if another command with the label may be enabled at the same time. Then both have this one bit.
+    pub twin_bit: u64,
+}
+
+/// The commands to test for each value of a field.
+struct Lane {
+    field: Field,
+    /// Where its part of `Commands::dense` or `Commands::sparse` starts.
+    first: usize,
+}
+
+/// The commands of a net.
+pub struct Commands<const N: usize> {
+    guards: Vec<Guard<N>>,
+    commands: Vec<Command<N>>,
+    dense_lanes: Vec<Lane>,
+    dense: Vec<u32>,
+    sparse_lanes: Vec<Lane>,
+    sparse: Vec<Vec<u32>>,
+    /// The commands that no thread leads.
+    loose: Vec<u32>,
+    /// The spare bits of the counters.
+    overflow: State<N>,
+    /// Added to a state, it carries each counter above its limit into the spare bit.
+    headroom: State<N>,
+}
+
+impl<const N: usize> Commands<N> {
+    /// Compiles the net. [`Self::fire`] leaves it to the stepper to put more than `limit` tokens in a place.
+    pub fn new(stepper: &Stepper, packing: &Packing, limit: impl Fn(&super::Place) -> u32) -> Self {
+        let net = &stepper.net;
+        let never = Command {
+            delta: [0; N],
+            vacant: [0; N],
+            id: 0,
+            label: None,
+            is_given: false,
+            is_certain: false,
+            twin_bit: 0,
+        };
+        let mut it = Self {
+            guards: vec![Guard::NEVER],
+            commands: vec![never],
+            dense_lanes: Vec::new(),
+            dense: Vec::new(),
+            sparse_lanes: Vec::new(),
+            sparse: Vec::new(),
+            loose: Vec::new(),
+            overflow: [0; N],
+            headroom: [0; N],
+        };
+        let twin_bits = twin_bits(net, packing);
+        let mut by_place = vec![Vec::new(); net.places.len()];
+        for (id, transition) in net.numbered() {
+            let label = match transition.effect {
+                Effect::Makes(label) | Effect::Given(label) => Some(label),
+                // A hidden step that only ends a thread helps no label.
+                Effect::Hidden if transition.outputs.is_empty() => continue,
+                Effect::Opens { .. } => continue,
+                Effect::Hidden | Effect::Unbuilt => None,
+            };
+            let Some(guard) = guard(transition, packing) else { continue };
+            let change = change(transition, packing)
+                .filter(|_| transition.outputs.iter().all(|&place| limit(&net.places[place as usize]) > 0));
+            let (delta, vacant) = change.unwrap_or(([0; N], [0; N]));
+            let list = match leader(transition, packing) {
+                Some(_) => &mut by_place[transition.inputs[0] as usize],
+                None => &mut it.loose,
+            };
+            list.push(it.commands.len() as u32);
+            it.guards.push(guard);
+            it.commands.push(Command {
+                delta,
+                vacant,
+                id,
+                label: label.filter(|_| change.is_some()),
+                is_given: matches!(transition.effect, Effect::Given(_)),
+                is_certain: stepper.is_certain(id),
+                twin_bit: label.and_then(|label| twin_bits.get(&label).copied()).unwrap_or(0),
+            });
+        }
+        for (slot, field) in &packing.slots {
+            match slot {
+                Slot::Thread(places) => it.add_lanes(*field, places.iter().map(|&place| &by_place[place as usize][..])),
+                Slot::Counter(place, bits) => {
+                    field.add(&mut it.overflow, 1 << bits);
+                    field.add(
+                        &mut it.headroom,
+                        (field.max / 2).saturating_sub(limit(&net.places[*place as usize]).into()),
+                    );
+                }
+            }
+        }
+        it
+    }
+
+    fn add_lanes<'a>(&mut self, field: Field, by_place: impl Iterator<Item = &'a [u32]>) {
+        let by_value: Vec<&[u32]> = std::iter::once(&[][..]).chain(by_place).collect();
+        let most = by_value.iter().map(|commands| commands.len()).max().unwrap_or(0);
+        for rank in 0..most.min(DENSE_COMMANDS) {
+            self.dense_lanes.push(Lane { field, first: self.dense.len() });
+            self.dense.extend(by_value.iter().map(|commands| commands.get(rank).copied().unwrap_or(0)));
+        }
+        if most > DENSE_COMMANDS {
+            self.sparse_lanes.push(Lane { field, first: self.sparse.len() });
+            self.sparse
+                .extend(by_value.iter().map(|commands| commands.get(DENSE_COMMANDS..).unwrap_or_default().to_vec()));
+        }
+    }
+
+    /// A list that is long enough for [`Self::enabled`].
+    pub fn buffer(&self) -> Vec<u32> {
+        vec![0; self.commands.len() + 1]
+    }
+
+    /// The commands whose guards hold in `state`.
+    #[inline]
+    pub fn enabled<'a>(
+        &'a self,
+        state: &State<N>,
+        buffer: &'a mut [u32],
+    ) -> impl Iterator<Item = &'a Command<N>> + use<'a, N> {
+        let mut found = 0;
+        let mut test = |command: u32| {
+            buffer[found] = command;
+            found += usize::from(self.guards[command as usize].holds(state));
+        };
+        for lane in &self.dense_lanes {
+            test(self.dense[lane.first + lane.field.get(state) as usize]);
+        }
+        for lane in &self.sparse_lanes {
+            self.sparse[lane.first + lane.field.get(state) as usize].iter().for_each(|&command| test(command));
+        }
+        self.loose.iter().for_each(|&command| test(command));
+        buffer[..found].iter().map(|&command| &self.commands[command as usize])
+    }
+
+    /// The state after an enabled command, if it fits the packing and the limits.
+    #[inline]
+    pub fn fire(&self, command: &Command<N>, state: &State<N>) -> Option<State<N>> {
+        let next: State<N> = std::array::from_fn(|at| state[at].wrapping_add(command.delta[at]));
+        let misfits = (0..N).map(|at| {
+            state[at] & command.vacant[at] | (next[at] | next[at].wrapping_add(self.headroom[at])) & self.overflow[at]
+        });
+        (misfits.fold(0, |all, word| all | word) == 0).then_some(next)
+    }
+
+    /// Leaves to the stepper every state in which a command that `pick` picks is enabled.
+    pub fn defer(&mut self, pick: impl Fn(&Command<N>) -> bool) {
+        self.commands.iter_mut().filter(|command| pick(command)).for_each(|command| command.label = None);
+    }
+}
+
+/// The thread slot and the value that the transition's first input is stored as.
+fn leader(transition: &Transition, packing: &Packing) -> Option<(usize, u64)> {
+    match packing.homes[*transition.inputs.first()? as usize]? {
+        Home::Value { slot, value } => Some((slot, value)),
+        Home::Count { .. } => None,
+    }
+}
+
+/// Nothing, if no packed state enables the transition.
+fn guard<const N: usize>(transition: &Transition, packing: &Packing) -> Option<Guard<N>> {
+    let mut guard = Guard::ALWAYS;
+    for &place in &transition.inputs {
+        match packing.homes[place as usize]? {
+            Home::Value { slot, value } => {
+                let field = packing.field(slot);
+                if field.get(&guard.mask) != 0 {
+                    return None;
+                }
+                field.add(&mut guard.mask, field.max);
+                field.add(&mut guard.want, value);
+            }
+            Home::Count { slot } => {
+                let field = packing.field(slot);
+                field.add(&mut guard.offset, field.max / 2);
+                field.add(&mut guard.mask, field.max / 2 + 1);
+                field.add(&mut guard.want, field.max / 2 + 1);
+            }
+        }
+    }
+    Some(guard)
+}
+
+/// What the transition adds to a state and which fields it needs free. Nothing, if its outputs alone do not fit.
+fn change<const N: usize>(transition: &Transition, packing: &Packing) -> Option<(State<N>, State<N>)> {
+    let packed = |places: &[u32]| {
+        let (mut marking, mut state) = (super::Marking::from_slice(places), [0; N]);
+        marking.sort_unstable();
+        packing.pack(&marking, &mut state).then_some(state)
+    };
+    let (taken, added) = (packed(&transition.inputs)?, packed(&transition.outputs)?);
+    let mut vacant = [0; N];
+    for &place in &transition.outputs {
+        if let Some(Home::Value { slot, .. }) = packing.homes[place as usize]
+            && packing.field(slot).get(&taken) == 0
+        {
+            packing.field(slot).add(&mut vacant, packing.field(slot).max);
+        }
+    }
+    Some((std::array::from_fn(|at| added[at].wrapping_sub(taken[at])), vacant))
+}
+
+/// A bit for each label whose transitions are not all at different places of one thread.
+fn twin_bits(net: &Net, packing: &Packing) -> ahash::AHashMap<Label, u64> {
+    let labelled = net.transitions.iter().filter_map(|transition| match transition.effect {
+        Effect::Makes(label) | Effect::Given(label) => Some((label, leader(transition, packing))),
+        _ => None,
+    });
+    let mut leaders: Vec<_> = labelled.collect();
+    leaders.sort_unstable();
+    let exclude_each_other = |pair: &[(Label, Option<(usize, u64)>)]| {
+        pair[0].1.zip(pair[1].1).is_some_and(|(first, second)| first.0 == second.0 && first.1 != second.1)
+    };
+    let twins = leaders.chunk_by(|a, b| a.0 == b.0).filter(|same| !same.windows(2).all(exclude_each_other));
+    twins.zip(0..).map(|(same, at)| (same[0].0, 1 << (at % u64::BITS))).collect()
+}

@@ -1,0 +1,20 @@
+//! Labelled Petri nets, and the guarded commands over bounded slots that they compile to.
+//!
+//! A [`Stepper`] gives a [`Net`] its meaning, on markings of any size. A [`Packing`] and its [`Commands`] do the same
+//! far faster for the markings that fit a few words and need no hidden step, and hand every other one back.
+
+mod commands;
+mod fuse;
+mod layout;
+mod net;
+mod packing;
+mod slice;
+mod stepper;
+mod stubborn;
+
+pub use commands::{Command, Commands};
+pub use fuse::fuse;
+pub use net::{Effect, Marking, Net, Place, PlaceId, Places, Transition, TransitionId};
+pub use packing::{Field, FieldAllocator, Packing};
+pub use slice::slice;
+pub use stepper::{Cut, Scratch, Stepper};

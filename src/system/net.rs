@@ -1,0 +1,138 @@
+//! A Petri net whose transitions are hidden or labelled.
+
+use smallvec::SmallVec;
+
+use crate::engine::Label;
+
+/// A position in [`Net::places`]. Reductions keep it.
+pub type PlaceId = u32;
+
+/// A position in [`Net::transitions`].
+pub type TransitionId = u32;
+
+/// A list of places.
+pub type Places = SmallVec<[PlaceId; 4]>;
+
+/// The marked places in order, each as often as it has tokens.
+pub type Marking = SmallVec<[PlaceId; 16]>;
+
+/// A place, with the limits that keep the search of a growing net finite.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    /// Whether its tokens are threads of control, and not messages or locks.
+    pub is_control: bool,
+    /// The search does not go on from a marking with more tokens here.
+    pub capacity: u32,
+    /// So many tokens here suggest that the net grows without bound.
+    pub crowd: u32,
+}
+
+/// What an observer sees of a transition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effect {
+    /// Nothing.
+    Hidden,
+    /// The net makes this label.
+    Makes(Label),
+    /// The environment gives this label. Such a transition fires only when it is asked to.
+    Given(Label),
+    /// Its outputs are an initial marking, which the environment may or may not be the first to continue.
+    Opens {
+        /// Whether the environment may give the first label.
+        listens: bool,
+    },
+    /// The net ends here, although what it stands for goes on.
+    Unbuilt,
+}
+
+/// A transition. Where threads of control pass through it, the first input becomes the first output.
+#[derive(Clone, Debug)]
+pub struct Transition {
+    /// Distinct places. It takes one token from each.
+    pub inputs: Places,
+    /// It adds a token for each mention.
+    pub outputs: Places,
+    /// What it shows.
+    pub effect: Effect,
+    /// What it stands for, in the terms of whoever built the net.
+    pub origin: u32,
+    /// Whether it matters that it may not have fired yet, so that no reduction may fire it early.
+    pub lingers: bool,
+}
+
+/// Places and transitions.
+#[derive(Clone, Debug, Default)]
+pub struct Net {
+    /// The places. One that no transition mentions is never marked.
+    pub places: Vec<Place>,
+    /// The transitions.
+    pub transitions: Vec<Transition>,
+}
+
+impl Transition {
+    /// Whether it shows nothing.
+    pub fn is_hidden(&self) -> bool {
+        self.effect == Effect::Hidden
+    }
+
+    /// Whether `marking` has all its inputs.
+    pub fn is_enabled(&self, marking: &Marking) -> bool {
+        self.inputs.iter().all(|place| marking.binary_search(place).is_ok())
+    }
+
+    /// The marking after it, from one in which it is enabled.
+    pub fn fire(&self, marking: &Marking) -> Marking {
+        let mut next = Marking::from_slice(marking);
+        for place in &self.inputs {
+            next.remove(next.partition_point(|other| other < place));
+        }
+        for &place in &self.outputs {
+            next.insert(next.partition_point(|&other| other <= place), place);
+        }
+        next
+    }
+}
+
+impl Net {
+    /// The transitions with their ids.
+    pub fn numbered(&self) -> impl Iterator<Item = (TransitionId, &Transition)> {
+        (0..).zip(&self.transitions)
+    }
+
+    /// Each initial marking, and whether the environment may be the first to continue it.
+    pub fn openings(&self) -> impl Iterator<Item = (Marking, bool)> {
+        self.transitions.iter().filter_map(|transition| match transition.effect {
+            Effect::Opens { listens } => Some((transition.fire(&Marking::new()), listens)),
+            _ => None,
+        })
+    }
+
+    /// For each place, the transitions that have it among the places that `side` picks.
+    pub(super) fn by_place(&self, side: impl Fn(&Transition) -> &[PlaceId]) -> Vec<SmallVec<[TransitionId; 4]>> {
+        let mut lists = vec![SmallVec::new(); self.places.len()];
+        for (id, transition) in self.numbered() {
+            for &place in side(transition) {
+                let list: &mut SmallVec<_> = &mut lists[place as usize];
+                if list.last() != Some(&id) {
+                    list.push(id);
+                }
+            }
+        }
+        lists
+    }
+
+    /// A place that holds more than its capacity.
+    pub fn overflow(&self, marking: &Marking) -> Option<PlaceId> {
+        tokens(marking).find(|&(place, count)| count > self.places[place as usize].capacity).map(|(place, _)| place)
+    }
+
+    /// Whether the marking suggests that the net grows without bound.
+    pub fn is_crowded(&self, marking: &Marking) -> bool {
+        tokens(marking).any(|(place, count)| count >= self.places[place as usize].crowd)
+    }
+}
+
+/// Each marked place with its number of tokens.
+pub(super) fn tokens(marking: &Marking) -> impl Iterator<Item = (PlaceId, u32)> {
+    marking.chunk_by(PartialEq::eq).map(|same| (same[0], same.len() as u32))
+}

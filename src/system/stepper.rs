@@ -1,0 +1,233 @@
+//! The meaning of a net: which labels can come next, and whether it can fall silent.
+//!
+//! Hidden transitions fire only on demand, when a labelled one needs them. The others could as well fire after it,
+//! so no sequence is lost, and choices that are not yet shown cost nothing.
+
+use ahash::AHashSet;
+use smallvec::SmallVec;
+
+use super::net::{Effect, Marking, Net, PlaceId, Transition, TransitionId};
+use super::stubborn::{Arcs, Ids, Stamps};
+
+/// Why a part of the net's behaviour was not looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cut {
+    /// This place got more tokens than its capacity.
+    Overflow(PlaceId),
+    /// The net is not built beyond this place.
+    Unbuilt(PlaceId),
+    /// One step took more crowded markings than it is allowed.
+    Effort,
+}
+
+/// One worker's memory for a [`Stepper`], and what its steps have met since that was last taken.
+pub struct Scratch {
+    /// The parts left out.
+    pub cuts: Vec<Cut>,
+    /// The number of crowded markings visited.
+    pub effort: usize,
+    places: Stamps,
+    /// For each transition, how many of its inputs could be marked.
+    inputs_met: Stamps,
+    cone: Stamps,
+    stubborn: Stamps,
+}
+
+/// A net, indexed for stepping.
+pub struct Stepper {
+    /// The net.
+    pub net: Net,
+    /// The crowded markings that one step may visit.
+    pub most_effort: usize,
+    arcs: Arcs,
+}
+
+impl Stepper {
+    /// Indexes `net`.
+    pub fn new(net: Net) -> Self {
+        Self { arcs: Arcs::new(&net), net, most_effort: usize::MAX }
+    }
+
+    /// Makes one worker's memory.
+    pub fn scratch(&self) -> Scratch {
+        let stamps = || Stamps::new(self.net.transitions.len());
+        let places = Stamps::new(self.net.places.len());
+        Scratch { cuts: Vec::new(), effort: 0, places, inputs_met: stamps(), cone: stamps(), stubborn: stamps() }
+    }
+
+    /// The transition with this id.
+    pub fn transition(&self, id: TransitionId) -> &Transition {
+        &self.net.transitions[id as usize]
+    }
+
+    /// The transitions that the net can fire by itself in `marking`, hidden or not.
+    pub fn enabled(&self, marking: &Marking) -> impl Iterator<Item = TransitionId> {
+        self.arcs.enabled(&self.net, marking)
+    }
+
+    /// Gives `each` every labelled transition that can fire next, with each least marking that it can leave.
+    pub fn moves(&self, scratch: &mut Scratch, marking: &Marking, mut each: impl FnMut(TransitionId, Marking)) {
+        for goal in self.conceivable(scratch, marking) {
+            let transition = self.transition(goal);
+            self.demand(scratch, marking, goal, |before| {
+                each(goal, transition.fire(before));
+                false
+            });
+        }
+    }
+
+    /// A marking that hidden steps can lead to and from which no label can come, if there is one.
+    pub fn silence(&self, scratch: &mut Scratch, marking: &Marking) -> Option<Marking> {
+        let mut walk = Walk::new(marking, scratch);
+        while let Some(marking) = walk.next(self, scratch) {
+            if self.enabled(&marking).any(|id| self.is_certain(id)) {
+                continue;
+            }
+            let mut goals = self.conceivable(scratch, &marking);
+            // An enabled goal must be disabled on the way to silence, which narrows the choice of steps most.
+            goals.sort_by_key(|&goal| (!self.transition(goal).is_enabled(&marking), goal));
+            let cuts = scratch.cuts.len();
+            match goals.into_iter().find(|&goal| self.demand(scratch, &marking, goal, |_| true)) {
+                Some(goal) => {
+                    // What was cut on the way to an unreachable goal does not matter once another one is reached.
+                    scratch.cuts.truncate(cuts);
+                    let steps = self.arcs.stubborn(&self.net, &marking, goal, &mut scratch.stubborn, |_| true);
+                    steps.into_iter().for_each(|id| walk.add(self.transition(id).fire(&marking)));
+                }
+                None if scratch.cuts.len() == cuts => {
+                    scratch.cuts.truncate(walk.cuts_before);
+                    return Some(marking);
+                }
+                None => {}
+            }
+        }
+        None
+    }
+
+    /// Whether the transition makes a label and, once enabled, cannot be disabled by a hidden one.
+    pub fn is_certain(&self, id: TransitionId) -> bool {
+        let transition = self.transition(id);
+        matches!(transition.effect, Effect::Makes(_))
+            && transition.inputs.iter().all(|&place| self.arcs.hidden_consumers[place as usize].is_empty())
+    }
+
+    /// The transitions, hidden ones aside, that could fire after hidden steps if those used up no token.
+    fn conceivable(&self, scratch: &mut Scratch, marking: &Marking) -> Ids {
+        scratch.places.clear();
+        scratch.inputs_met.clear();
+        let (mut open, mut goals) = (Marking::from_slice(marking), Ids::new());
+        while let Some(place) = open.pop() {
+            if scratch.places.raise(place) > 1 {
+                continue;
+            }
+            for &id in &self.arcs.consumers[place as usize] {
+                let transition = self.transition(id);
+                if scratch.inputs_met.raise(id) as usize == transition.inputs.len() {
+                    if transition.is_hidden() { open.extend_from_slice(&transition.outputs) } else { goals.push(id) }
+                }
+            }
+        }
+        goals
+    }
+
+    /// Shows `enough` the least markings that enable `goal` after hidden steps, until it says yes.
+    /// [`Self::conceivable`] must have been asked about `marking` last.
+    fn demand(
+        &self,
+        scratch: &mut Scratch,
+        marking: &Marking,
+        goal: TransitionId,
+        mut enough: impl FnMut(&Marking) -> bool,
+    ) -> bool {
+        let transition = self.transition(goal);
+        let mut reach = |marking: &Marking, cuts: &mut Vec<Cut>| match transition.effect {
+            _ if !transition.is_enabled(marking) => false,
+            Effect::Unbuilt => {
+                cuts.push(Cut::Unbuilt(transition.inputs[0]));
+                false
+            }
+            _ => enough(marking),
+        };
+        if !self.mark_cone(scratch, goal) {
+            return reach(marking, &mut scratch.cuts);
+        }
+        let mut walk = Walk::new(marking, scratch);
+        while let Some(marking) = walk.next(self, scratch) {
+            if reach(&marking, &mut scratch.cuts) {
+                return true;
+            }
+            let in_cone = |id| scratch.cone.get(id) > 0;
+            let mut steps: Ids = self.enabled(&marking).filter(|&id| in_cone(id)).collect();
+            let is_one_choice =
+                steps.windows(2).all(|pair| self.transition(pair[0]).inputs == self.transition(pair[1]).inputs);
+            if !steps.is_empty() && (!is_one_choice || transition.is_enabled(&marking)) {
+                steps = self.arcs.stubborn(&self.net, &marking, goal, &mut scratch.stubborn, in_cone);
+            }
+            steps.into_iter().for_each(|id| walk.add(self.transition(id).fire(&marking)));
+        }
+        false
+    }
+
+    /// Marks the conceivable hidden transitions whose outputs can reach `goal`, and says whether there are any.
+    fn mark_cone(&self, scratch: &mut Scratch, goal: TransitionId) -> bool {
+        scratch.cone.clear();
+        let mut open = SmallVec::<[PlaceId; 16]>::from_slice(&self.transition(goal).inputs);
+        let mut any = false;
+        while let Some(place) = open.pop() {
+            for &id in &self.arcs.hidden_producers[place as usize] {
+                let inputs = &self.transition(id).inputs;
+                if scratch.inputs_met.get(id) as usize == inputs.len() && scratch.cone.raise(id) == 1 {
+                    open.extend_from_slice(inputs);
+                    any = true;
+                }
+            }
+        }
+        any
+    }
+}
+
+/// A breadth-first walk over markings, which stays within the net's capacities and the effort allowed.
+struct Walk {
+    queue: std::collections::VecDeque<Marking>,
+    first: Option<Marking>,
+    seen: AHashSet<Marking>,
+    effort_before: usize,
+    cuts_before: usize,
+}
+
+impl Walk {
+    fn new(first: &Marking, scratch: &Scratch) -> Self {
+        let (effort_before, cuts_before) = (scratch.effort, scratch.cuts.len());
+        Self {
+            queue: Default::default(),
+            first: Some(first.clone()),
+            seen: AHashSet::new(),
+            effort_before,
+            cuts_before,
+        }
+    }
+
+    fn add(&mut self, marking: Marking) {
+        if self.seen.insert(marking.clone()) {
+            self.queue.push_back(marking);
+        }
+    }
+
+    fn next(&mut self, stepper: &Stepper, scratch: &mut Scratch) -> Option<Marking> {
+        if let Some(first) = self.first.take() {
+            return Some(first);
+        }
+        while let Some(marking) = self.queue.pop_front() {
+            scratch.effort += usize::from(stepper.net.is_crowded(&marking));
+            if scratch.effort - self.effort_before > stepper.most_effort {
+                scratch.cuts.push(Cut::Effort);
+                return None;
+            }
+            match stepper.net.overflow(&marking) {
+                Some(place) => scratch.cuts.push(Cut::Overflow(place)),
+                None => return Some(marking),
+            }
+        }
+        None
+    }
+}
