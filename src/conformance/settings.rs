@@ -29,6 +29,10 @@ pub struct Settings {
 impl Settings {
     /// The bound when none is given.
     pub const DEFAULT_BOUND: u32 = 32;
+
+    pub(super) fn bound(&self) -> u32 {
+        self.bound.unwrap_or(Self::DEFAULT_BOUND)
+    }
 }
 
 impl Default for Settings {

@@ -44,8 +44,14 @@ struct Reach {
 
 impl PackedMonitor {
     /// Lays `monitor` out in fields from `fields`. [`Self::is_clear`] looks out for the `watched` labels, and for
-    /// acceptance if `watches_end`.
-    pub fn new(monitor: &Monitor, watched: &FixedBitSet, watches_end: bool, fields: &mut FieldAllocator) -> Self {
+    /// acceptance if `watches_end`. [`Self::step`] never takes the `untabled` labels.
+    pub fn new(
+        monitor: &Monitor,
+        watched: &FixedBitSet,
+        untabled: &FixedBitSet,
+        watches_end: bool,
+        fields: &mut FieldAllocator,
+    ) -> Self {
         let mut nodes = vec![vec![IDLE]; monitor.threads];
         let mut values = vec![0; monitor.nodes.len()];
         for (id, node) in monitor.nodes.iter().enumerate().skip(1) {
@@ -70,7 +76,11 @@ impl PackedMonitor {
                     let (label, next) = same[0];
                     let after = monitor.node(next).opens;
                     let may_stop = after.stop.is_some() || monitor.has_stop && after.end;
-                    if same.len() == 1 && !may_stop && rivals.is_alone(label, &reach) {
+                    if same.len() == 1
+                        && !may_stop
+                        && !untabled.contains(label as usize)
+                        && rivals.is_alone(label, &reach)
+                    {
                         entries.entry(label).or_default().push((value, values[next as usize]));
                     } else {
                         is_unclear |= watched[label as usize];

@@ -89,7 +89,7 @@ fn the_tables_agree_with_the_monitor_wherever_they_speak() {
     for seed in 0..1500 {
         let monitor = Monitor::new(&random_pattern(&mut fastrand::Rng::with_seed(seed), 3, true));
         let watched = FixedBitSet::with_capacity_and_blocks(LABELS as usize, [1]);
-        let packed = PackedMonitor::new(&monitor, &watched, true, &mut FieldAllocator::default());
+        let packed = PackedMonitor::new(&monitor, &watched, &FixedBitSet::new(), true, &mut FieldAllocator::default());
         let (mut open, mut seen) = (monitor.initial(), BTreeSet::new());
         while let Some(position) = open.pop() {
             let outlook = monitor.outlook(std::slice::from_ref(&position));

@@ -29,6 +29,11 @@ impl Names {
         self.by_key.get(&key(spelling)).copied()
     }
 
+    /// The spelling less what names ignore. It puts names in an order that no spelling changes.
+    pub fn key(&self, name: Name) -> String {
+        key(&self[name])
+    }
+
     /// The candidate that `name` is most likely a misspelling of.
     pub fn nearest(&self, name: Name, candidates: impl IntoIterator<Item = Name>) -> Option<Name> {
         nearest(&self[name], candidates.into_iter().filter(|&other| other != name).map(|other| (other, &self[other])))

@@ -20,12 +20,20 @@ pub enum Cut {
     Effort,
 }
 
+impl Cut {
+    /// The place at which it happened.
+    pub fn place(self) -> Option<PlaceId> {
+        if let Cut::Overflow(place) | Cut::Unbuilt(place) = self { Some(place) } else { None }
+    }
+}
+
 /// One worker's memory for a [`Stepper`], and what its steps have met since that was last taken.
 pub struct Scratch {
     /// The parts left out.
     pub cuts: Vec<Cut>,
     /// The number of crowded markings visited.
     pub effort: usize,
+    most_effort: usize,
     places: Stamps,
     /// For each transition, how many of its inputs could be marked.
     inputs_met: Stamps,
@@ -37,22 +45,28 @@ pub struct Scratch {
 pub struct Stepper {
     /// The net.
     pub net: Net,
-    /// The crowded markings that one step may visit.
-    pub most_effort: usize,
     arcs: Arcs,
 }
 
 impl Stepper {
     /// Indexes `net`.
     pub fn new(net: Net) -> Self {
-        Self { arcs: Arcs::new(&net), net, most_effort: usize::MAX }
+        Self { arcs: Arcs::new(&net), net }
     }
 
-    /// Makes one worker's memory.
-    pub fn scratch(&self) -> Scratch {
+    /// Makes one worker's memory. One step may visit `most_effort` crowded markings.
+    pub fn scratch(&self, most_effort: usize) -> Scratch {
         let stamps = || Stamps::new(self.net.transitions.len());
         let places = Stamps::new(self.net.places.len());
-        Scratch { cuts: Vec::new(), effort: 0, places, inputs_met: stamps(), cone: stamps(), stubborn: stamps() }
+        Scratch {
+            cuts: Vec::new(),
+            effort: 0,
+            most_effort,
+            places,
+            inputs_met: stamps(),
+            cone: stamps(),
+            stubborn: stamps(),
+        }
     }
 
     /// The transition with this id.
@@ -219,7 +233,7 @@ impl Walk {
         }
         while let Some(marking) = self.queue.pop_front() {
             scratch.effort += usize::from(stepper.net.is_crowded(&marking));
-            if scratch.effort - self.effort_before > stepper.most_effort {
+            if scratch.effort - self.effort_before > scratch.most_effort {
                 scratch.cuts.push(Cut::Effort);
                 return None;
             }

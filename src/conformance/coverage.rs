@@ -1,0 +1,246 @@
+//! Which flows of a reference the passing runs take.
+//!
+//! Each flow is a pattern of its own, and is covered if the design has a run that passes against it.
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use super::search::{Aim, Judge, Machine, Search};
+use crate::engine::Label;
+use crate::monitor::{Monitor, Pattern};
+use crate::outcome::{Coverage, CoverageUnit, Uncovered};
+use crate::source::Span;
+
+const MOST_FLOWS: usize = 10_000;
+
+/// The region taken at each written choice that a flow passes through, in the order met, with the choice.
+type Choices<'a> = Vec<(usize, &'a Pattern)>;
+
+/// Measures a check in which nothing fails. `seen` holds the tokens of its runs.
+pub(super) fn measure(machine: &Machine, search: Search, seen: &FixedBitSet, name: Span) -> Coverage {
+    let meter = Meter { machine, search, seen, round: &machine.lowered.graph.wiring.tokens.pattern, name };
+    match flows(meter.round) {
+        Some(flows) => {
+            // Every passing run is a trace of some flow.
+            let in_doubt = if flows.len() > 1 { &flows[..] } else { &[] };
+            let uncovered = in_doubt.par_iter().filter_map(|flow| meter.uncovered_flow(flow)).collect();
+            Coverage { unit: CoverageUnit::Flows, total: flows.len(), uncovered }
+        }
+        None => meter.regions(),
+    }
+}
+
+struct Meter<'a> {
+    machine: &'a Machine<'a>,
+    search: Search<'a>,
+    seen: &'a FixedBitSet,
+    round: &'a Pattern,
+    name: Span,
+}
+
+impl Meter<'_> {
+    fn uncovered_flow(&self, choices: &Choices) -> Option<Uncovered> {
+        let mut resolver = Resolver::new(choices.clone());
+        let flow = resolver.resolve(self.round);
+        let is_unseen = |&&(region, choice): &&(usize, &Pattern)| self.needs_unseen(&choice.parts()[region]);
+        let unseen = choices.iter().find(is_unseen);
+        if !self.needs_unseen(&flow) && self.has_run(with_other_rounds(&flow, &mut resolver.loops.into_iter(), true)) {
+            return None;
+        }
+        Some(self.describe(&flow, unseen.or(choices.last()).map(|&(_, choice)| choice)))
+    }
+
+    fn regions(&self) -> Coverage {
+        let mut times = vec![0; self.seen.len()];
+        self.round.labels().for_each(|label| times[label as usize] += 1);
+        let mut paths = Vec::new();
+        list_regions(self.round, &mut Vec::new(), &mut paths);
+        let uncovered = paths.par_iter().filter_map(|path| {
+            let choice = path[..path.len() - 1].iter().fold(self.round, |pattern, &part| &pattern.parts()[part]);
+            let region = &choice.parts()[path[path.len() - 1]];
+            // As nothing fails, every token that comes is part of a passing run.
+            let is_shown = region.labels().any(|label| times[label as usize] == 1 && self.seen[label as usize]);
+            let is_covered = is_shown || !self.needs_unseen(region) && self.has_run(force(self.round, path));
+            (!is_covered).then(|| self.describe(region, Some(choice)))
+        });
+        Coverage { unit: CoverageUnit::Regions, total: paths.len(), uncovered: uncovered.collect() }
+    }
+
+    /// Whether every trace of the pattern has a token that no run has. A `stop` may cut any token off.
+    fn needs_unseen(&self, pattern: &Pattern) -> bool {
+        fn needs(pattern: &Pattern, is_unseen: &impl Fn(Label) -> bool) -> bool {
+            match pattern {
+                Pattern::Token(label, _) => is_unseen(*label),
+                Pattern::Alt(..) | Pattern::EitherOrBoth(_) => {
+                    pattern.parts().iter().all(|part| needs(part, is_unseen))
+                }
+                _ => pattern.parts().iter().any(|part| needs(part, is_unseen)),
+            }
+        }
+        !self.round.walk().any(|part| *part == Pattern::Stop) && needs(pattern, &|label| !self.seen[label as usize])
+    }
+
+    fn has_run(&self, mut pattern: Pattern) -> bool {
+        if self.machine.lowered.graph.is_repeated {
+            let other_rounds = Pattern::Round(Box::new(self.round.clone())).any_times();
+            pattern = Pattern::Seq(vec![other_rounds.clone(), Pattern::Round(Box::new(pattern)), other_rounds]);
+        }
+        self.search.has_passing_run(
+            Judge { machine: self.machine, monitor: &Monitor::new(&pattern), aim: Aim::Passes },
+            &pattern,
+        )
+    }
+
+    fn describe(&self, pattern: &Pattern, choice: Option<&Pattern>) -> Uncovered {
+        let wiring = &self.machine.lowered.graph.wiring;
+        let mut tokens = Vec::new();
+        written_labels(pattern, &mut |label| tokens.push(wiring.index.spelling(wiring.tokens[label].name).to_owned()));
+        let span = if let Some(&Pattern::Alt(_, Some(span))) = choice { span } else { self.name };
+        Uncovered { tokens, span }
+    }
+}
+
+/// The labels of a pattern, less the descendants of its goals.
+fn written_labels(pattern: &Pattern, each: &mut impl FnMut(Label)) {
+    match pattern {
+        Pattern::Token(label, _) => each(*label),
+        Pattern::EitherOrBoth(parts) => written_labels(&parts[0], each),
+        _ => pattern.parts().iter().for_each(|part| written_labels(part, each)),
+    }
+}
+
+/// Every flow that has a token, unless there are too many.
+fn flows(round: &Pattern) -> Option<Vec<Choices<'_>>> {
+    let (going, stopped) = count_flows(round);
+    // Flows without a token are in that count, and are too few to matter in any real reference.
+    if going.saturating_add(stopped) > 4 * MOST_FLOWS {
+        return None;
+    }
+    let (mut flows, mut choices) = (Vec::new(), Choices::new());
+    loop {
+        let mut resolver = Resolver::new(choices);
+        let has_token = resolver.resolve(round).labels().next().is_some();
+        choices = resolver.choices;
+        flows.extend(has_token.then(|| choices.clone()));
+        while choices.pop_if(|(region, choice)| *region + 1 == choice.parts().len()).is_some() {}
+        match choices.last_mut() {
+            Some((region, _)) => *region += 1,
+            None => return (flows.len() <= MOST_FLOWS).then_some(flows),
+        }
+    }
+}
+
+/// How many flows go on after the pattern, and how many stop inside it.
+fn count_flows(pattern: &Pattern) -> (usize, usize) {
+    let parts = pattern.parts().iter().map(count_flows);
+    let sum_of_products =
+        |pairs: &[(usize, usize)]| pairs.iter().fold(0usize, |sum, (a, b)| sum.saturating_add(a.saturating_mul(*b)));
+    match pattern {
+        Pattern::Stop => (0, 1),
+        Pattern::EitherOrBoth(_) => (1, 0),
+        Pattern::Alt(..) => parts.fold((0, 0), |all, it| (all.0.saturating_add(it.0), all.1.saturating_add(it.1))),
+        Pattern::Par(_) => parts.fold((1, 0), |all, it| {
+            (all.0.saturating_mul(it.0), sum_of_products(&[(all.0, it.1), (all.1, it.0), (all.1, it.1)]))
+        }),
+        _ => parts.fold((1, 0), |all, it| (all.0.saturating_mul(it.0), sum_of_products(&[(all.0, it.1), (all.1, 1)]))),
+    }
+}
+
+/// Follows given choices through a pattern. Where they run out, it takes the first region and notes that.
+struct Resolver<'a> {
+    choices: Choices<'a>,
+    met: usize,
+    stopped: bool,
+    /// The bodies of the loops met, as written.
+    loops: Vec<&'a Pattern>,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(choices: Choices<'a>) -> Self {
+        Self { choices, met: 0, stopped: false, loops: Vec::new() }
+    }
+
+    fn resolve(&mut self, pattern: &'a Pattern) -> Pattern {
+        match pattern {
+            Pattern::Alt(regions, Some(_)) => {
+                if self.met == self.choices.len() {
+                    self.choices.push((0, pattern));
+                }
+                self.met += 1;
+                self.resolve(&regions[self.choices[self.met - 1].0])
+            }
+            Pattern::Seq(parts) => {
+                Pattern::Seq(parts.iter().map_while(|it| (!self.stopped).then(|| self.resolve(it))).collect())
+            }
+            Pattern::Par(parts) => {
+                let mut any_stopped = false;
+                let region = |part| (self.resolve(part), any_stopped |= std::mem::take(&mut self.stopped)).0;
+                let regions = parts.iter().map(region).collect();
+                self.stopped = any_stopped;
+                Pattern::Par(regions)
+            }
+            Pattern::Loop(body) => {
+                self.loops.push(body);
+                Pattern::Loop(Box::new(self.resolve(body)))
+            }
+            _ => {
+                self.stopped |= *pattern == Pattern::Stop;
+                pattern.clone()
+            }
+        }
+    }
+}
+
+/// Lets each loop of a flow take it in some round only. `is_last` says that no token follows in the flow.
+fn with_other_rounds<'a>(flow: &Pattern, loops: &mut impl Iterator<Item = &'a Pattern>, is_last: bool) -> Pattern {
+    match flow {
+        Pattern::Loop(body) => {
+            let written = loops.next().expect("each loop of a flow was met");
+            some_round(with_other_rounds(body, loops, is_last), written, is_last)
+        }
+        _ => {
+            let last_with_token = flow.parts().iter().rposition(|part| part.labels().next().is_some()).unwrap_or(0);
+            let mut is_last_part =
+                (0..).map(|at| is_last && (at >= last_with_token || matches!(flow, Pattern::Par(_))));
+            flow.map(|part| with_other_rounds(part, loops, is_last_part.next() == Some(true)))
+        }
+    }
+}
+
+/// One round as `chosen`, among any others. A `stop` may end a later round only if that cuts off nothing.
+fn some_round(chosen: Pattern, written: &Pattern, is_last: bool) -> Pattern {
+    let later = if is_last { written.clone() } else { without_stops(written) };
+    Pattern::Seq(vec![without_stops(written).any_times(), chosen, later.any_times()])
+}
+
+fn without_stops(pattern: &Pattern) -> Pattern {
+    if *pattern == Pattern::Stop { Pattern::Alt(Vec::new(), None) } else { pattern.map(without_stops) }
+}
+
+/// Adds the path, part by part, to each region of each written choice.
+fn list_regions(pattern: &Pattern, path: &mut Vec<usize>, paths: &mut Vec<Vec<usize>>) {
+    for (at, part) in pattern.parts().iter().enumerate() {
+        path.push(at);
+        paths.extend(matches!(pattern, Pattern::Alt(_, Some(_))).then(|| path.clone()));
+        list_regions(part, path, paths);
+        path.pop();
+    }
+}
+
+/// The traces of `pattern` that pass through the region at `path`.
+fn force(pattern: &Pattern, path: &[usize]) -> Pattern {
+    let Some((&chosen, rest)) = path.split_first() else { return pattern.clone() };
+    let forced = force(&pattern.parts()[chosen], rest);
+    match pattern {
+        Pattern::Alt(..) => forced,
+        Pattern::Loop(written) => some_round(forced, written, true),
+        _ => {
+            let mut positions = 0..;
+            pattern.map(|part| match positions.next().unwrap_or(0) {
+                at if at == chosen => forced.clone(),
+                at if at > chosen && matches!(pattern, Pattern::Seq(_)) => part.clone(),
+                _ => without_stops(part),
+            })
+        }
+    }
+}

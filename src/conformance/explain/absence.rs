@@ -1,0 +1,208 @@
+//! Why a token that the reference expects does not come.
+
+use super::cause;
+use super::replay::Replay;
+use super::words::{Words, list};
+use crate::conformance::index::{AgentId, InboxId, SiteId, Verb};
+use crate::conformance::reference::TokenKind;
+use crate::engine::Label;
+use crate::model::{Block, Shape, leaves};
+use crate::outcome::{Cause, CauseKind};
+use crate::source::{Diagnostic, Span};
+
+/// Hidden work may go on for ever, so it is followed only so far.
+const MOST_HIDDEN_STEPS: usize = 10_000;
+
+pub(super) fn causes(replay: &Replay, label: Label) -> Vec<Cause> {
+    let words = Words::new(replay.lowered.graph);
+    let wiring = &words.graph.wiring;
+    let written = replay.outlook.taking(label).first().map_or(wiring.tokens[label].span, |it| it.span);
+    let Some(maker) = wiring.makers(label).max_by_key(|&site| (words.graph.has(site), std::cmp::Reverse(site))) else {
+        return vec![never_made(words, label, written)];
+    };
+    let blocked = blocked(replay, label);
+    if !blocked.is_empty() {
+        return blocked;
+    }
+    let markings = || replay.steps.iter().map(|step| &step.before).chain([&replay.last]);
+    let was_pending = markings().any(|marking| replay.lowered.lookahead.is_pending(label, marking));
+    Vec::from_iter(if was_pending { passed_by(words, label, maker) } else { not_started(words, maker) })
+}
+
+fn never_made(words: Words, label: Label, written: Span) -> Cause {
+    let (index, token) = (words.index, &words.graph.wiring.tokens[label]);
+    let name = words.name(token.name);
+    let (agent, duty): (Option<AgentId>, String) = match token.kind {
+        TokenKind::Message { from, to } => (Some(from), format!("sends {name} to {}", words.agent(to))),
+        TokenKind::Action { by } => (Some(by), format!("does {name}")),
+        _ if token.is_goal => (None, format!("posts, achieves or realises {name}")),
+        _ => (None, format!("does {name}")),
+    };
+    let whose = agent.map(|agent| format!(" of {}", words.agent(agent))).unwrap_or_default();
+    let nothing = format!("no plan{whose} {duty}");
+    let expected = |message: String| Diagnostic::new(message).at(written, "expected here");
+    let owner = agent.map(|agent| (words.agent(agent), &index.design.agents[agent]));
+    if let Some((agent, it)) = owner.filter(|(_, it)| it.plans.is_empty() && it.starts.is_empty()) {
+        let message = format!("{agent} has no plans yet, so nothing {duty}");
+        return cause(CauseKind::NoPlans, expected(message).at(it.name.span, "declared here"));
+    }
+    let sites = || index.makers(token.name).iter().copied();
+    let is_own = |site: &SiteId| agent.is_none_or(|agent| index.sites[*site].agent == agent);
+    let owned = owner.and_then(|(agent, it)| Some((agent, it.owns.iter().find(|it| it.name == token.name)?)));
+    if let Some((agent, owned)) = owned.filter(|_| !sites().any(|site| is_own(&site))) {
+        let message = format!("{agent} owns {name}, but none of its plans does");
+        let help = format!("connect {name} to the plan of {agent} that should produce it");
+        return cause(CauseKind::NotInAPlan, expected(message).at(owned.span, "").help(help));
+    }
+    let unnamed = index
+        .bodies
+        .iter()
+        .filter(|body| agent.is_none_or(|agent| body.agent == agent))
+        .flat_map(|body| &index.sites[body.sites.clone()]);
+    let unnamed =
+        unnamed.filter(|site| site.verb != Verb::Wait && words.graph.wiring.library.mentions(site.name).is_empty());
+    let near = || words.misspelling(token.name, unnamed.map(|site| site.name));
+    if let Some(site) = sites().find(is_own).or(sites().next()) {
+        let to = words
+            .graph
+            .wiring
+            .ways(site)
+            .iter()
+            .filter_map(|way| way.to)
+            .map(|to| words.agent(to).to_owned())
+            .collect::<Vec<_>>();
+        let to = if to.is_empty() { String::new() } else { format!(" to {}", list(to, "or")) };
+        let role = if token.kind == TokenKind::Step { " in the role that the scenario gives" } else { "" };
+        let message = format!("{nothing}{role}; {} {}{to}", words.owner(site), words.doing(site));
+        cause(CauseKind::WrongParty, Diagnostic::new(message).at(words.span(site), "").at(written, "expected here"))
+    } else if let Some(site) = near().and_then(|near| index.makers(near).iter().copied().find(is_own)) {
+        let message = format!("{} looks like a misspelling of {name}", words.name(index.sites[site].name));
+        cause(CauseKind::Misspelling, Diagnostic::new(message).at(words.span(site), "").at(written, "expected here"))
+    } else {
+        cause(CauseKind::NothingMakes, expected(nothing))
+    }
+}
+
+/// The waits that hold the token up, once the hidden steps that keep it pending have been taken.
+fn blocked(replay: &Replay, label: Label) -> Vec<Cause> {
+    let Replay { lowered, stepper, .. } = replay;
+    let words = Words::new(lowered.graph);
+    let mut marking = replay.last.clone();
+    for _ in 0..MOST_HIDDEN_STEPS.min(4 * stepper.net.transitions.len()) {
+        let hidden = stepper.enabled(&marking).map(|id| stepper.transition(id)).filter(|it| it.is_hidden());
+        let mut after = hidden.map(|it| it.fire(&marking)).filter(|it| stepper.net.overflow(it).is_none());
+        let Some(next) = after.find(|it| lowered.lookahead.is_pending(label, it)) else { break };
+        drop(after);
+        marking = next;
+    }
+    let is_stuck = |place: u32| {
+        marking.contains(&place) && !stepper.enabled(&marking).any(|id| stepper.transition(id).inputs[0] == place)
+    };
+    let waits =
+        lowered.waits.iter().filter(|(place, _)| is_stuck(*place) && lowered.lookahead.is_ahead_of(label, *place));
+    let mut waits: Vec<SiteId> = waits.map(|&(_, wait)| wait).collect();
+    waits.sort_unstable();
+    waits.dedup();
+    waits.into_iter().take(3).flat_map(|wait| blocked_at(words, wait)).collect()
+}
+
+fn blocked_at(words: Words, wait: SiteId) -> Vec<Cause> {
+    let site = &words.index.sites[wait];
+    let Some(inbox) = words.index.inbox(site.agent, site.name) else { return Vec::new() };
+    let blocks = |why: &str| {
+        Diagnostic::new(format!("{} {}, {why}", words.owner(wait), words.doing(wait))).at(site.span, "it stays here")
+    };
+    match words.graph.wiring.deliverers(inbox).next() {
+        Some(sender) => {
+            let text = format!("{} {} here", words.owner(sender), words.doing(sender));
+            let mut causes =
+                vec![cause(CauseKind::Blocked, blocks("which does not come in this run").at(words.span(sender), text))];
+            causes.extend(not_started(words, sender).filter(|it| it.kind == CauseKind::Misspelling));
+            causes
+        }
+        None if words.graph.wiring.names(inbox) => {
+            vec![cause(CauseKind::Blocked, blocks("which does not come in this run"))]
+        }
+        None => vec![match words.misspelt_inbox(inbox) {
+            Some(misspelling) => cause(CauseKind::Misspelling, misspelling),
+            None => {
+                let help = format!("if it comes from outside, declare `percept {}`", words.index.spelling(site.name));
+                cause(CauseKind::Blocked, blocks("which nothing delivers").help(help))
+            }
+        }],
+    }
+}
+
+/// The choice nearest to the token, on the way to it, that has a way past it.
+fn passed_by(words: Words, label: Label, maker: SiteId) -> Option<Cause> {
+    let (index, wiring) = (words.index, &words.graph.wiring);
+    let leading = words.graph.leading_to([label]);
+    let (mut queue, mut seen) = (std::collections::VecDeque::from([maker]), ahash::AHashSet::from([maker]));
+    let token = words.token(label);
+    while let Some(site) = queue.pop_front() {
+        if let Some(choice) = avoidable_by(&index.bodies[index.sites[site].body].steps, site, &|site| leading[site]) {
+            let message = format!("{} can take a way that does not lead to {token}", words.owner(site));
+            return Some(cause(
+                CauseKind::Skipped,
+                Diagnostic::new(message).at(choice, "this choice").at(words.span(site), "can pass this by"),
+            ));
+        }
+        for trigger in wiring.triggers(site) {
+            if let Some(other) =
+                wiring.plans_on([trigger]).find(|&plan| !index.bodies[plan].sites.clone().any(|it| leading[it]))
+            {
+                let message = format!(
+                    "{} can be chosen for {}, and does not lead to {token}",
+                    words.body(other),
+                    words.name(index.inboxes[trigger].name)
+                );
+                let diagnostic = Diagnostic::new(message).at(index.bodies[other].span, "this plan");
+                return Some(cause(
+                    CauseKind::Skipped,
+                    diagnostic.at(index.bodies[index.sites[site].body].span, "may run in place of this one"),
+                ));
+            }
+            queue.extend(wiring.deliverers(trigger).filter(|&it| leading[it] && seen.insert(it)));
+        }
+    }
+    not_started(words, maker)
+}
+
+/// The innermost choice around `site` that has a way on which no statement `leads` on.
+fn avoidable_by(block: &Block<SiteId>, site: SiteId, leads: &impl Fn(SiteId) -> bool) -> Option<Span> {
+    let holds = |region: &&Block<SiteId>| leaves(region).any(|(&it, _)| it == site);
+    let (step, region) = block.iter().find_map(|step| Some((step, step.shape.regions().iter().find(holds)?)))?;
+    let can_avoid = match &step.shape {
+        Shape::Opt(_) | Shape::Loop(_) => true,
+        Shape::Alt(regions) => regions.iter().any(|region| !leaves(region).any(|(&it, _)| leads(it))),
+        _ => false,
+    };
+    avoidable_by(region, site, leads).or(can_avoid.then_some(step.span))
+}
+
+/// Why the plan of a statement does not run, or has nothing left to make.
+fn not_started(words: Words, site: SiteId) -> Option<Cause> {
+    let wiring = &words.graph.wiring;
+    let is_entry = |inbox: &InboxId| words.graph.entry_sets.iter().any(|entries| entries.contains(inbox));
+    let is_given = |inbox: &InboxId| words.graph.environment.gifts.iter().any(|gift| gift.1 == *inbox);
+    let upstream = wiring.upstream([site], |_| true, |_| true);
+    let roots = upstream.ones().flat_map(|site| wiring.triggers(site));
+    let mut roots =
+        roots.filter(|it| wiring.deliverers(*it).next().is_none() && !is_entry(it) && !is_given(it)).peekable();
+    let root = roots.peek().copied();
+    if let Some(misspelling) = roots.find_map(|root| words.misspelt_inbox(root)) {
+        return Some(cause(CauseKind::Misspelling, misspelling));
+    }
+    let trigger = root.or(wiring.triggers(site).next())?;
+    let inbox = &words.index.inboxes[trigger];
+    let why = match root {
+        Some(_) => format!("nothing delivers that to {}", words.agent(inbox.agent)),
+        None => "this run brings no further one".to_owned(),
+    };
+    let message =
+        format!("{} {} only after {}, and {why}", words.owner(site), words.doing(site), words.name(inbox.name));
+    Some(cause(
+        CauseKind::NotTriggered,
+        Diagnostic::new(message).at(words.inbox_span(trigger), "").at(words.span(site), ""),
+    ))
+}

@@ -1,0 +1,95 @@
+//! Names the loop or cycle behind a search that was cut short, or a run that never ends.
+
+use super::cause;
+use super::replay::Replay;
+use super::words::{Words, list};
+use crate::conformance::Settings;
+use crate::conformance::index::{BodyId, SiteId};
+use crate::conformance::lower::{Lowered, MOST_PLACES, Meaning};
+use crate::outcome::{Cause, CauseKind};
+use crate::source::Diagnostic;
+use crate::system::Cut;
+
+/// What the search left out, if anything. `gave_up` says that it did not even go up to the bound.
+pub(in crate::conformance) fn limit(
+    lowered: &Lowered,
+    cuts: &[Cut],
+    gave_up: bool,
+    settings: &Settings,
+) -> Option<Diagnostic> {
+    let words = Words::new(lowered.graph);
+    let (index, wiring) = (words.index, &words.graph.wiring);
+    let starters =
+        |plan: BodyId| Vec::from_iter(index.bodies[plan].triggers.iter().flat_map(|&it| wiring.deliverers(it)));
+    let of_plan = |plan| (format!("running copies of {}", words.body(plan)), starters(plan));
+    let (what, sources) = match lowered.meanings[cuts.iter().find_map(|cut| cut.place())? as usize] {
+        Meaning::Unbuilt { plan, is_recursive: false, .. } => {
+            let message = format!(
+                "the calls of {} and of other plans unfold to more than {MOST_PLACES} places",
+                words.body(plan)
+            );
+            return Some(Diagnostic::new(message).at(index.bodies[plan].span, ""));
+        }
+        Meaning::Unbuilt { plan, .. } => (format!("nested calls of {}", words.body(plan)), starters(plan)),
+        Meaning::Within(plan) | Meaning::LastCopy(plan) => of_plan(plan),
+        Meaning::Choosing(inbox) | Meaning::Mailbox(inbox) => {
+            let it = &index.inboxes[inbox];
+            (
+                format!("deliveries of {} to {}", words.name(it.name), words.agent(it.agent)),
+                wiring.deliverers(inbox).collect(),
+            )
+        }
+        Meaning::Other => ("work".to_owned(), Vec::new()),
+    };
+    let diagnostic = match going_round(words, sources) {
+        Some((round, site)) => {
+            Diagnostic::new(format!("{round} can pile up {what} without bound")).at(site, "it goes round here")
+        }
+        None => {
+            Diagnostic::new(format!("the tokens that come from outside, or the plans' own statements, pile up {what}"))
+                .at(wiring.reference.name.span, "")
+        }
+    };
+    let bound = settings.bound();
+    let help = if gave_up {
+        format!(
+            "the search was given up short of the bound of {bound}; `--bound N` checks every run up to N, and `--loops once` goes round once"
+        )
+    } else {
+        format!(
+            "runs were checked up to the bound of {bound} at a time; `--bound N` raises it, and `--loops once` goes round once"
+        )
+    };
+    Some(diagnostic.help(help))
+}
+
+pub(super) fn no_way_out(replay: &Replay) -> Option<Cause> {
+    let words = Words::new(replay.lowered.graph);
+    let makers = replay.possible.iter().flat_map(|&label| words.graph.wiring.makers(label));
+    let (round, span) = going_round(words, makers.collect())?;
+    let message = format!("{round} goes on and on, and no way out of it completes the reference");
+    Some(cause(CauseKind::NoWayOut, Diagnostic::new(message).at(span, "it goes round here")))
+}
+
+/// The nearest loop or cycle that holds one of these statements or leads to one, and where it closes.
+fn going_round(words: Words, sites: Vec<SiteId>) -> Option<(String, crate::source::Span)> {
+    let (index, graph) = (words.index, words.graph);
+    let (mut queue, mut seen) = (std::collections::VecDeque::from(sites), ahash::AHashSet::new());
+    while let Some(site) = queue.pop_front() {
+        let body = index.sites[site].body;
+        if !graph.has(site) || !seen.insert(site) {
+            continue;
+        }
+        if let Some(span) = index.sites[site].in_loop {
+            return Some((format!("the loop in {}", words.body(body)), span));
+        }
+        let cycle = graph.cycles.through(&graph.wiring, body);
+        if let Some(&closing) = cycle.last() {
+            let plans = cycle.iter().map(|&site| format!("`{}`", index.body_name(index.sites[site].body)));
+            let through = if cycle.len() == 1 { words.body(body) } else { format!("the plans {}", list(plans, "and")) };
+            return Some((format!("the cycle through {through}"), words.span(closing)));
+        }
+        queue.extend(graph.wiring.triggers(site).flat_map(|inbox| graph.wiring.deliverers(inbox)));
+    }
+    None
+}

@@ -1,0 +1,87 @@
+//! Puts what a search found into the designer's words.
+
+mod absence;
+mod assumptions;
+mod deviation;
+mod limit;
+mod replay;
+mod warnings;
+mod words;
+
+use std::collections::BTreeMap;
+
+pub(super) use assumptions::assumptions;
+pub(super) use limit::limit;
+pub(super) use warnings::{Observed, warnings};
+
+use super::search::{Ending, Judge, Machine};
+use crate::engine::{Count, Label};
+use crate::outcome::{Cause, CauseKind, Fault, FaultKind};
+use crate::source::Diagnostic;
+use replay::Replay;
+use words::Words;
+
+/// Replays each run on the unreduced net, and describes its fault. `is_exact` says that the search left nothing out.
+pub(super) fn faults(
+    judge: Judge,
+    runs: &BTreeMap<Ending, Vec<Label>>,
+    counts: Option<&BTreeMap<Ending, Count>>,
+    is_exact: bool,
+) -> Result<Vec<Fault>, Diagnostic> {
+    if runs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let lowered = judge.machine.lowered;
+    let machine = Machine::new(lowered, lowered.net.clone());
+    let judge = Judge { machine: &machine, ..judge };
+    // The runs that are too short are reported under what they lack, unless the reference has no token to lack.
+    let names_a_lack = runs.keys().any(|ending| matches!(ending, Ending::Lacks(_)));
+    let mut shown: Vec<_> = runs.iter().filter(|(ending, _)| **ending != Ending::TooShort || !names_a_lack).collect();
+    shown.sort_by_key(|&(ending, run)| (run.len(), run, ending));
+    let mut faults = Vec::new();
+    for same in shown.chunk_by(|a, b| a.1 == b.1 && a.0.fault() == b.0.fault()) {
+        match Replay::new(judge, *same[0].0, same[0].1, is_exact) {
+            Some(replay) => faults.extend(same.iter().filter_map(|&(&ending, _)| {
+                Some(Fault {
+                    count: counts.map(|counts| counts[&ending].clone()),
+                    shortest: is_exact,
+                    ..describe(&replay, ending)?
+                })
+            })),
+            None if is_exact => {
+                return Err(Diagnostic::new("a failing run was found that the unreduced design cannot replay")
+                    .at(lowered.graph.wiring.reference.name.span, "")
+                    .help(
+                        "this is a fault in plancheck; please report it, and meanwhile use `--reduce none`".to_owned(),
+                    ));
+            }
+            // The limit that cut the search short has cut the replay short too.
+            None => {}
+        }
+    }
+    Ok(faults)
+}
+
+fn describe(replay: &Replay, ending: Ending) -> Option<Fault> {
+    let words = Words::new(replay.lowered.graph);
+    let run: Vec<_> = replay.steps.iter().map(|step| words.run_step(step)).collect();
+    let expected = |label| replay.outlook.taking(label).first().map(|it| words.event(label, it.span));
+    let (found, lacks, mut causes) = match ending {
+        Ending::Deviates(kind, _) => (run.last().map(|step| step.event.clone()), None, deviation::causes(replay, kind)),
+        Ending::Lacks(label) => (None, expected(label), absence::causes(replay, label)),
+        Ending::NeverEnds => (None, None, Vec::from_iter(limit::no_way_out(replay))),
+        _ => (None, None, Vec::new()),
+    };
+    causes.extend(deviation::other_reference(replay, ending));
+    let kind = ending.fault()?;
+    let cause_span = || causes.iter().find_map(|cause| cause.diagnostic.span());
+    let span = if kind == FaultKind::TooShort || kind == FaultKind::NeverEnds { cause_span() } else { None };
+    let span =
+        span.or(found.as_ref().or(lacks.as_ref()).map(|it| it.span)).unwrap_or(words.graph.wiring.reference.name.span);
+    let expected = replay.outlook.allowed().filter_map(|it| expected(it.label)).collect();
+    Some(Fault { kind, count: None, found, lacks, expected, run, shortest: true, span, causes })
+}
+
+fn cause(kind: CauseKind, diagnostic: Diagnostic) -> Cause {
+    Cause { kind, diagnostic }
+}

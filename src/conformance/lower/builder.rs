@@ -1,0 +1,159 @@
+//! The net under construction, its openings, and the environment's transitions.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use ahash::AHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::calls::{Call, Pending};
+use super::relevance::Relevance;
+use super::{Deed, Extent, Lookahead, Lowered, Meaning};
+use crate::conformance::Settings;
+use crate::conformance::graph::PlanGraph;
+use crate::conformance::index::{BodyId, InboxId, SiteId};
+use crate::system::{Effect, Net, Place, PlaceId, Places, Transition};
+
+/// Where a thread goes on, or nothing if it ends.
+pub(super) type Next = Option<PlaceId>;
+
+pub(super) struct Builder<'a, 'b> {
+    pub graph: &'a PlanGraph<'a>,
+    pub relevance: &'b Relevance,
+    pub extent: &'b Extent,
+    pub settings: &'b Settings,
+    pub net: Net,
+    meanings: Vec<Meaning>,
+    deeds: Vec<Deed>,
+    /// For each place, the transitions that it leads.
+    pub led: Vec<SmallVec<[usize; 2]>>,
+    /// For each place, the waits that a thread there may be held up by.
+    pub waits: AHashMap<PlaceId, Vec<SiteId>>,
+    /// Each place with a statement that stands next there, as written.
+    pub standing: Vec<(PlaceId, SiteId)>,
+    /// What follows a place as written, where no transition may show it.
+    pub follows: Vec<(PlaceId, PlaceId)>,
+    /// The places that every opening marks.
+    pub initially: Places,
+    mailboxes: AHashMap<InboxId, PlaceId>,
+    pub entered: AHashMap<(BodyId, Call), PlaceId>,
+    pub choosing: AHashMap<(InboxId, Call), PlaceId>,
+    /// Plans are lowered from a queue, as a chain of them may be longer than the stack allows.
+    pub pending: VecDeque<Pending>,
+}
+
+impl<'a, 'b> Builder<'a, 'b> {
+    pub fn new(graph: &'a PlanGraph<'a>, relevance: &'b Relevance, extent: &'b Extent, settings: &'b Settings) -> Self {
+        Self {
+            graph,
+            relevance,
+            extent,
+            settings,
+            net: Net::default(),
+            meanings: Vec::new(),
+            deeds: vec![Deed::Control],
+            led: Vec::new(),
+            waits: AHashMap::new(),
+            standing: Vec::new(),
+            follows: Vec::new(),
+            initially: Places::new(),
+            mailboxes: AHashMap::new(),
+            entered: AHashMap::new(),
+            choosing: AHashMap::new(),
+            pending: VecDeque::new(),
+        }
+    }
+
+    pub fn build(mut self) -> Lowered<'a> {
+        let graph = self.graph;
+        let starts: Places = graph.starts.iter().filter_map(|&body| self.start(body)).collect();
+        let entry_sets = graph.entry_sets.iter().map(|entries| (&entries[..], false));
+        let openings: Vec<(Places, bool)> = entry_sets
+            .chain(graph.opens_bare.then_some((&[][..], true)))
+            .map(|(entries, listens)| {
+                (entries.iter().filter_map(|&entry| self.trigger_afresh(entry)).collect(), listens)
+            })
+            .collect();
+
+        let mut awaited = BTreeMap::new();
+        let comes_again = graph.is_repeated || graph.wiring.tokens.pattern.spread().is_none();
+        for &(label, inbox) in &graph.environment.gifts {
+            let is_goal = !graph.wiring.tokens[label].is_percept;
+            let not_yet = is_goal.then(|| *awaited.entry(label).or_insert_with(|| self.marked_place()));
+            let outputs = self.trigger_afresh(inbox).into_iter().chain(self.mailbox(inbox, comes_again)).collect();
+            self.transition(not_yet.into_iter().collect(), outputs, Effect::Given(label), Deed::Gift(inbox));
+        }
+        while let Some(pending) = self.pending.pop_front() {
+            self.lower_body(pending);
+        }
+        for (entries, listens) in openings {
+            let outputs = [&starts, &entries, &self.initially].into_iter().flatten().copied().collect();
+            self.transition(Places::new(), outputs, Effect::Opens { listens }, Deed::Control);
+        }
+
+        let lookahead = Lookahead::new(graph, &self.net, self.standing, self.follows);
+        let mut waits: Vec<_> =
+            self.waits.iter().flat_map(|(&place, sites)| sites.iter().map(move |&it| (place, it))).collect();
+        waits.sort_unstable();
+        Lowered {
+            graph,
+            net: self.net,
+            meanings: self.meanings,
+            deeds: self.deeds,
+            awaited,
+            waits,
+            lookahead,
+            heeded: self.relevance.inboxes.clone(),
+        }
+    }
+
+    pub fn place(&mut self, meaning: Meaning, recurs: bool) -> PlaceId {
+        let is_control = matches!(meaning, Meaning::Within(_) | Meaning::Choosing(_) | Meaning::Unbuilt { .. });
+        self.net.places.push(Place { is_control, capacity: u32::MAX, crowd: u32::MAX });
+        self.meanings.push(meaning);
+        self.led.push(SmallVec::new());
+        let place = self.net.places.len() as PlaceId - 1;
+        if recurs {
+            self.limit(place);
+        }
+        place
+    }
+
+    /// A place that is no thread's, and that every run starts with a token in.
+    pub fn marked_place(&mut self) -> PlaceId {
+        let place = self.place(Meaning::Other, false);
+        self.initially.push(place);
+        place
+    }
+
+    /// The place that keeps a delivery, if a wait needs it. `recurs` says that it may be filled without end.
+    pub fn mailbox(&mut self, inbox: InboxId, recurs: bool) -> Option<PlaceId> {
+        if self.relevance.mailboxes.contains(&inbox) && !self.mailboxes.contains_key(&inbox) {
+            let place = self.place(Meaning::Mailbox(inbox), false);
+            self.mailboxes.insert(inbox, place);
+        }
+        self.mailboxes.get(&inbox).copied().inspect(|&place| recurs.then(|| self.limit(place)).unwrap_or_default())
+    }
+
+    fn limit(&mut self, place: PlaceId) {
+        let place = &mut self.net.places[place as usize];
+        (place.capacity, place.crowd) = (self.settings.bound(), 2);
+    }
+
+    pub fn transition(&mut self, inputs: Places, outputs: Places, effect: Effect, deed: Deed) -> &mut Transition {
+        self.deeds.extend((deed != Deed::Control).then_some(deed));
+        let origin = if deed == Deed::Control { 0 } else { self.deeds.len() as u32 - 1 };
+        self.push(Transition { inputs, outputs, effect, origin, lingers: false })
+    }
+
+    /// A hidden step of one thread.
+    pub fn go(&mut self, from: PlaceId, to: impl IntoIterator<Item = PlaceId>) {
+        self.transition(smallvec![from], to.into_iter().collect(), Effect::Hidden, Deed::Control);
+    }
+
+    pub fn push(&mut self, transition: Transition) -> &mut Transition {
+        if let Some(&leader) = transition.inputs.first() {
+            self.led[leader as usize].push(self.net.transitions.len());
+        }
+        self.net.transitions.push_mut(transition)
+    }
+}

@@ -1,0 +1,137 @@
+//! Lowers a plan graph to a Petri net.
+//!
+//! A token in a control place is a running thread. Threads at one place are alike, so any number of instances of a
+//! plan share its places. What an instance must remember is built into the net instead: a plan is lowered once for
+//! each place that it returns to, and a `par` that is joined has copies, each held by one instance at a time.
+
+mod blocks;
+mod builder;
+mod calls;
+mod lookahead;
+mod relevance;
+
+use std::collections::BTreeMap;
+
+use ahash::AHashSet;
+
+pub(super) use lookahead::Lookahead;
+
+use super::Settings;
+use super::graph::{PlanGraph, Way};
+use super::index::{BodyId, InboxId, SiteId};
+use crate::engine::Label;
+use crate::system::{Cut, Net, PlaceId, slice};
+use builder::Builder;
+use relevance::Relevance;
+
+/// Places in a net, past which no more plans are lowered.
+pub(super) const MOST_PLACES: usize = 1 << 22;
+/// Likewise for the net of a recursion, unless the user gives a bound.
+const MOST_PLACES_FOR_RECURSION: usize = 1 << 15;
+/// Copies of a `par` in a plan that no cycle leads to.
+pub(super) const MOST_COPIES: u32 = 256;
+
+/// How much of the net is built. It starts small, and grows where a search meets its edge.
+pub(super) struct Extent {
+    /// The copies of a plan's joined `par`s, where there is more than one.
+    copies: BTreeMap<BodyId, u32>,
+    most_places: usize,
+}
+
+/// What a place stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Meaning {
+    /// A thread in this body, between statements.
+    Within(BodyId),
+    /// A delivery that has yet to start a plan.
+    Choosing(InboxId),
+    /// Deliveries kept for a wait.
+    Mailbox(InboxId),
+    /// The last copy of a `par` in this body is held.
+    LastCopy(BodyId),
+    /// A call of this plan that is not built.
+    Unbuilt { plan: BodyId, is_recursive: bool, is_too_deep: bool },
+    /// A lock, or a goal that the environment has yet to give.
+    Other,
+}
+
+/// What a transition stands for. Its `origin` is a position in [`Lowered::deeds`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Deed {
+    /// A choice, a fork, a join or an opening.
+    Control,
+    Statement(SiteId, Way),
+    /// A `wait` passes, as another conversation is taken to serve it.
+    Assumed(SiteId),
+    /// The environment delivers here.
+    Gift(InboxId),
+}
+
+pub(super) struct Lowered<'a> {
+    pub graph: &'a PlanGraph<'a>,
+    /// Without the work that can affect no token, and otherwise as written.
+    pub net: Net,
+    pub meanings: Vec<Meaning>,
+    pub deeds: Vec<Deed>,
+    /// For each goal that comes from outside, the place that is marked until it first occurs.
+    pub awaited: BTreeMap<Label, PlaceId>,
+    /// Each place at which a thread waits, with the `wait`.
+    pub waits: Vec<(PlaceId, SiteId)>,
+    pub lookahead: Lookahead<'a>,
+    heeded: AHashSet<InboxId>,
+}
+
+impl<'a> Lowered<'a> {
+    pub fn new(graph: &'a PlanGraph<'a>, extent: &Extent, settings: &Settings) -> Self {
+        let mut lowered = Builder::new(graph, &Relevance::new(graph), extent, settings).build();
+        let observed = lowered.lookahead.places_before(0..graph.wiring.tokens.all.len() as Label);
+        slice(&mut lowered.net, &observed);
+        lowered
+    }
+
+    /// Whether a delivery to this inbox can affect a token.
+    pub fn heeds(&self, inbox: InboxId) -> bool {
+        self.heeded.contains(&inbox)
+    }
+
+    /// Whether a larger extent would do away with this cut.
+    pub fn can_extend(&self, cut: Cut, extent: &Extent, settings: &Settings) -> bool {
+        let Some(place) = cut.place() else { return false };
+        match self.meanings[place as usize] {
+            Meaning::LastCopy(body) if self.graph.recurring[body] => extent.copies(body) < settings.bound(),
+            Meaning::LastCopy(body) => extent.copies(body) < MOST_COPIES.max(settings.bound()),
+            Meaning::Unbuilt { is_too_deep: false, is_recursive, .. } => {
+                extent.most_places
+                    < if is_recursive && settings.bound.is_none() { MOST_PLACES_FOR_RECURSION } else { MOST_PLACES }
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Extent {
+    pub fn new(graph: &PlanGraph) -> Self {
+        Self { copies: BTreeMap::new(), most_places: 8 * (graph.sites().count() + graph.bodies.count_ones(..)) + 1024 }
+    }
+
+    fn copies(&self, body: BodyId) -> u32 {
+        self.copies.get(&body).copied().unwrap_or(1)
+    }
+
+    /// Makes more room at these places, for each of which [`Lowered::can_extend`] holds.
+    pub fn extend(&mut self, places: Vec<Meaning>, graph: &PlanGraph, settings: &Settings) {
+        let mut needs_places = false;
+        let mut doubled = BTreeMap::new();
+        for meaning in places {
+            match meaning {
+                Meaning::LastCopy(body) => {
+                    let most = if graph.recurring[body] { settings.bound() } else { u32::MAX };
+                    doubled.insert(body, most.min(2 * self.copies(body)));
+                }
+                _ => needs_places = true,
+            }
+        }
+        self.copies.extend(doubled);
+        self.most_places *= if needs_places { 4 } else { 1 };
+    }
+}

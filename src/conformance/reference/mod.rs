@@ -1,0 +1,37 @@
+//! From a protocol or scenario as written to the tokens and the pattern of one check.
+
+mod binding;
+mod goals;
+mod library;
+mod script;
+mod tokens;
+
+pub(super) use binding::{Binding, bindings};
+pub(super) use library::Library;
+pub(super) use tokens::{TokenKind, Tokens};
+
+use crate::source::{Diagnostic, Span};
+
+/// Steps in a reference once its `ref`s and goals are written out. Either can double the size at each level.
+const MOST_STEPS: usize = 1_000_000;
+/// Levels of blocks, `ref`s and goals in a reference. Everything that follows recurses over them.
+const MOST_DEPTH: usize = 500;
+
+/// Counts the steps of a reference as it is written out, and refuses one that passes the limits.
+#[derive(Default)]
+struct Size {
+    steps: usize,
+}
+
+impl Size {
+    fn add_step(&mut self, depth: usize, span: Span) -> Result<(), Diagnostic> {
+        self.steps += 1;
+        let excess = match (self.steps > MOST_STEPS, depth > MOST_DEPTH) {
+            (true, _) => format!("more than {MOST_STEPS} steps"),
+            (_, true) => format!("more than {MOST_DEPTH} levels"),
+            _ => return Ok(()),
+        };
+        let message = format!("the reference has {excess} once its `ref`s and goals are written out");
+        Err(Diagnostic::new(message).at(span, "the limit is passed here"))
+    }
+}

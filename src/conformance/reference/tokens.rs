@@ -1,0 +1,211 @@
+//! The tokens of one check, and the pattern that the reference makes of them.
+
+use ahash::AHashMap;
+
+use super::goals::Goals;
+use super::{Binding, Library, Size};
+use crate::conformance::Loops;
+use crate::conformance::index::{AgentId, Index, listed};
+use crate::engine::Label;
+use crate::model::{Block, Entry, Ident, Occurrence, Refinement, Shape, Step};
+use crate::monitor::Pattern;
+use crate::source::{Diagnostic, Name, Span};
+
+/// What tells a token from others of its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::conformance) enum TokenKind {
+    Message {
+        from: AgentId,
+        to: AgentId,
+    },
+    /// An `act` names no actor, so the actor tells no two actions apart.
+    Action {
+        by: AgentId,
+    },
+    Percept {
+        from: Name,
+        to: AgentId,
+    },
+    /// A scenario has one token for each name.
+    Step,
+}
+
+impl TokenKind {
+    /// The agents that take part in a token of a protocol.
+    pub fn agents(self) -> impl Iterator<Item = AgentId> {
+        let (one, other) = match self {
+            TokenKind::Message { from, to } => (Some(from), Some(to)),
+            TokenKind::Action { by: agent } | TokenKind::Percept { to: agent, .. } => (Some(agent), None),
+            TokenKind::Step => (None, None),
+        };
+        one.into_iter().chain(other)
+    }
+}
+
+pub(in crate::conformance) struct Token {
+    pub name: Name,
+    pub kind: TokenKind,
+    /// Where it is first written.
+    pub span: Span,
+    pub is_percept: bool,
+    pub is_goal: bool,
+    /// The actor that an action first goes to.
+    pub actor: Option<Name>,
+    /// The agents in which a step counts, unless it does in all.
+    agents: Option<Vec<AgentId>>,
+}
+
+impl Token {
+    pub fn counts_in(&self, agent: AgentId) -> bool {
+        self.agents.as_ref().is_none_or(|agents| agents.contains(&agent))
+    }
+}
+
+/// Tokens are labelled in the order in which the reference first has them.
+pub(in crate::conformance) struct Tokens {
+    pub all: Vec<Token>,
+    /// One round of the reference.
+    pub pattern: Pattern,
+    labels: AHashMap<(Name, TokenKind), Label>,
+    by_name: AHashMap<Name, Vec<Label>>,
+}
+
+impl Tokens {
+    pub fn new(
+        index: &Index,
+        library: &Library,
+        script: &Block<Entry>,
+        binding: &Binding,
+        loops: Loops,
+    ) -> Result<Self, Diagnostic> {
+        let tokens =
+            Self { all: Vec::new(), pattern: Pattern::EMPTY, labels: AHashMap::new(), by_name: AHashMap::new() };
+        let bound = binding.iter().copied().collect();
+        let mut builder = Builder { index, goals: &library.goals, bound, loops, size: Size::default(), tokens };
+        builder.tokens.pattern = builder.block(script, 0)?;
+        Ok(builder.tokens)
+    }
+
+    pub fn label(&self, name: Name, kind: TokenKind) -> Option<Label> {
+        self.labels.get(&(name, kind)).copied()
+    }
+
+    /// The labels of the tokens with this name.
+    pub fn named(&self, name: Name) -> &[Label] {
+        listed(&self.by_name, name)
+    }
+
+    /// Whether any token has this name.
+    pub fn names(&self, name: Name) -> bool {
+        self.by_name.contains_key(&name)
+    }
+
+    pub fn labelled(&self) -> impl Iterator<Item = (Label, &Token)> {
+        (0..).zip(&self.all)
+    }
+
+    fn add(&mut self, name: Name, kind: TokenKind, span: Span) -> (Label, &mut Token) {
+        let label = *self.labels.entry((name, kind)).or_insert_with(|| {
+            self.by_name.entry(name).or_default().push(self.all.len() as Label);
+            let is_percept = matches!(kind, TokenKind::Percept { .. });
+            let agents = (kind == TokenKind::Step).then(Vec::new);
+            self.all.push(Token { name, kind, span, is_percept, is_goal: false, actor: None, agents });
+            self.all.len() as Label - 1
+        });
+        (label, &mut self.all[label as usize])
+    }
+}
+
+impl std::ops::Index<Label> for Tokens {
+    type Output = Token;
+
+    fn index(&self, label: Label) -> &Token {
+        &self.all[label as usize]
+    }
+}
+
+struct Builder<'a> {
+    index: &'a Index<'a>,
+    goals: &'a Goals<'a>,
+    bound: AHashMap<Name, AgentId>,
+    loops: Loops,
+    size: Size,
+    tokens: Tokens,
+}
+
+impl Builder<'_> {
+    fn block(&mut self, block: &Block<Entry>, depth: usize) -> Result<Pattern, Diagnostic> {
+        let has_goals =
+            block.iter().any(|step| matches!(step.shape, Shape::Leaf(Entry::Occurs { kind: Occurrence::Goal, .. })));
+        let lifted = has_goals.then(|| self.goals.lift(block));
+        lifted
+            .as_ref()
+            .unwrap_or(block)
+            .iter()
+            .map(|step| self.step(step, depth))
+            .collect::<Result<_, _>>()
+            .map(Pattern::Seq)
+    }
+
+    fn step(&mut self, &Step { ref shape, span }: &Step<Entry>, depth: usize) -> Result<Pattern, Diagnostic> {
+        let mut regions =
+            shape.regions().iter().map(|region| self.block(region, depth + 1)).collect::<Result<Vec<_>, _>>()?;
+        Ok(match *shape {
+            Shape::Leaf(Entry::Arrow { from, to, name }) => self.arrow(from.name, to.name, name, span),
+            Shape::Leaf(Entry::Occurs { kind, name, by }) => self.occurrence(kind, Ident { name, span }, by, depth)?,
+            Shape::Leaf(Entry::Stop) => Pattern::Stop,
+            Shape::Leaf(Entry::Ref(_)) => unreachable!("a script has no `ref`"),
+            Shape::Par(_) => Pattern::Par(regions),
+            Shape::Alt(_) => Pattern::Alt(regions, Some(span)),
+            Shape::Opt(_) => Pattern::Alt(vec![regions.remove(0), Pattern::EMPTY], Some(span)),
+            Shape::Loop(_) | Shape::Forever(_) if self.loops == Loops::Once => regions.remove(0),
+            Shape::Loop(_) | Shape::Forever(_) => Pattern::Loop(Box::new(regions.remove(0))),
+        })
+    }
+
+    fn arrow(&mut self, from: Name, to: Name, name: Name, span: Span) -> Pattern {
+        let agent = |party| self.index.agent(party).or_else(|| self.bound.get(&party).copied());
+        let kind = match (agent(from), agent(to)) {
+            (Some(from), Some(to)) => TokenKind::Message { from, to },
+            (Some(by), None) => TokenKind::Action { by },
+            (None, Some(to)) => TokenKind::Percept { from, to },
+            (None, None) => unreachable!("no binding is made for a step between two actors"),
+        };
+        let (label, token) = self.tokens.add(name, kind, span);
+        if matches!(kind, TokenKind::Action { .. }) {
+            token.actor.get_or_insert(to);
+        }
+        Pattern::Token(label, span)
+    }
+
+    /// A goal's descendants count in the same agents as the goal.
+    fn occurrence(
+        &mut self,
+        kind: Occurrence,
+        what: Ident,
+        by: Option<Ident>,
+        depth: usize,
+    ) -> Result<Pattern, Diagnostic> {
+        self.size.add_step(depth, what.span)?;
+        let (label, token) = self.tokens.add(what.name, TokenKind::Step, what.span);
+        token.is_percept |= kind == Occurrence::Percept;
+        token.is_goal |= kind == Occurrence::Goal;
+        match (&mut token.agents, by.map_or(&[][..], |by| self.index.players(by.name))) {
+            (agents, []) => *agents = None,
+            (Some(agents), players) => {
+                players.iter().for_each(|it| agents.extend((!agents.contains(it)).then_some(it)))
+            }
+            (None, _) => {}
+        }
+        let itself = Pattern::Token(label, what.span);
+        let Some(goal) = self.goals.get(what.name).filter(|_| kind == Occurrence::Goal) else { return Ok(itself) };
+        let children =
+            goal.children.iter().map(|&child| self.occurrence(kind, child, by, depth + 1)).collect::<Result<_, _>>()?;
+        let children = match goal.refinement {
+            Refinement::And => Pattern::Par(children),
+            Refinement::Seq => Pattern::Seq(children),
+            Refinement::Or => Pattern::Alt(children, None),
+        };
+        Ok(Pattern::EitherOrBoth(Box::new([itself, children])))
+    }
+}

@@ -1,0 +1,262 @@
+//! The rules of a check: what can follow a sequence of tokens, and how it ends.
+
+use super::Ending;
+use crate::conformance::lower::Lowered;
+use crate::engine::Label;
+use crate::monitor::{Monitor, Outlook, Position};
+use crate::outcome::FaultKind;
+use crate::system::{Cut, Effect, Marking, Net, Scratch, Stepper, TransitionId};
+
+/// A lowered design, ready to be stepped.
+pub(in crate::conformance) struct Machine<'a> {
+    pub lowered: &'a Lowered<'a>,
+    pub stepper: Stepper,
+    /// For each token, the transitions by which the environment gives it.
+    gifts: Vec<Vec<TransitionId>>,
+    /// The opening at which the environment may give the first token.
+    listening: Option<Marking>,
+}
+
+impl<'a> Machine<'a> {
+    /// `net` is the lowered net, reduced or not.
+    pub fn new(lowered: &'a Lowered<'a>, net: Net) -> Self {
+        let mut gifts = vec![Vec::new(); lowered.graph.wiring.tokens.all.len()];
+        for (id, transition) in net.numbered() {
+            if let Effect::Given(label) = transition.effect {
+                gifts[label as usize].push(id);
+            }
+        }
+        let listening = net.openings().find_map(|(marking, listens)| listens.then_some(marking));
+        Self { lowered, stepper: Stepper::new(net), gifts, listening }
+    }
+
+    /// The transitions by which the environment can give this token in `marking`.
+    pub fn gifts(&self, label: Label, marking: &Marking) -> impl Iterator<Item = TransitionId> {
+        self.gifts[label as usize].iter().copied().filter(|&id| self.stepper.transition(id).is_enabled(marking))
+    }
+}
+
+/// What a search is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::conformance) enum Aim {
+    /// Every run, up to its first deviation.
+    Faults,
+    /// Every run, with those that deviate continued until the design falls silent.
+    Continuations,
+    /// The passing runs only.
+    Passes,
+    /// As `Faults`, but with each marking followed by itself. Only whether a state is trapped means anything.
+    Traps,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::conformance) enum Phase {
+    /// No token has come yet.
+    Opening,
+    Conforming,
+    Deviated(Ending),
+}
+
+/// All that is known after a sequence of tokens. Both lists are in order, without repeats.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::conformance) struct Situation {
+    pub phase: Phase,
+    /// Where the design can be, with no more hidden steps taken than the tokens need.
+    pub markings: Vec<Marking>,
+    pub positions: Vec<Position>,
+}
+
+/// One way for a token to come.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::conformance) struct Firing {
+    pub label: Label,
+    pub after: Marking,
+    /// The position of the marking before it in the situation.
+    pub before: usize,
+    pub transition: TransitionId,
+}
+
+/// What follows a situation.
+#[derive(Default)]
+pub(in crate::conformance) struct Prospect {
+    pub outlook: Outlook,
+    /// In order.
+    pub firings: Vec<Firing>,
+    pub next: Vec<(Label, Situation)>,
+    /// Each with the token that comes before it, if one does.
+    pub endings: Vec<(Ending, Option<Label>)>,
+    /// An optional percept without which the design may not go on.
+    pub needed_percept: Option<Label>,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::conformance) struct Judge<'a> {
+    pub machine: &'a Machine<'a>,
+    pub monitor: &'a Monitor,
+    pub aim: Aim,
+}
+
+impl Judge<'_> {
+    pub fn opening(&self) -> Situation {
+        let mut markings: Vec<Marking> = self.machine.stepper.net.openings().map(|(marking, _)| marking).collect();
+        markings.sort_unstable();
+        markings.dedup();
+        Situation { phase: Phase::Opening, markings, positions: self.monitor.initial() }
+    }
+
+    pub fn prospect(&self, scratch: &mut Scratch, now: &Situation) -> Prospect {
+        let outlook = self.monitor.outlook(&now.positions);
+        let firings = self.firings(scratch, now, &outlook);
+        let mut prospect = Prospect::default();
+        for same in firings.chunk_by(|a, b| a.label == b.label) {
+            let label = same[0].label;
+            let mut markings: Vec<Marking> = same.iter().map(|firing| firing.after.clone()).collect();
+            markings.dedup();
+            let positions = outlook.after(label);
+            let phase = match now.phase {
+                Phase::Deviated(_) => now.phase,
+                _ if !positions.is_empty() => Phase::Conforming,
+                _ if self.aim == Aim::Passes => continue,
+                _ => Phase::Deviated(Ending::Deviates(self.kind_of_deviation(now, &outlook, &markings), label)),
+            };
+            self.follow(label, Situation { phase, markings, positions }, scratch, &mut prospect);
+        }
+        let ignored = &self.machine.lowered.graph.environment.ignored;
+        for label in outlook.allowed().map(|it| it.label).filter(|&label| ignored[label as usize]) {
+            let phase = Phase::Deviated(Ending::Deviates(FaultKind::Missing, label));
+            self.follow(
+                label,
+                Situation { phase, markings: now.markings.clone(), positions: Vec::new() },
+                scratch,
+                &mut prospect,
+            );
+        }
+
+        let ending = match now.phase {
+            Phase::Opening => (prospect.next.is_empty() && prospect.endings.is_empty() && scratch.cuts.is_empty())
+                .then_some(Ending::TooShort),
+            Phase::Deviated(ending) => self.can_fall_silent(scratch, now).then_some(ending),
+            Phase::Conforming if outlook.accepts => {
+                (self.machine.lowered.graph.is_repeated || self.can_fall_silent(scratch, now)).then_some(Ending::Passes)
+            }
+            Phase::Conforming => {
+                let comes = |label: Label| ignored[label as usize] || self.is_outside(label, now);
+                let may_end = self.aim != Aim::Passes && !outlook.allowed().any(|it| comes(it.label));
+                (may_end && self.can_fall_silent(scratch, now)).then_some(Ending::TooShort)
+            }
+        };
+        prospect.endings.extend(ending.map(|ending| (ending, None)));
+        if ending == Some(Ending::TooShort) {
+            prospect.endings.extend(outlook.allowed().map(|it| (Ending::Lacks(it.label), None)));
+        }
+        scratch.cuts.sort_unstable();
+        scratch.cuts.dedup();
+        prospect.endings.extend(scratch.cuts.drain(..).map(|cut| (Ending::Cut(cut), None)));
+        let needed_percept = self.needed_percept(scratch, now, &outlook, &firings);
+        Prospect { outlook, firings, needed_percept, ..prospect }
+    }
+
+    /// The first percept allowed, if the reference offers the design a way on without any, and the design may not take it.
+    fn needed_percept(
+        &self,
+        scratch: &mut Scratch,
+        now: &Situation,
+        outlook: &Outlook,
+        firings: &[Firing],
+    ) -> Option<Label> {
+        let tokens = &self.machine.lowered.graph.wiring.tokens;
+        let allowed = || outlook.allowed().map(|it| it.label);
+        let percepts = || allowed().filter(|&label| tokens[label].is_percept);
+        let percept = percepts().next().filter(|_| self.aim == Aim::Faults && !outlook.accepts)?;
+        let rules_out_percepts = |label| {
+            let after = self.monitor.outlook(&outlook.after(label));
+            percepts().all(|percept| after.taking(percept).is_empty())
+        };
+        let may_stall = match now.phase {
+            Phase::Opening => firings.iter().all(|firing| tokens[firing.label].is_percept),
+            _ => self.can_fall_silent(scratch, now),
+        };
+        // A warning is not worth an inconclusive verdict.
+        scratch.cuts.clear();
+        (may_stall && allowed().any(|label| !tokens[label].is_percept && rules_out_percepts(label))).then_some(percept)
+    }
+
+    /// Every way for the design to make a token, and for the environment to give one that is allowed.
+    fn firings(&self, scratch: &mut Scratch, now: &Situation, outlook: &Outlook) -> Vec<Firing> {
+        let Machine { stepper, lowered, listening, .. } = self.machine;
+        let mut firings = Vec::new();
+        for (before, marking) in now.markings.iter().enumerate() {
+            if let Some(place) = stepper.net.overflow(marking).filter(|_| now.phase == Phase::Opening) {
+                scratch.cuts.push(Cut::Overflow(place));
+                continue;
+            }
+            stepper.moves(scratch, marking, |transition, mut after| {
+                if let Effect::Makes(label) = stepper.transition(transition).effect {
+                    lowered.awaited.get(&label).into_iter().for_each(|awaited| after.retain(|place| place != awaited));
+                    firings.push(Firing { label, after, before, transition });
+                }
+            });
+            if now.phase != Phase::Opening || listening.as_ref() == Some(marking) {
+                for label in outlook.allowed().map(|it| it.label) {
+                    let fire = |transition| Firing {
+                        label,
+                        after: stepper.transition(transition).fire(marking),
+                        before,
+                        transition,
+                    };
+                    firings.extend(self.machine.gifts(label, marking).map(fire));
+                }
+            }
+        }
+        firings.sort_unstable();
+        firings
+    }
+
+    fn follow(&self, label: Label, mut next: Situation, scratch: &mut Scratch, prospect: &mut Prospect) {
+        if let Phase::Deviated(ending) = next.phase
+            && self.aim != Aim::Continuations
+        {
+            return prospect.endings.push((ending, Some(label)));
+        }
+        let net = &self.machine.stepper.net;
+        next.markings
+            .retain(|marking| net.overflow(marking).map(|place| scratch.cuts.push(Cut::Overflow(place))).is_none());
+        scratch.effort += next.markings.iter().filter(|marking| net.is_crowded(marking)).count();
+        if self.aim == Aim::Traps {
+            let alone = |marking| {
+                (label, Situation { phase: next.phase, markings: vec![marking], positions: next.positions.clone() })
+            };
+            prospect.next.extend(next.markings.into_iter().map(alone));
+        } else if !next.markings.is_empty() {
+            prospect.next.push((label, next));
+        }
+    }
+
+    /// `after` holds the markings that the offending token can leave.
+    fn kind_of_deviation(&self, now: &Situation, outlook: &Outlook, after: &[Marking]) -> FaultKind {
+        let lookahead = &self.machine.lowered.lookahead;
+        let may_come = |label| self.is_outside(label, now) || after.iter().any(|it| lookahead.is_pending(label, it));
+        if outlook.accepts {
+            FaultKind::TooLong
+        } else if outlook.allowed().any(|it| may_come(it.label)) {
+            FaultKind::WrongOrder
+        } else {
+            FaultKind::Missing
+        }
+    }
+
+    /// Whether the environment has this token to give. All markings of a situation agree on that.
+    pub fn is_outside(&self, label: Label, now: &Situation) -> bool {
+        now.markings.first().is_some_and(|marking| self.machine.gifts(label, marking).next().is_some())
+    }
+
+    fn can_fall_silent(&self, scratch: &mut Scratch, now: &Situation) -> bool {
+        let cuts = scratch.cuts.len();
+        let can = now.markings.iter().any(|marking| self.machine.stepper.silence(scratch, marking).is_some());
+        if can {
+            // One silent marking settles it, whatever was left out for the others.
+            scratch.cuts.truncate(cuts);
+        }
+        can
+    }
+}

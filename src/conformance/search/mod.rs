@@ -1,0 +1,125 @@
+//! Searches the product of a lowered design and a monitor.
+
+mod ending;
+mod growth;
+mod interner;
+mod judge;
+mod product;
+
+use std::collections::BTreeMap;
+
+pub(super) use ending::Ending;
+pub(super) use judge::{Aim, Judge, Machine, Prospect, Situation};
+
+use crate::engine::{Count, Finish, Label, Probe, Progress, Reached, probe, survey};
+use crate::monitor::Pattern;
+use crate::system::Cut;
+use product::{Layout, Limits, Product};
+
+/// The crowded markings that a search visits before it asks whether the design grows without bound.
+const EFFORT: usize = 400_000;
+/// Likewise for the hidden steps before one token.
+pub(super) const EFFORT_OF_ONE_STEP: usize = 4_000;
+/// A state that lies at this many distances costs about as much as keeping every state would.
+const MOST_SPREAD: usize = 12;
+
+pub(super) struct Findings {
+    pub reached: Reached,
+    /// With [`Aim::Faults`], a shortest run for each fault.
+    pub runs: BTreeMap<Ending, Vec<Label>>,
+    /// Where the design outgrows the net, if the search was given up for that.
+    pub growth: Option<Cut>,
+    /// Whether some sequence may leave the design in more than one marking.
+    pub has_sets: bool,
+    /// The optional percepts without which the design may not go on.
+    pub needed_percepts: Vec<Label>,
+}
+
+impl Findings {
+    pub fn endings(&self) -> impl Iterator<Item = (Ending, &Count)> {
+        self.reached.runs.iter().map(|(&class, count)| (Ending::of(class), count))
+    }
+
+    /// What the search left out.
+    pub fn cuts(&self) -> impl Iterator<Item = Cut> {
+        let met = self.endings().filter_map(|(ending, _)| if let Ending::Cut(cut) = ending { Some(cut) } else { None });
+        met.chain(self.growth)
+    }
+}
+
+/// How to search one machine.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    /// Whether to stop early if the design is seen to grow without bound.
+    pub gives_up: bool,
+    /// The cuts after which a larger net is to be searched instead.
+    pub stops_at: &'a (dyn Fn(Cut) -> bool + Sync),
+    pub progress: &'a Progress,
+}
+
+impl Search<'_> {
+    /// `pattern` is the one that the judge's monitor follows.
+    pub fn run(&self, judge: Judge, pattern: &Pattern) -> Findings {
+        let is_layered =
+            judge.aim != Aim::Continuations && pattern.spread().is_some_and(|spread| spread <= MOST_SPREAD);
+        let limits = Limits { effort: self.gives_up.then_some(EFFORT), stops_at: self.stops_at };
+        let findings = self.pack_and_run(judge, limits, is_layered);
+        let finish = findings.reached.finish;
+        if finish == Finish::Spent || finish == Finish::Complete && findings.cuts().any(|cut| cut == Cut::Effort) {
+            let growth = findings.cuts().find(|&cut| cut != Cut::Effort).or_else(|| growth::outgrows(judge));
+            return match growth {
+                Some(_) => Findings { growth, ..findings },
+                None => self.pack_and_run(judge, Limits { effort: None, ..limits }, is_layered),
+            };
+        }
+        findings
+    }
+
+    /// Whether some run passes. If a limit leaves that open, it says no.
+    pub fn has_passing_run(&self, judge: Judge, pattern: &Pattern) -> bool {
+        let product = Product::<1>::new(judge, None, Limits { effort: None, stops_at: self.stops_at }, false);
+        match probe(&product, Ending::Passes.class(), 4 * pattern.labels().count() + 256) {
+            Probe::Found => true,
+            Probe::Absent => false,
+            Probe::Unknown => self.run(judge, pattern).endings().any(|(ending, _)| ending == Ending::Passes),
+        }
+    }
+
+    fn pack_and_run(&self, judge: Judge, limits: Limits, is_layered: bool) -> Findings {
+        let layout = Layout::new(judge);
+        match layout.words {
+            1 => self.survey::<1>(judge, Some(layout), limits, is_layered),
+            2 => self.survey::<2>(judge, Some(layout), limits, is_layered),
+            3..=4 => self.survey::<4>(judge, Some(layout), limits, is_layered),
+            5..=8 => self.survey::<8>(judge, Some(layout), limits, is_layered),
+            9..=16 => self.survey::<16>(judge, Some(layout), limits, is_layered),
+            _ => self.survey::<1>(judge, None, limits, is_layered),
+        }
+    }
+
+    fn survey<const N: usize>(
+        &self,
+        judge: Judge,
+        layout: Option<Layout>,
+        limits: Limits,
+        is_layered: bool,
+    ) -> Findings {
+        let mut product = Product::<N>::new(judge, layout, limits, is_layered);
+        let survey = survey(&product, self.progress);
+        let wants_runs = judge.aim == Aim::Faults && survey.reached.finish != Finish::Stopped;
+        let faults =
+            survey.reached.runs.keys().copied().filter(|&class| wants_runs && Ending::of(class).fault().is_some());
+        // A round that was given up has been expanded in part, and which part depends on timing.
+        let needed_percepts =
+            if survey.reached.finish == Finish::Complete { product.needed_percepts() } else { Vec::new() };
+        product.lift_effort_limit();
+        let runs = survey.shortest_runs(&product, &Vec::from_iter(faults), self.progress);
+        Findings {
+            reached: survey.reached,
+            runs: runs.into_iter().map(|(class, run)| (Ending::of(class), run)).collect(),
+            growth: None,
+            has_sets: product.has_sets(),
+            needed_percepts,
+        }
+    }
+}

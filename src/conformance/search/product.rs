@@ -1,0 +1,221 @@
+//! The product of design and reference, as a space for the engine.
+//!
+//! The [`Judge`] defines it. Most states are one marking and one position that pack into the state's words, and most of
+//! those only pass a token on; they take a short cut that gives the same edges.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use dashmap::DashSet;
+use fixedbitset::FixedBitSet;
+
+use super::Ending;
+use super::interner::Interner;
+use super::judge::{Judge, Phase, Situation};
+use crate::engine::{Class, Label, Space, State, Successors};
+use crate::monitor::PackedMonitor;
+use crate::system::{Commands, Cut, Effect, FieldAllocator, Packing, Scratch};
+
+/// Set in a state whose other bits are the number of an interned situation.
+const INTERNED: u64 = 1;
+
+/// Where a marking and a position lie in a state.
+pub(super) struct Layout {
+    design: Packing,
+    reference: PackedMonitor,
+    pub words: usize,
+}
+
+impl Layout {
+    pub fn new(judge: Judge) -> Self {
+        let graph = judge.machine.lowered.graph;
+        let mut fields = FieldAllocator::default();
+        fields.field(INTERNED);
+        let design = Packing::new(&judge.machine.stepper, &mut fields);
+        let mut from_outside: FixedBitSet = graph.environment.ignored.clone();
+        from_outside.extend(graph.environment.gifts.iter().map(|&(label, _)| label as usize));
+        let reference = PackedMonitor::new(
+            judge.monitor,
+            &from_outside,
+            &graph.environment.ignored,
+            graph.is_repeated,
+            &mut fields,
+        );
+        Self { design, reference, words: fields.words() }
+    }
+}
+
+/// What ends a search early.
+#[derive(Clone, Copy)]
+pub(super) struct Limits<'a> {
+    /// The crowded markings that it may visit.
+    pub effort: Option<usize>,
+    /// The cuts after which a larger net is to be searched instead.
+    pub stops_at: &'a (dyn Fn(Cut) -> bool + Sync),
+}
+
+pub(super) struct Product<'a, const N: usize> {
+    judge: Judge<'a>,
+    packed: Option<(Layout, Commands<N>)>,
+    interner: Interner,
+    limits: Limits<'a>,
+    effort_of_one_step: usize,
+    is_layered: bool,
+    effort: AtomicUsize,
+    needed_percepts: DashSet<Label, ahash::RandomState>,
+}
+
+pub(super) struct Context {
+    scratch: Scratch,
+    enabled: Vec<u32>,
+    words: Vec<u32>,
+}
+
+impl<'a, const N: usize> Product<'a, N> {
+    /// With no layout, every situation is interned.
+    pub fn new(judge: Judge<'a>, layout: Option<Layout>, limits: Limits<'a>, is_layered: bool) -> Self {
+        let machine = judge.machine;
+        let compile = |layout: Layout| {
+            // Effort is counted by the judge, so it must see the crowded markings.
+            let limit =
+                |place: &crate::system::Place| place.capacity.min(limits.effort.map_or(u32::MAX, |_| place.crowd - 1));
+            let mut commands = Commands::new(&machine.stepper, &layout.design, limit);
+            commands.defer(|command| {
+                matches!(machine.stepper.transition(command.id).effect, Effect::Makes(label) if machine.lowered.awaited.contains_key(&label))
+            });
+            (layout, commands)
+        };
+        let effort_of_one_step = limits.effort.map_or(usize::MAX, |_| super::EFFORT_OF_ONE_STEP);
+        Self {
+            judge,
+            packed: layout.map(compile),
+            interner: Interner::default(),
+            limits,
+            effort_of_one_step,
+            is_layered,
+            effort: AtomicUsize::new(0),
+            needed_percepts: DashSet::default(),
+        }
+    }
+
+    /// Lets a later pass go over the same states again.
+    pub fn lift_effort_limit(&mut self) {
+        self.limits.effort = None;
+    }
+
+    /// Whether anything but the opening had to be interned, as a set of markings must be.
+    pub fn has_sets(&self) -> bool {
+        self.interner.len() > 1
+    }
+
+    /// The optional percepts without which the design may not go on, in order.
+    pub fn needed_percepts(&self) -> Vec<Label> {
+        std::collections::BTreeSet::from_iter(self.needed_percepts.iter().map(|label| *label)).into_iter().collect()
+    }
+
+    /// Gives the edges of a state in which the design is sure to go on and each token has one plain successor.
+    /// For any other state it says no, and what it gave must be taken back.
+    #[inline]
+    fn short_cut(&self, enabled: &mut [u32], state: &State<N>, out: &mut Successors<N>) -> bool {
+        let Some((layout, commands)) = &self.packed else { return false };
+        if state[0] & INTERNED != 0 || !layout.reference.is_clear(state) {
+            return false;
+        }
+        let (mut goes_on, mut twins, mut clashes) = (false, 0, 0);
+        for command in commands.enabled(state, enabled) {
+            let (Some(label), Some(mut next)) = (command.label, commands.fire(command, state)) else {
+                if command.is_given
+                    && command.label.is_some_and(|label| !layout.reference.step(label, state, &mut [0; N]))
+                {
+                    continue;
+                }
+                return false;
+            };
+            if layout.reference.step(label, state, &mut next) {
+                goes_on |= command.is_certain;
+                (twins, clashes) = (twins | command.twin_bit, clashes | twins & command.twin_bit);
+                out.edge(label, next);
+            } else if !command.is_given {
+                return false;
+            }
+        }
+        goes_on && clashes == 0
+    }
+
+    #[inline(never)]
+    fn ask_judge(&self, context: &mut Context, state: &State<N>, out: &mut Successors<N>) {
+        let prospect = self.judge.prospect(&mut context.scratch, &self.situation(state));
+        for (label, next) in &prospect.next {
+            out.edge(*label, self.state(next, &mut context.words));
+        }
+        for (ending, label) in prospect.endings {
+            out.ending(ending.class(), label);
+        }
+        prospect.needed_percept.into_iter().for_each(|label| _ = self.needed_percepts.insert(label));
+        match std::mem::take(&mut context.scratch.effort) {
+            0 => {}
+            effort => drop(self.effort.fetch_add(effort, Relaxed)),
+        }
+    }
+
+    fn state(&self, situation: &Situation, words: &mut Vec<u32>) -> State<N> {
+        let mut state = [0; N];
+        if let (Some((layout, _)), Phase::Conforming, [marking], [position]) =
+            (&self.packed, situation.phase, &situation.markings[..], &situation.positions[..])
+            && layout.design.pack(marking, &mut state)
+        {
+            layout.reference.pack(position, &mut state);
+            return state;
+        }
+        state = [0; N];
+        state[0] = self.interner.number(situation, words) << 1 | INTERNED;
+        state
+    }
+
+    fn situation(&self, state: &State<N>) -> Situation {
+        match &self.packed {
+            Some((layout, _)) if state[0] & INTERNED == 0 => Situation {
+                phase: Phase::Conforming,
+                markings: vec![layout.design.unpack(state)],
+                positions: vec![layout.reference.unpack(state)],
+            },
+            _ => self.interner.situation(state[0] >> 1),
+        }
+    }
+}
+
+impl<const N: usize> Space<N> for Product<'_, N> {
+    type Context = Context;
+
+    fn context(&self) -> Context {
+        let enabled = self.packed.as_ref().map(|(_, commands)| commands.buffer()).unwrap_or_default();
+        Context { scratch: self.judge.machine.stepper.scratch(self.effort_of_one_step), enabled, words: Vec::new() }
+    }
+
+    fn initial(&self) -> State<N> {
+        self.state(&self.judge.opening(), &mut Vec::new())
+    }
+
+    fn labels(&self) -> usize {
+        self.judge.machine.lowered.graph.wiring.tokens.all.len()
+    }
+
+    #[inline]
+    fn successors(&self, context: &mut Context, state: &State<N>, out: &mut Successors<N>) {
+        if !self.short_cut(&mut context.enabled, state, out) {
+            out.retract();
+            self.ask_judge(context, state, out);
+        }
+    }
+
+    fn is_layered(&self) -> bool {
+        self.is_layered
+    }
+
+    fn stops_at(&self, class: Class) -> bool {
+        matches!(Ending::of(class), Ending::Cut(cut) if (self.limits.stops_at)(cut))
+    }
+
+    fn is_spent(&self) -> bool {
+        self.limits.effort.is_some_and(|most| self.effort.load(Relaxed) > most)
+    }
+}
