@@ -2,6 +2,7 @@
 
 pub mod conformance;
 pub mod engine;
+pub mod generate;
 pub mod job;
 pub mod model;
 pub mod monitor;

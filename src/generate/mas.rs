@@ -1,0 +1,58 @@
+//! Lays out `.mas` text.
+
+/// Text that is written line by line, indented by the blocks that are open.
+#[derive(Default)]
+pub(super) struct Mas {
+    text: String,
+    open_blocks: usize,
+}
+
+impl Mas {
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        self.text.extend(std::iter::repeat_n("  ", self.open_blocks));
+        self.text.push_str(line.as_ref());
+        self.text.push('\n');
+    }
+
+    /// A block at the top level, set apart by an empty line.
+    pub fn declaration(&mut self, head: &str, body: impl FnOnce(&mut Self)) {
+        self.text.push('\n');
+        self.block(head, body);
+    }
+
+    pub fn block(&mut self, head: &str, body: impl FnOnce(&mut Self)) {
+        self.line(format!("{head} {{"));
+        self.indented(body);
+        self.line("}");
+    }
+
+    pub fn par(&mut self, regions: u32, region: impl Fn(&mut Self, u32)) {
+        self.regions("par", "} and {", regions, region);
+    }
+
+    pub fn alt(&mut self, regions: u32, region: impl Fn(&mut Self, u32)) {
+        self.regions("alt", "} or {", regions, region);
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    fn regions(&mut self, keyword: &str, separator: &str, regions: u32, region: impl Fn(&mut Self, u32)) {
+        if regions == 1 {
+            return region(self, 0);
+        }
+        let opening = format!("{keyword} {{");
+        for index in 0..regions {
+            self.line(if index == 0 { &opening } else { separator });
+            self.indented(|mas| region(mas, index));
+        }
+        self.line("}");
+    }
+
+    fn indented(&mut self, body: impl FnOnce(&mut Self)) {
+        self.open_blocks += 1;
+        body(self);
+        self.open_blocks -= 1;
+    }
+}
