@@ -1,4 +1,44 @@
 //! A parallel model checker for multi-agent designs.
+//!
+//! It explores every run of a design's plans, and checks each against the design's protocols and scenarios. Runs are
+//! counted exactly, and each fault comes with a shortest run that shows it. A [`Job`] does what the `plancheck check`
+//! command does:
+//!
+//! ```
+//! use plancheck::outcome::FaultKind;
+//! use plancheck::{Job, Verdict};
+//!
+//! let design = "
+//!     protocol Sale {
+//!       Buyer -> Seller: Order
+//!       Seller -> Buyer: Invoice
+//!       Seller -> Buyer: Goods
+//!     }
+//!     agent Buyer { start { send Order to Seller } }
+//!     agent Seller { plan Sell on Order { send Invoice, Goods to Buyer } }  # a list means any order
+//! ";
+//! let report = Job::text("sale.mas", design).run()?;
+//! assert_eq!(report.verdict(), Verdict::Fail);
+//!
+//! let fault = &report.outcomes[0].faults[0];
+//! let run: Vec<_> = fault.run.iter().map(|step| &step.event.name).collect();
+//! assert_eq!(fault.kind, FaultKind::WrongOrder);
+//! assert_eq!(run, ["Order", "Goods"]);
+//! assert_eq!(report.sources.locate(fault.span).line, 8);
+//!
+//! println!("{}", report.text());
+//! # Ok::<(), plancheck::BadInput>(())
+//! ```
+//!
+//! # Where to look
+//!
+//! | to | use |
+//! |---|---|
+//! | check files or text, and watch the progress | [`job`] |
+//! | take a result apart | [`outcome`], and [`source`] for its files and lines |
+//! | print results and diagnostics | [`Report`], or [`write`](mod@write) for a part |
+//! | read a design without checking it | [`read`], which gives a [`model`] |
+//! | make designs of any size | [`generate`] |
 
 pub mod conformance;
 pub mod engine;
@@ -11,3 +51,8 @@ pub mod read;
 pub mod source;
 pub mod system;
 pub mod write;
+
+pub use conformance::{Loops, Settings};
+pub use job::{Job, Report};
+pub use outcome::Verdict;
+pub use read::BadInput;

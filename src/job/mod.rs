@@ -1,1 +1,119 @@
-//! The library's front door.
+//! The library's front door: a [`Job`] does what `plancheck check` does, and gives a [`Report`].
+//!
+//! Nothing here touches the terminal.
+
+mod report;
+mod schedule;
+mod select;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use report::Report;
+pub use schedule::{Status, Update};
+
+use crate::conformance::Settings;
+use crate::read::{self, BadInput, Input};
+use crate::source::{Diagnostic, Sources};
+
+/// Reading and checking recurse over nested blocks. Only the pages that are used cost memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// A design to check, and how.
+///
+/// ```
+/// use plancheck::{Job, Loops, Settings, Verdict};
+///
+/// let mut settings = Settings::default();
+/// settings.loops = Loops::Once;
+/// let report = Job::files(["datasets/ats.mas"]).only("service aircraft").settings(settings).threads(2).run()?;
+/// assert_eq!(report.verdict(), Verdict::Pass);
+/// # Ok::<(), plancheck::BadInput>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a job does nothing until it is run"]
+pub struct Job {
+    origin: Origin,
+    only: Vec<String>,
+    settings: Settings,
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Debug)]
+enum Origin {
+    Files(Vec<PathBuf>),
+    Text { path: String, text: String },
+}
+
+impl Job {
+    /// Checks the one design that these files make together. A folder stands for the files below it.
+    pub fn files(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self::new(Origin::Files(paths.into_iter().map(Into::into).collect()))
+    }
+
+    /// Checks a design in memory. The extension of `path` picks the format, and reports call the text by that path.
+    pub fn text(path: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::new(Origin::Text { path: path.into(), text: text.into() })
+    }
+
+    fn new(origin: Origin) -> Self {
+        Self { origin, only: Vec::new(), settings: Settings::default(), threads: None }
+    }
+
+    /// Checks only the protocol or scenario of this name, and any that other calls name.
+    pub fn only(mut self, name: impl Into<String>) -> Self {
+        self.only.push(name.into());
+        self
+    }
+
+    /// Replaces the default settings.
+    pub fn settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Uses so many threads. The default, which 0 restores, is one for each core. No answer depends on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: NonZeroUsize::new(threads), ..self }
+    }
+
+    /// Reads the design and runs its checks.
+    ///
+    /// # Errors
+    ///
+    /// If the files make no design, if there is nothing to check, or if the threads cannot be started. A mistake that
+    /// concerns one check alone is that check's [`Verdict::Error`](crate::Verdict::Error), and the others still run.
+    pub fn run(&self) -> Result<Report, BadInput> {
+        self.run_observed(|_| {})
+    }
+
+    /// As [`Job::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
+    pub fn run_observed(&self, observe: impl FnMut(Update<'_>)) -> Result<Report, BadInput> {
+        let started = Instant::now();
+        let pool = self.pool()?;
+        let input = pool.install(|| self.read())?;
+        let outcomes = match select::references(&input, &self.only) {
+            Ok(references) => schedule::run(&pool, &input, &references, &self.settings, observe),
+            Err(errors) => return Err(BadInput { sources: input.sources, errors }),
+        };
+        Ok(Report { sources: input.sources, notes: input.notes, outcomes, elapsed: started.elapsed() })
+    }
+
+    fn read(&self) -> Result<Input, BadInput> {
+        match &self.origin {
+            Origin::Files(paths) => read::files(paths),
+            Origin::Text { path, text } => read::text(path, text),
+        }
+    }
+
+    fn pool(&self) -> Result<ThreadPool, BadInput> {
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(|error| {
+            let error = Diagnostic::new(format!("cannot start {threads} threads: {error}"))
+                .help("ask for fewer with `--threads`".to_owned());
+            BadInput { sources: Sources::default(), errors: vec![error] }
+        })
+    }
+}

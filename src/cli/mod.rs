@@ -1,0 +1,41 @@
+//! Flags, progress, signals and exit statuses: one module for each command, and what they share.
+
+mod check;
+mod exit;
+mod generate;
+mod output;
+mod progress;
+
+use clap::{Parser, Subcommand};
+
+use exit::Exit;
+
+const HELP_TEMPLATE: &str = "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
+
+const EXAMPLES: &str = "\
+Examples:
+  plancheck check design.mas                    check a design against its protocols and scenarios
+  plancheck check shop.pd --only Checkout       check one protocol of a Prometheus file
+  plancheck generate pipeline 8 8 > big.mas     make a large design to experiment with";
+
+/// Checks that the plans of a multi-agent design follow its protocols and scenarios, in every run
+#[derive(Parser)]
+#[command(version, help_template = HELP_TEMPLATE, before_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Generate(generate::Generate),
+}
+
+pub fn run() -> Exit {
+    exit::on_interrupt();
+    match Cli::parse().command {
+        Command::Check(check) => check.run(),
+        Command::Generate(generate) => generate.run(),
+    }
+}

@@ -1,0 +1,247 @@
+//! The JSON report. These types are the wire format, kept apart from [`Outcome`] so that either can change alone.
+//!
+//! Every field is always there and has one type, or is `null`.
+
+use serde::{Serialize, Serializer};
+
+use super::words::{is_unprintable, kind_name, verdict_name};
+use crate::outcome::{self, CauseKind, Count, CoverageUnit, FaultKind, Outcome, WarningKind};
+use crate::source::{Diagnostic, Sources, Span};
+
+/// Raised when a field changes its meaning or goes away. New fields do not raise it.
+const FORMAT: u32 = 1;
+
+/// The outcomes and the readers' notes as one JSON document, ending in a line break.
+pub fn json(sources: &Sources, outcomes: &[Outcome], notes: &[Diagnostic]) -> String {
+    let checks = outcomes.iter().map(|outcome| Check::new(sources, outcome)).collect();
+    let document = Document { format: FORMAT, checks, notes: Message::all(sources, notes) };
+    escape_unprintable(&serde_json::to_string_pretty(&document).expect("every key is a string")) + "\n"
+}
+
+/// JSON demands escapes only below U+0020, but a terminal obeys more characters than those.
+fn escape_unprintable(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character != '\n' && is_unprintable(character) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format: u32,
+    checks: Vec<Check<'a>>,
+    notes: Vec<Message<'a>>,
+}
+
+#[derive(Serialize)]
+struct Check<'a> {
+    name: &'a str,
+    kind: &'static str,
+    verdict: &'static str,
+    passing: Option<String>,
+    failing: Option<String>,
+    by_kind: Option<ByKind<'a>>,
+    faults: Vec<Fault<'a>>,
+    coverage: Option<Coverage<'a>>,
+    entries: &'a [String],
+    repeated: bool,
+    assumptions: Vec<Message<'a>>,
+    warnings: Vec<Kinded<'a, WarningKind>>,
+    stats: Stats,
+    partial: bool,
+    counts_omitted: Option<&'a str>,
+    limit: Option<Message<'a>>,
+    errors: Vec<Message<'a>>,
+    binding: Vec<Role<'a>>,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+impl<'a> Check<'a> {
+    fn new(sources: &'a Sources, outcome: &'a Outcome) -> Self {
+        let counts = outcome.counts.as_ref();
+        let obstacle = outcome.errors.first().or(outcome.limit.as_ref());
+        let stats = outcome.stats;
+        Self {
+            name: &outcome.name,
+            kind: kind_name(outcome.kind),
+            verdict: verdict_name(outcome.verdict()),
+            passing: counts.map(|counts| counts.passing.to_string()),
+            failing: counts.map(|counts| counts.failing().to_string()),
+            by_kind: counts.map(|counts| ByKind(&counts.by_kind)),
+            faults: outcome.faults.iter().map(|fault| Fault::new(sources, fault)).collect(),
+            coverage: outcome.coverage.as_ref().map(|coverage| Coverage::new(sources, coverage)),
+            entries: &outcome.entries,
+            repeated: outcome.repeated,
+            assumptions: Message::all(sources, &outcome.assumptions),
+            warnings: outcome.warnings.iter().map(|it| Kinded::new(sources, it.kind, &it.diagnostic)).collect(),
+            stats: Stats { states: stats.states, edges: stats.edges, seconds: stats.elapsed.as_secs_f64() },
+            partial: outcome.is_partial(),
+            counts_omitted: obstacle.filter(|_| counts.is_none()).map(|obstacle| obstacle.message.as_str()),
+            limit: outcome.limit.as_ref().map(|limit| Message::new(sources, limit)),
+            errors: Message::all(sources, &outcome.errors),
+            binding: outcome.binding.iter().map(|(role, agent)| Role { role, agent }).collect(),
+            place: Place::new(sources, outcome.span),
+        }
+    }
+}
+
+struct ByKind<'a>(&'a [Count; FaultKind::ALL.len()]);
+
+impl Serialize for ByKind<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(FaultKind::ALL.iter().zip(self.0).map(|(kind, count)| (kind.name(), count.to_string())))
+    }
+}
+
+#[derive(Serialize)]
+struct Stats {
+    states: u64,
+    edges: u64,
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+struct Role<'a> {
+    role: &'a str,
+    agent: &'a str,
+}
+
+#[derive(Serialize)]
+struct Fault<'a> {
+    kind: &'static str,
+    count: Option<String>,
+    found: Option<&'a str>,
+    expected: Vec<&'a str>,
+    run: Vec<&'a str>,
+    #[serde(flatten)]
+    place: Place<'a>,
+    lacks: Option<&'a str>,
+    shortest: bool,
+    steps: Vec<Step<'a>>,
+    expected_steps: Vec<Step<'a>>,
+    causes: Vec<Kinded<'a, CauseKind>>,
+}
+
+impl<'a> Fault<'a> {
+    fn new(sources: &'a Sources, fault: &'a outcome::Fault) -> Self {
+        let name = |event: &'a outcome::Event| event.name.as_str();
+        Self {
+            kind: fault.kind.name(),
+            count: fault.count.as_ref().map(Count::to_string),
+            found: fault.found.as_ref().map(name),
+            expected: fault.expected.iter().map(name).collect(),
+            run: fault.run.iter().map(|step| name(&step.event)).collect(),
+            place: Place::new(sources, fault.span),
+            lacks: fault.lacks.as_ref().map(name),
+            shortest: fault.shortest,
+            steps: fault.run.iter().map(|step| Step::new(sources, &step.event, step.plan.as_deref())).collect(),
+            expected_steps: fault.expected.iter().map(|event| Step::new(sources, event, None)).collect(),
+            causes: fault.causes.iter().map(|cause| Kinded::new(sources, cause.kind, &cause.diagnostic)).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    name: &'a str,
+    from: Option<&'a str>,
+    to: Option<&'a str>,
+    plan: Option<&'a str>,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+impl<'a> Step<'a> {
+    fn new(sources: &'a Sources, event: &'a outcome::Event, plan: Option<&'a str>) -> Self {
+        let place = Place::new(sources, event.span);
+        Self { name: &event.name, from: event.from.as_deref(), to: event.to.as_deref(), plan, place }
+    }
+}
+
+#[derive(Serialize)]
+struct Coverage<'a> {
+    flows: Option<usize>,
+    covered: usize,
+    regions: Option<usize>,
+    uncovered: Vec<Uncovered<'a>>,
+}
+
+impl<'a> Coverage<'a> {
+    fn new(sources: &'a Sources, coverage: &'a outcome::Coverage) -> Self {
+        let total_in = |unit| (coverage.unit == unit).then_some(coverage.total);
+        let uncovered = coverage.uncovered.iter();
+        Self {
+            flows: total_in(CoverageUnit::Flows),
+            covered: coverage.total - uncovered.len(),
+            regions: total_in(CoverageUnit::Regions),
+            uncovered: uncovered
+                .map(|it| Uncovered { tokens: &it.tokens, place: Place::new(sources, it.span) })
+                .collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Uncovered<'a> {
+    tokens: &'a [String],
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+#[derive(Serialize)]
+struct Kinded<'a, K> {
+    kind: K,
+    #[serde(flatten)]
+    message: Message<'a>,
+}
+
+impl<'a, K> Kinded<'a, K> {
+    fn new(sources: &'a Sources, kind: K, diagnostic: &'a Diagnostic) -> Self {
+        Self { kind, message: Message::new(sources, diagnostic) }
+    }
+}
+
+#[derive(Serialize)]
+struct Message<'a> {
+    message: &'a str,
+    help: Option<&'a str>,
+    labels: Vec<Label<'a>>,
+}
+
+impl<'a> Message<'a> {
+    fn new(sources: &'a Sources, diagnostic: &'a Diagnostic) -> Self {
+        let labels = diagnostic.labels.iter().map(|it| Label { text: &it.text, place: Place::new(sources, it.span) });
+        Self { message: &diagnostic.message, help: diagnostic.help.as_deref(), labels: labels.collect() }
+    }
+
+    fn all(sources: &'a Sources, diagnostics: &'a [Diagnostic]) -> Vec<Self> {
+        diagnostics.iter().map(|diagnostic| Self::new(sources, diagnostic)).collect()
+    }
+}
+
+#[derive(Serialize)]
+struct Label<'a> {
+    text: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+}
+
+impl<'a> Place<'a> {
+    fn new(sources: &'a Sources, span: Span) -> Self {
+        let location = sources.locate(span);
+        Self { file: location.file, line: location.line, column: location.column }
+    }
+}

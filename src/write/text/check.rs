@@ -1,0 +1,98 @@
+//! One check: its verdict, what that rests on, and then its faults and warnings.
+
+use super::fault;
+use super::page::{Heading, Page};
+use crate::outcome::{Counts, Coverage, CoverageUnit, FaultKind, Outcome, Verdict};
+use crate::write::words::{agreeing, amount, counted, grouped, kind_name, list, quoted_list};
+
+const MOST_ASSUMPTIONS: usize = 5;
+const MOST_WARNINGS: usize = 5;
+
+pub(super) fn write(page: &mut Page, outcome: &Outcome) {
+    let verdict = outcome.verdict();
+    if verdict != Verdict::Pass {
+        page.gap();
+    }
+    page.title(Heading::verdict(verdict), &format!("{}: {}", subject(outcome), finding(outcome)));
+    if verdict == Verdict::Error {
+        return page.gap();
+    }
+    grounds(page, outcome);
+    if let Some(limit) = &outcome.limit {
+        page.diagnostic(Heading::LIMIT, limit);
+    }
+    fault::write_all(page, outcome);
+    warnings(page, outcome);
+}
+
+fn subject(outcome: &Outcome) -> String {
+    let reference = format!("{} `{}`", kind_name(outcome.kind), outcome.name);
+    if outcome.binding.is_empty() {
+        return reference;
+    }
+    let players = outcome.binding.iter().map(|(role, agent)| format!("`{agent}` as `{role}`"));
+    format!("{reference} with {}", list(players, "and"))
+}
+
+fn finding(outcome: &Outcome) -> String {
+    if let Some(error) = outcome.errors.first() {
+        return format!("not checked, because {}", error.message);
+    }
+    match &outcome.counts {
+        Some(counts) => tally(counts),
+        None if outcome.faults.is_empty() => "a limit cut the search short before any fault".to_owned(),
+        None => "some runs fail; a limit cut the search short, so there may be more faults".to_owned(),
+    }
+}
+
+fn tally(counts: &Counts) -> String {
+    let (passing, failing) = (&counts.passing, &counts.failing());
+    let conform = agreeing(passing, "conforms", "conform");
+    if failing.is_zero() {
+        return format!("{} {conform}, none fails", counted(passing, "run"));
+    }
+    let others = if passing.is_zero() { "none conforms".to_owned() } else { format!("{} {conform}", amount(passing)) };
+    format!("{} {}, {others}", counted(failing, "run"), agreeing(failing, "fails", "fail"))
+}
+
+fn grounds(page: &mut Page, outcome: &Outcome) {
+    if let Some(counts) = outcome.counts.as_ref().filter(|counts| !counts.failing().is_zero()) {
+        let kinds = FaultKind::ALL.into_iter().zip(&counts.by_kind).filter(|(_, count)| !count.is_zero());
+        let kinds: Vec<_> = kinds.map(|(kind, count)| format!("{} {}", amount(count), fault::words(kind))).collect();
+        page.line(&format!("  failing runs: {}", kinds.join(", ")));
+    }
+    let covers = outcome.coverage.as_ref().map(coverage);
+    let opens = (!outcome.entries.is_empty()).then(|| format!("opens at {}", quoted_list(&outcome.entries, "and")));
+    let repeated = outcome.repeated.then(|| "held again and again".to_owned());
+    let facts: Vec<_> = [covers, opens, repeated].into_iter().flatten().collect();
+    if !facts.is_empty() {
+        page.line(&format!("  {}", facts.join("; ")));
+    }
+    for assumption in outcome.assumptions.iter().take(MOST_ASSUMPTIONS) {
+        page.line(&format!("  assumes: {}", assumption.message));
+    }
+    page.more(outcome.assumptions.len().saturating_sub(MOST_ASSUMPTIONS), "assumption");
+}
+
+fn coverage(coverage: &Coverage) -> String {
+    let covered = coverage.total - coverage.uncovered.len();
+    let unit = match coverage.unit {
+        CoverageUnit::Flows => "flow",
+        CoverageUnit::Regions => "region",
+    };
+    // Rounded down, so that 100% means all.
+    let percent = (covered * 100).checked_div(coverage.total).unwrap_or(100);
+    format!("covers {} of {} ({percent}%)", grouped(covered), counted(&(coverage.total as u64).into(), unit))
+}
+
+/// A warning about the design as a whole comes with every check, and is shown with the first.
+fn warnings(page: &mut Page, outcome: &Outcome) {
+    let new: Vec<_> = outcome.warnings.iter().filter(|warning| page.is_new(&warning.diagnostic)).collect();
+    for warning in new.iter().take(MOST_WARNINGS) {
+        page.diagnostic(Heading::WARNING, &warning.diagnostic);
+    }
+    if new.len() > MOST_WARNINGS {
+        page.more(new.len() - MOST_WARNINGS, "warning");
+        page.gap();
+    }
+}

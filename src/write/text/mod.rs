@@ -1,0 +1,85 @@
+//! Reports for people, in the manner of a compiler.
+
+mod check;
+mod excerpt;
+mod fault;
+mod page;
+
+use std::fmt;
+use std::time::Duration;
+
+use super::words::{counted, grouped, quoted_list, verdict_name};
+use crate::outcome::{Outcome, Verdict};
+use crate::source::{Diagnostic, Sources};
+use page::{Heading, Page};
+
+/// Lines for a person to read. They display plainly, and [`Text::coloured`] has them for a terminal.
+#[derive(Clone, Debug)]
+pub struct Text(String);
+
+impl Text {
+    /// The lines with ANSI colours. No other escape or control character is in them, whatever the files hold.
+    pub fn coloured(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        anstream::adapter::strip_str(&self.0).fmt(f)
+    }
+}
+
+/// How much a diagnostic matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Something could not be done.
+    Error,
+    /// Something was assumed or skipped.
+    Note,
+}
+
+/// Errors with their source lines underlined, and notes in a line each. One that is given twice is shown once.
+pub fn diagnostics<'a>(sources: &Sources, diagnostics: impl IntoIterator<Item = (Severity, &'a Diagnostic)>) -> Text {
+    let mut page = Page::new(sources);
+    for (severity, diagnostic) in diagnostics {
+        match severity {
+            _ if !page.is_new(diagnostic) => {}
+            Severity::Error => page.diagnostic(Heading::ERROR, diagnostic),
+            Severity::Note => page.briefly(Heading::NOTE, diagnostic),
+        }
+    }
+    page.gap();
+    Text(page.finish())
+}
+
+/// Each check with its verdict first, and then a summary of work that took `elapsed`.
+pub fn text(sources: &Sources, outcomes: &[Outcome], elapsed: Duration) -> Text {
+    let mut page = Page::new(sources);
+    for outcome in outcomes {
+        check::write(&mut page, outcome);
+    }
+    page.gap();
+    if outcomes.len() > 1 {
+        summary(&mut page, outcomes);
+    }
+    let states: u64 = outcomes.iter().map(|outcome| outcome.stats.states).sum();
+    page.line(&format!("searched {} in {:.2} s", counted(&states.into(), "state"), elapsed.as_secs_f64()));
+    Text(page.finish())
+}
+
+fn summary(page: &mut Page, outcomes: &[Outcome]) {
+    page.title(Heading::SUMMARY, &counted(&(outcomes.len() as u64).into(), "check"));
+    for verdict in [Verdict::Pass, Verdict::Inconclusive, Verdict::Fail, Verdict::Error] {
+        let mut names: Vec<_> = outcomes.iter().filter(|it| it.verdict() == verdict).map(|it| &it.name).collect();
+        let checks = names.len();
+        names.dedup();
+        let tally = format!("  {} {}", grouped(checks), verdict_name(verdict));
+        match verdict {
+            _ if checks == 0 => {}
+            Verdict::Pass => page.line(&tally),
+            _ => page.line(&format!("{tally}: {}", quoted_list(names, "and"))),
+        }
+    }
+}
