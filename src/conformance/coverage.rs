@@ -83,7 +83,7 @@ impl Meter<'_> {
     fn has_run(&self, mut pattern: Pattern) -> bool {
         if self.machine.lowered.graph.is_repeated {
             let other_rounds = Pattern::Round(Box::new(self.round.clone())).any_times();
-            pattern = Pattern::Seq(vec![other_rounds.clone(), Pattern::Round(Box::new(pattern)), other_rounds]);
+            pattern = Pattern::Seq(vec![other_rounds, Pattern::Round(Box::new(pattern))]);
         }
         self.search.has_passing_run(
             Judge { machine: self.machine, monitor: &Monitor::new(&pattern), aim: Aim::Passes },

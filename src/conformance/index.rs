@@ -152,7 +152,10 @@ impl<'d> Index<'d> {
                 plan.iter().flat_map(|it| &it.triggers).map(|it| self.add_inbox(id, it.name)).collect();
             triggers.iter().for_each(|&inbox| self.inboxes[inbox].plans.push(body));
             self.starts.extend(plan.is_none().then_some(body));
-            let goals = plan.iter().flat_map(|it| &it.realises).map(|goal| (goal.name, goal.span));
+            // A plan's own trigger has occurred already.
+            let is_trigger = |goal: &Ident| plan.iter().flat_map(|it| &it.triggers).any(|it| it.name == goal.name);
+            let goals = plan.iter().flat_map(|it| &it.realises).filter(|goal| !is_trigger(goal));
+            let goals = goals.map(|goal| (goal.name, goal.span));
             let realises = Step { shape: self.add_all(id, Verb::Realise, goals, None), span };
             let mut steps = self.add_block(id, block, &posts, None);
             steps.splice(..0, (!realises.shape.regions().is_empty()).then_some(realises));

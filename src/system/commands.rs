@@ -192,7 +192,10 @@ impl<const N: usize> Commands<N> {
 
     /// Leaves to the stepper every state in which a command that `pick` picks is enabled.
     pub fn defer(&mut self, pick: impl Fn(&Command<N>) -> bool) {
-        self.commands.iter_mut().filter(|command| command.label.is_some() && pick(command)).for_each(|command| command.label = None);
+        self.commands
+            .iter_mut()
+            .filter(|command| command.label.is_some() && pick(command))
+            .for_each(|command| command.label = None);
     }
 }
 

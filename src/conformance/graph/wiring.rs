@@ -99,10 +99,11 @@ impl<'a> Wiring<'a> {
         for answer in answers.iter().filter(|answer| answer.actor.is_none_or(is_agent)) {
             let can_take = |percept| self.index.inbox(act.agent, percept).is_some();
             let percepts =
-                || answer.percepts.iter().filter(|(percept, to)| to.map_or_else(|| can_take(*percept), is_agent));
-            if !percepts().any(|&(percept, _)| self.tokens.names(percept)) {
-                assumed.extend(percepts().map(|&(percept, _)| (percept, answer.reference)));
-            }
+                answer.percepts.iter().filter(|(percept, to)| to.map_or_else(|| can_take(*percept), is_agent));
+            assumed.extend(percepts.map(|&(percept, _)| (percept, answer.reference)));
+        }
+        if assumed.iter().any(|&(percept, _)| self.tokens.names(percept)) {
+            return Vec::new();
         }
         assumed.sort_unstable();
         assumed.dedup_by_key(|(percept, _)| *percept);

@@ -7,6 +7,7 @@ use smallvec::smallvec;
 use super::builder::{Builder, Next};
 use super::{Deed, Meaning};
 use crate::conformance::Loops;
+use crate::conformance::graph::Way;
 use crate::conformance::index::{BodyId, InboxId, SiteId, Verb};
 use crate::system::{Effect, PlaceId, Places};
 
@@ -71,11 +72,9 @@ impl Builder<'_, '_> {
         let is_ruled_out = |plan: &BodyId| context.chain.binary_search(plan).is_ok();
         // What the chain rules out still lies ahead as written, until the statement has run.
         let lingers = ways.iter().flat_map(|way| plans(way.inbox)).any(is_ruled_out);
-        let own_label = ways[0].label.filter(|_| site.verb == Verb::Act);
         ways.retain(|way| plans(way.inbox).is_empty() || !plans(way.inbox).iter().all(is_ruled_out));
         if ways.is_empty() {
-            // An action has no receiver to rule out, and so loses only the percept that it was taken to bring.
-            ways.push(crate::conformance::graph::Way { label: own_label, to: None, inbox: None });
+            ways.push(Way::default());
         }
         let recurs =
             self.settings.loops == Loops::Exact && site.in_loop.is_some() || self.graph.recurring[context.body];

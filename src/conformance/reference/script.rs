@@ -47,7 +47,8 @@ impl<'a> Writer<'a> {
         if let Shape::Leaf(Entry::Ref(target)) = step.shape {
             let target = self.resolve(target)?;
             self.open.push(target);
-            steps.extend(self.block(&target.body, depth + 1));
+            // A `par` of one region keeps the steps a block of their own, within which goals are lifted.
+            steps.push(Step { shape: Shape::Par(vec![self.block(&target.body, depth + 1)]), span: step.span });
             self.open.pop();
         } else {
             let shape = step.shape.map(|&leaf| Shape::Leaf(leaf), |region| self.block(region, depth + 1));

@@ -1,5 +1,7 @@
 //! The tokens of one check, and the pattern that the reference makes of them.
 
+use std::collections::BTreeSet;
+
 use ahash::AHashMap;
 
 use super::goals::Goals;
@@ -7,7 +9,7 @@ use super::{Binding, Library, Size};
 use crate::conformance::Loops;
 use crate::conformance::index::{AgentId, Index, listed};
 use crate::engine::Label;
-use crate::model::{Block, Entry, Ident, Occurrence, Refinement, Shape, Step};
+use crate::model::{Block, Entry, Ident, Occurrence, Refinement, Shape, Step, leaves};
 use crate::monitor::Pattern;
 use crate::source::{Diagnostic, Name, Span};
 
@@ -52,7 +54,7 @@ pub(in crate::conformance) struct Token {
     /// The actor that an action first goes to.
     pub actor: Option<Name>,
     /// The agents in which a step counts, unless it does in all.
-    agents: Option<Vec<AgentId>>,
+    agents: Option<BTreeSet<AgentId>>,
 }
 
 impl Token {
@@ -81,7 +83,15 @@ impl Tokens {
         let tokens =
             Self { all: Vec::new(), pattern: Pattern::EMPTY, labels: AHashMap::new(), by_name: AHashMap::new() };
         let bound = binding.iter().copied().collect();
-        let mut builder = Builder { index, goals: &library.goals, bound, loops, size: Size::default(), tokens };
+        let mut written = AHashMap::<Name, Vec<Option<Ident>>>::new();
+        for (entry, _) in leaves(script) {
+            if let Entry::Occurs { name, by, .. } = *entry {
+                let roles = written.entry(name).or_default();
+                roles.extend(roles.iter().all(|role| role.map(|it| it.name) != by.map(|it| it.name)).then_some(by));
+            }
+        }
+        let mut builder =
+            Builder { index, goals: &library.goals, bound, written, loops, size: Size::default(), tokens };
         builder.tokens.pattern = builder.block(script, 0)?;
         Ok(builder.tokens)
     }
@@ -108,7 +118,7 @@ impl Tokens {
         let label = *self.labels.entry((name, kind)).or_insert_with(|| {
             self.by_name.entry(name).or_default().push(self.all.len() as Label);
             let is_percept = matches!(kind, TokenKind::Percept { .. });
-            let agents = (kind == TokenKind::Step).then(Vec::new);
+            let agents = (kind == TokenKind::Step).then(BTreeSet::new);
             self.all.push(Token { name, kind, span, is_percept, is_goal: false, actor: None, agents });
             self.all.len() as Label - 1
         });
@@ -128,6 +138,8 @@ struct Builder<'a> {
     index: &'a Index<'a>,
     goals: &'a Goals<'a>,
     bound: AHashMap<Name, AgentId>,
+    /// For each name that a scenario writes, the role of each step that has it.
+    written: AHashMap<Name, Vec<Option<Ident>>>,
     loops: Loops,
     size: Size,
     tokens: Tokens,
@@ -178,7 +190,7 @@ impl Builder<'_> {
         Pattern::Token(label, span)
     }
 
-    /// A goal's descendants count in the same agents as the goal.
+    /// A goal that the scenario does not write counts in the same agents as its parent.
     fn occurrence(
         &mut self,
         kind: Occurrence,
@@ -190,13 +202,14 @@ impl Builder<'_> {
         let (label, token) = self.tokens.add(what.name, TokenKind::Step, what.span);
         token.is_percept |= kind == Occurrence::Percept;
         token.is_goal |= kind == Occurrence::Goal;
-        match (&mut token.agents, by.map_or(&[][..], |by| self.index.players(by.name))) {
-            (agents, []) => *agents = None,
-            (Some(agents), players) => {
-                players.iter().for_each(|it| agents.extend((!agents.contains(it)).then_some(it)))
+        let roles = self.written.get(&what.name).map_or(std::slice::from_ref(&by), Vec::as_slice);
+        for players in roles.iter().map(|role| role.map_or(&[][..], |role| self.index.players(role.name))) {
+            match &mut token.agents {
+                Some(agents) if !players.is_empty() => agents.extend(players),
+                agents => *agents = None,
             }
-            (None, _) => {}
         }
+        let by = if let [only] = roles { *only } else { by };
         let itself = Pattern::Token(label, what.span);
         let Some(goal) = self.goals.get(what.name).filter(|_| kind == Occurrence::Goal) else { return Ok(itself) };
         let children =

@@ -124,12 +124,8 @@ impl Judge<'_> {
         let ignored = &self.machine.lowered.graph.environment.ignored;
         for label in outlook.allowed().map(|it| it.label).filter(|&label| ignored[label as usize]) {
             let phase = Phase::Deviated(Ending::Deviates(FaultKind::Missing, label));
-            self.follow(
-                label,
-                Situation { phase, markings: now.markings.clone(), positions: Vec::new() },
-                scratch,
-                &mut prospect,
-            );
+            let markings = now.markings.iter().filter(|it| self.listens(now, it)).cloned().collect();
+            self.follow(label, Situation { phase, markings, positions: Vec::new() }, scratch, &mut prospect);
         }
 
         let ending = match now.phase {
@@ -183,7 +179,7 @@ impl Judge<'_> {
 
     /// Every way for the design to make a token, and for the environment to give one that is allowed.
     fn firings(&self, scratch: &mut Scratch, now: &Situation, outlook: &Outlook) -> Vec<Firing> {
-        let Machine { stepper, lowered, listening, .. } = self.machine;
+        let Machine { stepper, lowered, .. } = self.machine;
         let mut firings = Vec::new();
         for (before, marking) in now.markings.iter().enumerate() {
             if let Some(place) = stepper.net.overflow(marking).filter(|_| now.phase == Phase::Opening) {
@@ -196,7 +192,7 @@ impl Judge<'_> {
                     firings.push(Firing { label, after, before, transition });
                 }
             });
-            if now.phase != Phase::Opening || listening.as_ref() == Some(marking) {
+            if self.listens(now, marking) {
                 for label in outlook.allowed().map(|it| it.label) {
                     let fire = |transition| Firing {
                         label,
@@ -210,6 +206,11 @@ impl Judge<'_> {
         }
         firings.sort_unstable();
         firings
+    }
+
+    /// Whether the environment may give the next token. After an entry, the first token is the design's.
+    fn listens(&self, now: &Situation, marking: &Marking) -> bool {
+        now.phase != Phase::Opening || self.machine.listening.as_ref() == Some(marking)
     }
 
     fn follow(&self, label: Label, mut next: Situation, scratch: &mut Scratch, prospect: &mut Prospect) {
