@@ -52,15 +52,18 @@ fn tally(counts: &Counts) -> String {
         return format!("{} {conform}, none fails", counted(passing, "run"));
     }
     let others = if passing.is_zero() { "none conforms".to_owned() } else { format!("{} {conform}", amount(passing)) };
-    format!("{} {}, {others}", counted(failing, "run"), agreeing(failing, "fails", "fail"))
+    format!("{} {}{}, {others}", counted(failing, "run"), agreeing(failing, "fails", "fail"), breakdown(counts))
+}
+
+/// The failing runs by kind, if they are of several.
+fn breakdown(counts: &Counts) -> String {
+    let kinds = FaultKind::ALL.into_iter().zip(&counts.by_kind).filter(|(_, count)| !count.is_zero());
+    let kinds: Vec<_> =
+        kinds.map(|(kind, count)| format!("{} {}", amount(count), kind.name().replace('_', " "))).collect();
+    if kinds.len() > 1 { format!(" ({})", kinds.join(", ")) } else { String::new() }
 }
 
 fn grounds(page: &mut Page, outcome: &Outcome) {
-    if let Some(counts) = outcome.counts.as_ref().filter(|counts| !counts.failing().is_zero()) {
-        let kinds = FaultKind::ALL.into_iter().zip(&counts.by_kind).filter(|(_, count)| !count.is_zero());
-        let kinds: Vec<_> = kinds.map(|(kind, count)| format!("{} {}", amount(count), fault::words(kind))).collect();
-        page.line(&format!("  failing runs: {}", kinds.join(", ")));
-    }
     let covers = outcome.coverage.as_ref().map(coverage);
     let opens = (!outcome.entries.is_empty()).then(|| format!("opens at {}", quoted_list(&outcome.entries, "and")));
     let repeated = outcome.repeated.then(|| "held again and again".to_owned());
@@ -80,19 +83,29 @@ fn coverage(coverage: &Coverage) -> String {
         CoverageUnit::Flows => "flow",
         CoverageUnit::Regions => "region",
     };
-    // Rounded down, so that 100% means all.
-    let percent = (covered * 100).checked_div(coverage.total).unwrap_or(100);
-    format!("covers {} of {} ({percent}%)", grouped(covered), counted(&(coverage.total as u64).into(), unit))
+    let total = counted(&(coverage.total as u64).into(), unit);
+    match (covered == coverage.total, covered) {
+        (true, 1) => format!("covers its only {unit}"),
+        (true, _) => format!("covers all {total}"),
+        (false, _) => format!("covers {} of {total} ({}%)", grouped(covered), covered * 100 / coverage.total),
+    }
 }
 
-/// A warning about the design as a whole comes with every check, and is shown with the first.
+/// A warning about the design as a whole comes with every check, and is shown with the first. Of several of one kind,
+/// only the first shows its source.
 fn warnings(page: &mut Page, outcome: &Outcome) {
     let new: Vec<_> = outcome.warnings.iter().filter(|warning| page.is_new(&warning.diagnostic)).collect();
+    let mut previous_kind = None;
     for warning in new.iter().take(MOST_WARNINGS) {
-        page.diagnostic(Heading::WARNING, &warning.diagnostic);
+        if previous_kind.replace(warning.kind) == Some(warning.kind) {
+            page.briefly(Heading::WARNING, &warning.diagnostic);
+        } else {
+            page.gap();
+            page.attach(Heading::WARNING, &warning.diagnostic);
+        }
     }
-    if new.len() > MOST_WARNINGS {
-        page.more(new.len() - MOST_WARNINGS, "warning");
+    page.more(new.len().saturating_sub(MOST_WARNINGS), "warning");
+    if !new.is_empty() {
         page.gap();
     }
 }

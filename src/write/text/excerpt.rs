@@ -11,10 +11,10 @@ use crate::source::{Label, Sources, Span};
 use crate::write::words::printable;
 
 /// The most bytes of a line that are shown.
-const WIDTH: usize = 110;
+const WIDTH: usize = 120;
 
-/// The bytes that are shown before a label, if its line is cut there.
-const LEAD: usize = 30;
+/// The bytes that are shown on either side of a label's start, at least, if its line is cut.
+const MARGIN: usize = 30;
 
 const CUT: &str = "...";
 
@@ -49,8 +49,8 @@ impl<'a> Excerpt<'a> {
         let before = source[..at].rsplit('\n').next().unwrap_or_default().trim_start();
         let after = source[at..].split('\n').next().unwrap_or_default().trim_end();
         let line = at - before.len()..at + after.len();
-        let fits_from_start = line.len() <= WIDTH || before.len() <= LEAD;
-        let start = if fits_from_start { line.start } else { source.ceil_char_boundary(at - LEAD) };
+        let fits_from_start = line.len() <= WIDTH || before.len() + MARGIN <= WIDTH;
+        let start = if fits_from_start { line.start } else { source.ceil_char_boundary(at - MARGIN) };
         let shown = start..source.floor_char_boundary(line.end.min(start + WIDTH));
         Self { source, line_number: sources.locate(label.span).line, line, shown, labels: vec![(rank, label)] }
     }
@@ -76,10 +76,15 @@ impl<'a> Excerpt<'a> {
             let end = self.source.floor_char_boundary(offset.clamp(self.shown.start, self.shown.end));
             opening.to_owned() + &printable(&self.source[self.shown.start..end])
         };
-        let annotations = self.labels.iter().map(|&(rank, label)| {
+        // A `.pd` file has one place for a plan and all its steps, so labels often share a span.
+        let mut labels = self.labels.clone();
+        labels.sort_by_key(|&(rank, label)| (label.span, rank));
+        let annotations = labels.chunk_by(|one, next| one.1.span == next.1.span).map(|at_one_span| {
+            let (rank, label) = at_one_span[0];
             let kind = if rank == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let Range { start, end } = label.span.range();
-            let text = (!label.text.is_empty()).then(|| printable(&label.text));
+            let texts: Vec<_> = at_one_span.iter().map(|it| it.1.text.as_str()).filter(|it| !it.is_empty()).collect();
+            let text = (!texts.is_empty()).then(|| printable(&texts.join("; ")));
             kind.span(text_until(start).len()..text_until(end.max(start)).len()).label(text)
         });
         let text = text_until(self.shown.end) + cut_if(self.shown.end < self.line.end);
@@ -112,7 +117,7 @@ mod tests {
         let text = format!("{0}One{0}Two{0}", "é".repeat(5_000));
         let shown = rendered(&text, &[(10_000, 10_003), (20_003, 20_006)]);
         assert!(shown.contains("éOneé") && shown.contains("éTwoé"), "{shown}");
-        assert!(shown.lines().all(|line| line.chars().count() < 120), "{shown}");
+        assert!(shown.lines().all(|line| line.chars().count() < 140), "{shown}");
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The faults of one check: for each, what went wrong, where, in which run, and why.
 
+use std::collections::BTreeSet;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{Heading, Page};
@@ -17,11 +19,6 @@ const LAST_STEPS: usize = 12;
 /// One overlong name must not push every step's plan off the screen.
 const WIDEST_COLUMN: usize = 70;
 
-/// The kind as it stands in a sentence, such as "too short".
-pub(super) fn words(kind: FaultKind) -> String {
-    kind.name().replace('_', " ")
-}
-
 pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
     let mut groups: Vec<Vec<&Fault>> = Vec::new();
     let mut left_out = 0;
@@ -36,9 +33,7 @@ pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
     }
     let mut explained = Vec::new();
     for group in &groups {
-        write(page, kind_name(outcome.kind), group);
-        causes(page, group, &mut explained);
-        page.gap();
+        write(page, kind_name(outcome.kind), group, &mut explained);
     }
     if left_out > 0 {
         page.more(left_out, "fault");
@@ -52,14 +47,22 @@ fn stop_short_together(one: &Fault, other: &Fault) -> bool {
 }
 
 /// `group` is one fault, or several that stop short together.
-fn write(page: &mut Page, reference: &str, group: &[&Fault]) {
+fn write<'a>(page: &mut Page, reference: &str, group: &[&'a Fault], explained: &mut Vec<&'a Cause>) {
     let fault = group[0];
+    let causes = distinct_causes(group);
     let word = format!("fault[{}]", fault.kind.name());
     let heading = Heading::fault(&word);
     page.gap();
     page.title(heading, &format!("{}{}", what_happens(reference, group), how_often(group)));
-    page.underline(heading, &[Label { span: fault.span, text: String::new() }]);
+    let label = causes.iter().find_map(|cause| shared_label(cause, fault)).cloned();
+    page.underline(heading, &[label.unwrap_or(Label { span: fault.span, text: String::new() })]);
     run(page, fault);
+    expectation(page, reference, fault);
+    explain(page, fault, &causes, explained);
+    page.gap();
+}
+
+fn expectation(page: &mut Page, reference: &str, fault: &Fault) {
     let expected = list(fault.expected.iter().map(|event| format!("`{}`", arrow(event))), "or");
     match (&fault.found, expected.is_empty()) {
         (Some(_), true) => page.line(&format!("  expected instead: the end of the {reference}")),
@@ -85,7 +88,7 @@ fn what_happens(reference: &str, group: &[&Fault]) -> String {
     match fault.kind {
         FaultKind::TooShort => {
             let lacking = quoted_list(group.iter().filter_map(|fault| Some(&fault.lacks.as_ref()?.name)), "or");
-            let verb = if fault.run.is_empty() { "never begins" } else { "stops" };
+            let verb = if fault.run.is_empty() { "stops at once" } else { "stops" };
             if lacking.is_empty() {
                 format!("the design {verb}, and the {reference} is not complete")
             } else {
@@ -151,20 +154,43 @@ fn maker(step: &RunStep) -> String {
     }
 }
 
-/// One mistake often shows as several faults, so a cause that is `explained` above is only named.
-fn causes<'a>(page: &mut Page, group: &[&'a Fault], explained: &mut Vec<&'a Cause>) {
+fn distinct_causes<'a>(group: &[&'a Fault]) -> Vec<&'a Cause> {
     let mut causes: Vec<&Cause> = Vec::new();
     for cause in group.iter().flat_map(|fault| &fault.causes) {
         if !causes.contains(&cause) {
             causes.push(cause);
         }
     }
+    causes
+}
+
+/// A cause's label, if it points nowhere but at the fault's own line. That line is then shown once, for both.
+fn shared_label<'a>(cause: &'a Cause, fault: &Fault) -> Option<&'a Label> {
+    match &cause.diagnostic.labels[..] {
+        [label] if label.span == fault.span => Some(label),
+        _ => None,
+    }
+}
+
+/// One mistake often shows as several faults, whose causes then point at the same places.
+fn is_same_mistake(one: &Cause, other: &Cause) -> bool {
+    let places = |cause: &Cause| cause.diagnostic.labels.iter().map(|label| label.span).collect::<BTreeSet<_>>();
+    one.kind == other.kind && places(one) == places(other) && one.diagnostic.help == other.diagnostic.help
+}
+
+fn explain<'a>(page: &mut Page, fault: &Fault, causes: &[&'a Cause], explained: &mut Vec<&'a Cause>) {
     for &cause in causes.iter().take(MOST_CAUSES) {
-        if explained.contains(&cause) {
-            page.title(Heading::CAUSE, &format!("{} (as above)", cause.diagnostic.message));
+        let diagnostic = &cause.diagnostic;
+        if explained.iter().any(|earlier| is_same_mistake(earlier, cause)) {
+            page.title(Heading::CAUSE, &format!("{} (see above)", diagnostic.message));
+            continue;
+        }
+        explained.push(cause);
+        if shared_label(cause, fault).is_some() {
+            page.title(Heading::CAUSE, &diagnostic.message);
+            page.help(diagnostic);
         } else {
-            page.attach(Heading::CAUSE, &cause.diagnostic);
-            explained.push(cause);
+            page.attach(Heading::CAUSE, diagnostic);
         }
     }
     page.more(causes.len().saturating_sub(MOST_CAUSES), "cause");

@@ -110,7 +110,7 @@ impl<'a> Page<'a> {
         self.help(diagnostic);
     }
 
-    fn help(&mut self, diagnostic: &Diagnostic) {
+    pub fn help(&mut self, diagnostic: &Diagnostic) {
         if let Some(help) = &diagnostic.help {
             self.line(&format!("  help: {help}"));
         }
