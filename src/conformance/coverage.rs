@@ -18,7 +18,11 @@ type Choices<'a> = Vec<(usize, &'a Pattern)>;
 
 /// Measures a check in which nothing fails. `seen` holds the tokens of its runs.
 pub(super) fn measure(machine: &Machine, search: Search, seen: &FixedBitSet, name: Span) -> Coverage {
-    let meter = Meter { machine, search, seen, round: &machine.lowered.graph.wiring.tokens.pattern, name };
+    let round = &machine.lowered.graph.wiring.tokens.pattern;
+    let mut times = vec![0; seen.len()];
+    round.labels().for_each(|label| times[label as usize] += 1);
+    let has_stop = round.walk().any(|part| *part == Pattern::Stop);
+    let meter = Meter { machine, search, seen, times, round, has_stop, name };
     match flows(meter.round) {
         Some(flows) => {
             // Every passing run is a trace of some flow.
@@ -34,12 +38,21 @@ struct Meter<'a> {
     machine: &'a Machine<'a>,
     search: Search<'a>,
     seen: &'a FixedBitSet,
+    /// How often each token is written.
+    times: Vec<usize>,
     round: &'a Pattern,
+    has_stop: bool,
     name: Span,
 }
 
 impl Meter<'_> {
     fn uncovered_flow(&self, choices: &Choices) -> Option<Uncovered> {
+        let regions = Vec::from_iter(choices.iter().map(|&(region, choice)| (choice, &choice.parts()[region])));
+        let is_nested = regions.windows(2).all(|pair| pair[0].1.walk().any(|part| std::ptr::eq(part, pair[1].0)));
+        // Where each choice lies inside the one before, the innermost region belongs to this flow alone.
+        if is_nested && !self.has_stop && regions.last().is_some_and(|&(_, region)| self.is_shown(region)) {
+            return None;
+        }
         let mut resolver = Resolver::new(choices.clone());
         let flow = resolver.resolve(self.round);
         let is_unseen = |&&(region, choice): &&(usize, &Pattern)| self.needs_unseen(&choice.parts()[region]);
@@ -51,19 +64,21 @@ impl Meter<'_> {
     }
 
     fn regions(&self) -> Coverage {
-        let mut times = vec![0; self.seen.len()];
-        self.round.labels().for_each(|label| times[label as usize] += 1);
         let mut paths = Vec::new();
         list_regions(self.round, &mut Vec::new(), &mut paths);
         let uncovered = paths.par_iter().filter_map(|path| {
             let choice = path[..path.len() - 1].iter().fold(self.round, |pattern, &part| &pattern.parts()[part]);
             let region = &choice.parts()[path[path.len() - 1]];
-            // As nothing fails, every token that comes is part of a passing run.
-            let is_shown = region.labels().any(|label| times[label as usize] == 1 && self.seen[label as usize]);
-            let is_covered = is_shown || !self.needs_unseen(region) && self.has_run(force(self.round, path));
+            let is_covered =
+                self.is_shown(region) || !self.needs_unseen(region) && self.has_run(force(self.round, path));
             (!is_covered).then(|| self.describe(region, Some(choice)))
         });
         Coverage { unit: CoverageUnit::Regions, total: paths.len(), uncovered: uncovered.collect() }
+    }
+
+    /// Whether a token comes that only this region has. As nothing fails, it is part of a passing run.
+    fn is_shown(&self, region: &Pattern) -> bool {
+        region.labels().any(|label| self.times[label as usize] == 1 && self.seen[label as usize])
     }
 
     /// Whether every trace of the pattern has a token that no run has. A `stop` may cut any token off.
@@ -77,7 +92,7 @@ impl Meter<'_> {
                 _ => pattern.parts().iter().any(|part| needs(part, is_unseen)),
             }
         }
-        !self.round.walk().any(|part| *part == Pattern::Stop) && needs(pattern, &|label| !self.seen[label as usize])
+        !self.has_stop && needs(pattern, &|label| !self.seen[label as usize])
     }
 
     fn has_run(&self, mut pattern: Pattern) -> bool {

@@ -66,12 +66,15 @@ impl<const N: usize> Stored<N> {
     }
 }
 
+/// It is made when its thread first needs it.
+type Worker<C, const N: usize> = Option<(C, Successors<N>)>;
+
 /// Expands stored states again, in parallel.
 pub(super) struct Revisit<'a, S: Space<N>, const N: usize> {
     pub space: &'a S,
     pub stored: &'a Stored<N>,
     progress: &'a Progress,
-    workers: Vec<Mutex<Option<(S::Context, Successors<N>)>>>,
+    workers: Vec<Mutex<Worker<S::Context, N>>>,
 }
 
 impl<'a, S: Space<N>, const N: usize> Revisit<'a, S, N> {

@@ -11,7 +11,10 @@ pub(super) fn references<'a>(input: &'a Input, only: &[String]) -> Result<Vec<&'
     if design.references.is_empty() {
         return Err(vec![nothing_to_check(&input.notes)]);
     }
-    let is_called = |reference: &Reference, name: &str| design.names.get(name) == Some(reference.name.name);
+    let is_called = |reference: &Reference, name: &str| match design.names.get(name) {
+        Some(known) if design.references.iter().any(|it| it.name.name == known) => reference.name.name == known,
+        _ => design.names.may_read(reference.name.name, name),
+    };
     let unknown = only.iter().filter(|name| !design.references.iter().any(|reference| is_called(reference, name)));
     let errors: Vec<_> = unknown.map(|name| no_such_reference(design, name)).collect();
     if !errors.is_empty() {

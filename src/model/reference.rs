@@ -14,6 +14,9 @@ pub struct Reference {
     pub repetition: Option<Repetition>,
     /// Its steps.
     pub body: Block<Entry>,
+    /// Whether its file gives one example path, with the variations in prose. It then cannot tell other checks what
+    /// answers an action.
+    pub is_example: bool,
     /// What is wrong with its text, in a file whose other references are still worth checking.
     pub errors: Vec<Diagnostic>,
 }

@@ -21,6 +21,22 @@ struct Table {
     next: Box<[u32]>,
 }
 
+/// A change to one word of a state.
+#[derive(Clone, Copy)]
+pub struct Step {
+    word: u32,
+    change: u64,
+}
+
+impl Step {
+    /// The state after it.
+    #[inline]
+    pub fn apply<const N: usize>(self, state: [u64; N]) -> [u64; N] {
+        // Indexing by a variable would force the state out of the registers.
+        std::array::from_fn(|at| state[at].wrapping_add(if at as u32 == self.word { self.change } else { 0 }))
+    }
+}
+
 /// The fast form of a [`Monitor`].
 pub struct PackedMonitor {
     /// For each thread, its field and the node of each value.
@@ -99,10 +115,10 @@ impl PackedMonitor {
         Self { threads, values, tables, unclear }
     }
 
-    /// Writes `position` into fields that are zero.
+    /// Writes `position` over the one in `state`.
     pub fn pack(&self, position: &Position, state: &mut [u64]) {
         for ((field, _), &node) in self.threads.iter().zip(position) {
-            field.add(state, self.values[node as usize].into());
+            field.add(state, u64::from(self.values[node as usize]).wrapping_sub(field.get(state)));
         }
     }
 
@@ -111,13 +127,13 @@ impl PackedMonitor {
         self.threads.iter().map(|(field, nodes)| nodes[field.get(state) as usize]).collect()
     }
 
-    /// Moves `state` on by `label`, if the tables know the one position that this leads to.
+    /// How `label` changes `state`, if the tables know the one position that it leads to.
     #[inline]
-    pub fn step<const N: usize>(&self, label: Label, before: &[u64; N], state: &mut [u64; N]) -> bool {
-        self.tables[label as usize].iter().any(|table| {
-            let value = table.field.get(before);
-            let next = table.next.get(value.wrapping_sub(table.lowest) as usize).filter(|&&next| next != 0);
-            next.map(|&next| table.field.add(state, u64::from(next).wrapping_sub(value))).is_some()
+    pub fn step(&self, label: Label, state: &[u64]) -> Option<Step> {
+        self.tables[label as usize].iter().find_map(|table| {
+            let value = table.field.get(state);
+            let next = *table.next.get(value.wrapping_sub(table.lowest) as usize).filter(|&&next| next != 0)?;
+            Some(Step { word: table.field.word, change: u64::from(next).wrapping_sub(value) << table.field.shift })
         })
     }
 

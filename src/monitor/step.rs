@@ -111,7 +111,9 @@ impl Monitor {
     }
 
     fn explore_regions(&self, position: &Position, regions: &[NodeId], moves: &mut Vec<Move>) -> bool {
-        regions.iter().fold(true, |all_end, &first| self.explore(position, self.node(first).thread, moves) && all_end)
+        let unfinished = regions.iter().filter(|&&first| !self.explore(position, self.node(first).thread, moves));
+        // Counting explores every region, where `all` would stop at the first that cannot end.
+        unfinished.count() == 0
     }
 
     fn end_regions(&self, position: &mut Position, join: NodeId) {

@@ -97,9 +97,8 @@ fn the_tables_agree_with_the_monitor_wherever_they_speak() {
             packed.pack(&position, &mut state);
             assert!(!packed.is_clear(&state) || !outlook.accepts, "seed {seed}");
             for label in 0..LABELS {
-                let mut next = state;
-                if packed.step(label, &state, &mut next) {
-                    assert_eq!(outlook.after(label), [packed.unpack(&next)], "seed {seed}");
+                if let Some(step) = packed.step(label, &state) {
+                    assert_eq!(outlook.after(label), [packed.unpack(&step.apply(state))], "seed {seed}");
                     spoken += 1;
                 } else if watched[label as usize] && packed.is_clear(&state) {
                     assert_eq!(outlook.taking(label), [], "seed {seed}");

@@ -62,7 +62,7 @@ pub struct Fault {
     pub found: Option<Event>,
     /// For `too_short`, the token that does not come. A run that lacks several counts under each of them.
     pub lacks: Option<Event>,
-    /// What the reference allows in place of `found`, or else after the run.
+    /// What the reference allows in place of `found`, or after a run that never ends. For `too_short`, what it lacks.
     pub expected: Vec<Event>,
     /// The first of the shortest runs, in the order in which the reference names its tokens.
     pub run: Vec<RunStep>,

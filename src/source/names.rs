@@ -13,12 +13,23 @@ pub struct Name(u32);
 pub struct Names {
     by_key: AHashMap<String, Name>,
     spellings: Vec<String>,
+    outlines: Vec<Outline>,
+}
+
+/// Enough of a name to tell at a glance that most others are far from it.
+#[derive(Clone, Copy, Debug)]
+struct Outline {
+    length: usize,
+    /// A bit for each character, with many characters to a bit.
+    characters: u64,
 }
 
 impl Names {
     /// The name that `spelling` stands for, made if it is new.
     pub fn intern(&mut self, spelling: &str) -> Name {
-        *self.by_key.entry(key(spelling)).or_insert_with(|| {
+        *self.by_key.entry(key(spelling)).or_insert_with_key(|key| {
+            let characters = key.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 61));
+            self.outlines.push(Outline { length: key.chars().count(), characters });
             self.spellings.push(spelling.to_owned());
             Name(self.spellings.len() as u32 - 1)
         })
@@ -29,14 +40,32 @@ impl Names {
         self.by_key.get(&key(spelling)).copied()
     }
 
+    /// Whether `spelling` is this name, if any letter may stand where the name's file had one that cannot be read.
+    pub fn may_read(&self, name: Name, spelling: &str) -> bool {
+        let (known, given) = (self.key(name), key(spelling));
+        known.chars().count() == given.chars().count()
+            && known
+                .chars()
+                .zip(given.chars())
+                .all(|(known, given)| known == given || known == char::REPLACEMENT_CHARACTER)
+    }
+
     /// The spelling less what names ignore. It puts names in an order that no spelling changes.
     pub fn key(&self, name: Name) -> String {
         key(&self[name])
     }
 
+    /// A quick test that every name passes which [`Self::nearest`] could give.
+    pub fn may_be_near(&self, one: Name, other: Name) -> bool {
+        let (a, b) = (self.outlines[one.0 as usize], self.outlines[other.0 as usize]);
+        let lacking = (a.characters & !b.characters).count_ones().max((b.characters & !a.characters).count_ones());
+        one != other && a.length.abs_diff(b.length).max(lacking as usize) <= most_edits(a.length, b.length)
+    }
+
     /// The candidate that `name` is most likely a misspelling of.
     pub fn nearest(&self, name: Name, candidates: impl IntoIterator<Item = Name>) -> Option<Name> {
-        nearest(&self[name], candidates.into_iter().filter(|&other| other != name).map(|other| (other, &self[other])))
+        let near = candidates.into_iter().filter(|&other| self.may_be_near(name, other));
+        nearest(&self[name], near.map(|other| (other, &self[other])))
     }
 }
 
@@ -48,7 +77,7 @@ impl std::ops::Index<Name> for Names {
     }
 }
 
-/// The candidate whose text `word` is most likely a misspelling of: at most one edit in three characters.
+/// The candidate whose text `word` is most likely a misspelling of: at most one edit in three characters, and three in all.
 /// The first of equally near candidates wins.
 pub fn nearest<'a, T>(word: &str, candidates: impl IntoIterator<Item = (T, &'a str)>) -> Option<T> {
     let word = key(word);
@@ -56,11 +85,15 @@ pub fn nearest<'a, T>(word: &str, candidates: impl IntoIterator<Item = (T, &'a s
     let close = candidates.into_iter().filter_map(|(candidate, text)| {
         let text = key(text);
         let other_length = text.chars().count();
-        let most_edits = length.max(other_length) / 3;
+        let most_edits = most_edits(length, other_length);
         let edits = (length.abs_diff(other_length) <= most_edits).then(|| strsim::osa_distance(&word, &text))?;
         (edits <= most_edits).then_some((edits, candidate))
     });
     close.min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
+}
+
+fn most_edits(length: usize, other_length: usize) -> usize {
+    (length.max(other_length) / 3).min(3)
 }
 
 fn key(spelling: &str) -> String {
@@ -85,6 +118,14 @@ mod tests {
         assert_eq!(names.get("café-straße"), Some(name));
         assert_eq!(names.get("cafe strasse"), None);
         assert_eq!(&names[name], "Café Straße");
+    }
+
+    #[test]
+    fn any_letter_may_stand_for_one_that_could_not_be_read() {
+        let mut names = Names::default();
+        let name = names.intern("Pedir env\u{fffd}o");
+        assert!(names.may_read(name, "pedir envío"));
+        assert!(!names.may_read(name, "pedir envíos") && !names.may_read(name, "pedir envía"));
     }
 
     #[test]

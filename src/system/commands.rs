@@ -1,7 +1,11 @@
 //! A net compiled to guarded commands on packed states: a guard is a mask and a comparison, and firing is an addition.
 
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
 use super::layout::Slot;
-use super::net::{Effect, Net, Transition, TransitionId};
+use super::net::{Effect, Net, Timing, Transition, TransitionId};
 use super::packing::{Field, Home, Packing};
 use super::stepper::Stepper;
 use crate::engine::{Label, State};
@@ -9,8 +13,8 @@ use crate::engine::{Label, State};
 /// A thread's first few commands at each place are tested without a branch, whether or not the place has so many.
 const DENSE_COMMANDS: usize = 2;
 
-/// Holds if `(state + offset) & mask == want` in every word. The offset carries a counter that is not zero into its
-/// spare bit.
+/// Holds if `(state + offset) & mask == want` in every word. The offset carries a field that is above a limit into
+/// its spare bit.
 #[derive(Clone, Copy)]
 struct Guard<const N: usize> {
     offset: State<N>,
@@ -33,8 +37,10 @@ impl<const N: usize> Guard<N> {
 #[derive(Clone, Copy)]
 pub struct Command<const N: usize> {
     delta: State<N>,
-    /// The fields of the threads that it starts, which must be free.
+    /// The fields of the threads that it starts, which must be free. All bits, if its outputs alone do not fit.
     vacant: State<N>,
+    /// Where `Commands::wakes` lists the urgent commands that it may enable.
+    wakes: (u32, u32),
     /// The transition.
     pub id: TransitionId,
     /// Its label, or nothing if only the [`Stepper`] can handle a state in which it is enabled.
@@ -64,6 +70,7 @@ pub struct Commands<const N: usize> {
     sparse: Vec<Vec<u32>>,
     /// The commands that no thread leads.
     loose: Vec<u32>,
+    wakes: Vec<u32>,
     /// The spare bits of the counters.
     overflow: State<N>,
     /// Added to a state, it carries each counter above its limit into the spare bit.
@@ -77,6 +84,7 @@ impl<const N: usize> Commands<N> {
         let never = Command {
             delta: [0; N],
             vacant: [0; N],
+            wakes: (0, 0),
             id: 0,
             label: None,
             is_given: false,
@@ -91,6 +99,7 @@ impl<const N: usize> Commands<N> {
             sparse_lanes: Vec::new(),
             sparse: Vec::new(),
             loose: Vec::new(),
+            wakes: Vec::new(),
             overflow: [0; N],
             headroom: [0; N],
         };
@@ -100,14 +109,14 @@ impl<const N: usize> Commands<N> {
             let label = match transition.effect {
                 Effect::Makes(label) | Effect::Given(label) => Some(label),
                 // A hidden step that only ends a thread helps no label.
-                Effect::Hidden if transition.outputs.is_empty() => continue,
+                Effect::Hidden if transition.outputs.is_empty() && transition.timing != Timing::Urgent => continue,
                 Effect::Opens { .. } => continue,
                 Effect::Hidden | Effect::Unbuilt => None,
             };
             let Some(guard) = guard(transition, packing) else { continue };
             let change = change(transition, packing)
                 .filter(|_| transition.outputs.iter().all(|&place| limit(&net.places[place as usize]) > 0));
-            let (delta, vacant) = change.unwrap_or(([0; N], [0; N]));
+            let (delta, vacant) = change.unwrap_or(([0; N], [!0; N]));
             let list = match leader(transition, packing) {
                 Some(_) => &mut by_place[transition.inputs[0] as usize],
                 None => &mut it.loose,
@@ -117,6 +126,7 @@ impl<const N: usize> Commands<N> {
             it.commands.push(Command {
                 delta,
                 vacant,
+                wakes: (0, 0),
                 id,
                 label: label.filter(|_| change.is_some()),
                 is_given: matches!(transition.effect, Effect::Given(_)),
@@ -134,9 +144,26 @@ impl<const N: usize> Commands<N> {
                         (field.max / 2).saturating_sub(limit(&net.places[*place as usize]).into()),
                     );
                 }
+                Slot::Implied { .. } => {}
             }
         }
+        it.add_wakes(net);
         it
+    }
+
+    fn add_wakes(&mut self, net: &Net) {
+        let transition = |command: &Command<N>| &net.transitions[command.id as usize];
+        let mut takers = vec![None; net.places.len()];
+        for (number, command) in
+            (0..).zip(&self.commands).skip(1).filter(|(_, it)| transition(it).timing == Timing::Urgent)
+        {
+            transition(command).inputs.iter().for_each(|&place| takers[place as usize] = Some(number));
+        }
+        for command in &mut self.commands[1..] {
+            let first = self.wakes.len() as u32;
+            self.wakes.extend(transition(command).outputs.iter().filter_map(|&place| takers[place as usize]));
+            command.wakes = (first, self.wakes.len() as u32);
+        }
     }
 
     fn add_lanes<'a>(&mut self, field: Field, by_place: impl Iterator<Item = &'a [u32]>) {
@@ -180,9 +207,28 @@ impl<const N: usize> Commands<N> {
         buffer[..found].iter().map(|&command| &self.commands[command as usize])
     }
 
-    /// The state after an enabled command, if it fits the packing and the limits.
+    /// The state after an enabled command and the urgent ones that follow, if it fits the packing and the limits.
     #[inline]
     pub fn fire(&self, command: &Command<N>, state: &State<N>) -> Option<State<N>> {
+        let next = self.apply(command, state)?;
+        if command.wakes.0 == command.wakes.1 { Some(next) } else { self.settle(command, next) }
+    }
+
+    #[inline(never)]
+    fn settle(&self, fired: &Command<N>, mut state: State<N>) -> Option<State<N>> {
+        let woken = |command: &Command<N>| &self.wakes[command.wakes.0 as usize..command.wakes.1 as usize];
+        let mut open = SmallVec::<[u32; 16]>::from_slice(woken(fired));
+        while let Some(urgent) = open.pop() {
+            if self.guards[urgent as usize].holds(&state) {
+                state = self.apply(&self.commands[urgent as usize], &state)?;
+                open.extend_from_slice(woken(&self.commands[urgent as usize]));
+            }
+        }
+        Some(state)
+    }
+
+    #[inline]
+    fn apply(&self, command: &Command<N>, state: &State<N>) -> Option<State<N>> {
         let next: State<N> = std::array::from_fn(|at| state[at].wrapping_add(command.delta[at]));
         let misfits = (0..N).map(|at| {
             state[at] & command.vacant[at] | (next[at] | next[at].wrapping_add(self.headroom[at])) & self.overflow[at]
@@ -203,13 +249,14 @@ impl<const N: usize> Commands<N> {
 fn leader(transition: &Transition, packing: &Packing) -> Option<(usize, u64)> {
     match packing.homes[*transition.inputs.first()? as usize]? {
         Home::Value { slot, value } => Some((slot, value)),
-        Home::Count { .. } => None,
+        Home::Count { .. } | Home::Implied { .. } => None,
     }
 }
 
 /// Nothing, if no packed state enables the transition.
 fn guard<const N: usize>(transition: &Transition, packing: &Packing) -> Option<Guard<N>> {
     let mut guard = Guard::ALWAYS;
+    let mut senders = BTreeMap::new();
     for &place in &transition.inputs {
         match packing.homes[place as usize]? {
             Home::Value { slot, value } => {
@@ -226,7 +273,15 @@ fn guard<const N: usize>(transition: &Transition, packing: &Packing) -> Option<G
                 field.add(&mut guard.mask, field.max / 2 + 1);
                 field.add(&mut guard.want, field.max / 2 + 1);
             }
+            Home::Implied { sent } => {
+                _ = senders.entry(sent.slot).and_modify(|it| *it = sent.at_most.min(*it)).or_insert(sent.at_most)
+            }
         }
+    }
+    for (slot, at_most) in senders {
+        let field = packing.field(slot);
+        field.add(&mut guard.offset, field.max / 2 - at_most);
+        field.add(&mut guard.mask, field.max / 2 + 1);
     }
     Some(guard)
 }
@@ -236,7 +291,7 @@ fn change<const N: usize>(transition: &Transition, packing: &Packing) -> Option<
     let packed = |places: &[u32]| {
         let (mut marking, mut state) = (super::Marking::from_slice(places), [0; N]);
         marking.sort_unstable();
-        packing.pack(&marking, &mut state).then_some(state)
+        packing.write(&marking, &mut state).then_some(state)
     };
     let (taken, added) = (packed(&transition.inputs)?, packed(&transition.outputs)?);
     let mut vacant = [0; N];

@@ -1,13 +1,15 @@
 //! Merges hidden transitions into their neighbours, so that most nets are left with none.
 //!
-//! Both rules keep the label sequences and when the net can fall silent. Neither resolves a choice earlier than the
+//! The rules keep the label sequences and when the net can fall silent. None resolves a choice earlier than the
 //! unreduced net must, so what is still ahead of a marking is kept too.
 
 use ahash::AHashSet;
+use fixedbitset::FixedBitSet;
 use petgraph::graph::DiGraph;
 use smallvec::SmallVec;
 
-use super::net::{Net, PlaceId, Places, Transition, TransitionId};
+use super::factor::Factoring;
+use super::net::{Net, PlaceId, Places, Timing, Transition, TransitionId};
 use super::slice::drop_dead;
 
 /// Doubling chains of hidden steps would otherwise give a transition exponentially many outputs.
@@ -15,21 +17,53 @@ const MOST_ADDED_OUTPUTS: usize = 1024;
 /// A chain of n hidden choices takes n²/2 transitions once they are all put off.
 const MOST_COPIED_TRANSITIONS: usize = 1 << 20;
 
-/// Applies both rules.
+/// Each pass of factoring covers one more label of the beginning that two ways share.
+const MOST_FACTORING_PASSES: usize = 64;
+
+/// Applies all rules.
 pub fn fuse(net: &mut Net) {
     fire_early(net);
     drop_dead(net);
-    put_off(net);
-    drop_dead(net);
+    let (mut factoring, mut budget) = (Factoring::default(), MOST_COPIED_TRANSITIONS + 4 * net.transitions.len());
+    let most_places = 4 * net.places.len();
+    for pass in 1.. {
+        put_off(net, &mut budget);
+        drop_dead(net);
+        if pass > MOST_FACTORING_PASSES || net.places.len() > most_places || !factoring.apply(net) {
+            break;
+        }
+    }
+    mark_urgent(net);
+}
+
+/// A join or a wait that has no rival is certain too, once enabled. When that is, only the search can tell.
+fn mark_urgent(net: &mut Net) {
+    let consumers = net.by_place(|it| &it.inputs);
+    let is_certain = |it: &Transition| {
+        it.is_hidden()
+            && it.timing == Timing::Free
+            && it.inputs.len() > 1
+            && it.inputs.iter().all(|&place| consumers[place as usize].len() == 1)
+    };
+    let certain: Vec<bool> = net.transitions.iter().map(is_certain).collect();
+    let after = |place: usize| {
+        let ids = consumers[place].iter().filter(|&&id| certain[id as usize]);
+        ids.flat_map(|&id| net.transitions[id as usize].outputs.iter().copied())
+    };
+    let off_cycles = FixedBitSet::from_iter(later_places_first(net, after));
+    for (transition, _) in net.transitions.iter_mut().zip(&certain).filter(|(_, certain)| **certain) {
+        if transition.inputs.iter().all(|&place| off_cycles.contains(place as usize)) {
+            transition.timing = Timing::Urgent;
+        }
+    }
 }
 
 /// A hidden transition that alone takes from its only input is certain, so it fires with whatever marks that place.
 fn fire_early(net: &mut Net) {
     let consumers = net.by_place(|it| &it.inputs);
     let certain = |place: usize| match consumers[place][..] {
-        [only] => {
-            Some(&net.transitions[only as usize]).filter(|it| it.is_hidden() && !it.lingers && it.inputs.len() == 1)
-        }
+        [only] => Some(&net.transitions[only as usize])
+            .filter(|it| it.is_hidden() && it.timing == Timing::Free && it.inputs.len() == 1),
         _ => None,
     };
     let mut results: Vec<Option<Places>> = vec![None; net.places.len()];
@@ -58,7 +92,7 @@ fn fire_early(net: &mut Net) {
 ///
 /// That would lose the silence of a thread that chooses a way and blocks there. So the thread must be sure to go on
 /// from its new place, or have had no other way.
-fn put_off(net: &mut Net) {
+fn put_off(net: &mut Net, budget: &mut usize) {
     let mut consumers = net.by_place(|it| &it.inputs);
     let rivals: Vec<usize> = consumers.iter().map(SmallVec::len).collect();
     let moves_to = |net: &Net, transition: &Transition| match transition.outputs[..] {
@@ -68,7 +102,6 @@ fn put_off(net: &mut Net) {
     let moves = |place: usize| consumers[place].iter().filter_map(|&id| moves_to(net, &net.transitions[id as usize]));
     let order = later_places_first(net, |place| moves(place).map(|next| next as PlaceId));
     let mut replaced = AHashSet::new();
-    let mut budget = MOST_COPIED_TRANSITIONS + 4 * net.transitions.len();
     for place in order {
         for id in consumers[place].clone() {
             let hidden = net.transitions[id as usize].clone();
@@ -85,12 +118,13 @@ fn put_off(net: &mut Net) {
                 it.inputs[1..].iter().all(|&input| !net.places[input as usize].is_control)
                     && it.inputs.iter().all(|input| !hidden.inputs.contains(input))
             };
-            if !(goes_on || had_no_other_way) || !follow_ups.iter().all(can_merge) || follow_ups.len() > budget {
+            if !(goes_on || had_no_other_way) || !follow_ups.iter().all(can_merge) || follow_ups.len() > *budget {
                 continue;
             }
-            budget -= follow_ups.len();
+            *budget -= follow_ups.len();
             let merge = |it: &Transition| Transition {
                 inputs: hidden.inputs.iter().chain(&it.inputs[1..]).copied().collect(),
+                timing: it.timing.max(hidden.timing),
                 ..it.clone()
             };
             for merged in Vec::from_iter(follow_ups.into_iter().map(merge)) {

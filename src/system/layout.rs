@@ -2,6 +2,7 @@
 //!
 //! The choice is a guess. A marking that does not fit it is kept unpacked, so a bad guess costs time, never an answer.
 
+use super::implied::drop_implied;
 use super::net::{Effect, Marking, Net, PlaceId, tokens};
 use super::stepper::Stepper;
 
@@ -11,6 +12,15 @@ pub(super) enum Slot {
     Thread(Vec<PlaceId>),
     /// The number of tokens in a place, which fits so many bits.
     Counter(PlaceId, u32),
+    /// A place with no bits. It has a token while one thread has passed `sent` and another has not passed `taken`.
+    Implied { place: PlaceId, sent: Passed, taken: Passed },
+}
+
+/// Holds while a thread's slot is at most a value.
+#[derive(Clone, Copy)]
+pub(super) struct Passed {
+    pub slot: usize,
+    pub at_most: u64,
 }
 
 const SAMPLE_WALKS: u64 = 6;
@@ -44,10 +54,11 @@ pub(super) fn slots(stepper: &Stepper) -> Vec<Slot> {
             slots.extend(places.into_iter().map(|place| Slot::Counter(place, bits)));
         }
     }
+    drop_implied(&stepper.net, &mut slots);
     slots
 }
 
-/// Groups the places that can be marked. A transition's first control output joins the group of its first input.
+/// Groups the places that can be marked, later ones first. A transition's first control output joins the group of its first input.
 fn threads(net: &Net) -> Vec<Vec<PlaceId>> {
     let led = net.by_place(|it| it.inputs.get(..1).unwrap_or_default());
     let is_control = |place: &PlaceId| net.places[*place as usize].is_control;
@@ -66,6 +77,7 @@ fn threads(net: &Net) -> Vec<Vec<PlaceId>> {
                 roots.extend(led[place as usize].iter().flat_map(|&id| &net.transitions[id as usize].outputs));
             }
         }
+        thread.reverse();
         threads.extend((!thread.is_empty()).then_some(thread));
     }
     threads

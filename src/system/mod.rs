@@ -4,7 +4,9 @@
 //! far faster for the markings that fit a few words and need no hidden step, and hand every other one back.
 
 mod commands;
+mod factor;
 mod fuse;
+mod implied;
 mod layout;
 mod net;
 mod packing;
@@ -14,7 +16,7 @@ mod stubborn;
 
 pub use commands::{Command, Commands};
 pub use fuse::fuse;
-pub use net::{Effect, Marking, Net, Place, PlaceId, Places, Transition, TransitionId};
+pub use net::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition, TransitionId};
 pub use packing::{Field, FieldAllocator, Packing};
 pub use slice::slice;
 pub use stepper::{Cut, Scratch, Stepper};

@@ -56,8 +56,28 @@ pub struct Transition {
     pub effect: Effect,
     /// What it stands for, in the terms of whoever built the net.
     pub origin: u32,
-    /// Whether it matters that it may not have fired yet, so that no reduction may fire it early.
-    pub lingers: bool,
+    /// When it may fire.
+    pub timing: Timing,
+}
+
+/// How early a hidden transition may be fired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Timing {
+    /// As soon as it is enabled. Only a reduction says so.
+    Urgent,
+    /// Whenever that loses no sequence and no silence.
+    Free,
+    /// Only on demand, as it matters that it may not have fired yet.
+    Lingers,
+}
+
+/// A place that a reduction has added for a choice not yet made.
+#[derive(Clone, Debug)]
+pub(super) struct StandIn {
+    /// The place whose limits it shares.
+    pub like: PlaceId,
+    /// The places of the unreduced net that the choice may mark.
+    pub ahead: Places,
 }
 
 /// Places and transitions.
@@ -67,9 +87,20 @@ pub struct Net {
     pub places: Vec<Place>,
     /// The transitions.
     pub transitions: Vec<Transition>,
+    /// What the last places stand for.
+    stand_ins: Vec<StandIn>,
 }
 
 impl Transition {
+    /// A hidden step of one thread, with origin 0.
+    pub fn hidden(input: PlaceId, outputs: Places) -> Self {
+        Self { inputs: smallvec::smallvec![input], outputs, effect: Effect::Hidden, origin: 0, timing: Timing::Free }
+    }
+
+    pub(super) fn is_opening(&self) -> bool {
+        matches!(self.effect, Effect::Opens { .. })
+    }
+
     /// Whether it shows nothing.
     pub fn is_hidden(&self) -> bool {
         self.effect == Effect::Hidden
@@ -121,9 +152,35 @@ impl Net {
         lists
     }
 
-    /// A place that holds more than its capacity.
+    pub(super) fn retain(&mut self, kept: &[bool]) {
+        let mut kept = kept.iter();
+        self.transitions.retain(|_| kept.next() == Some(&true));
+    }
+
+    pub(super) fn add_stand_in(&mut self, stand_in: StandIn) -> PlaceId {
+        self.places.push(self.places[stand_in.like as usize]);
+        self.stand_ins.push(stand_in);
+        self.places.len() as PlaceId - 1
+    }
+
+    fn stand_in(&self, place: PlaceId) -> Option<&StandIn> {
+        self.stand_ins.get((place as usize + self.stand_ins.len()).checked_sub(self.places.len())?)
+    }
+
+    pub(super) fn original(&self, place: PlaceId) -> PlaceId {
+        self.stand_in(place).map_or(place, |it| it.like)
+    }
+
+    /// The places of the unreduced net that a token here may stand for.
+    pub fn originals<'a>(&'a self, place: &'a PlaceId) -> &'a [PlaceId] {
+        self.stand_in(*place).map_or(std::slice::from_ref(place), |it| &it.ahead)
+    }
+
+    /// A place of the unreduced net that holds more than its capacity.
     pub fn overflow(&self, marking: &Marking) -> Option<PlaceId> {
-        tokens(marking).find(|&(place, count)| count > self.places[place as usize].capacity).map(|(place, _)| place)
+        tokens(marking)
+            .find(|&(place, count)| count > self.places[place as usize].capacity)
+            .map(|(place, _)| self.original(place))
     }
 
     /// Whether the marking suggests that the net grows without bound.

@@ -1,6 +1,6 @@
 //! Markings as a few words.
 
-use super::layout::{Slot, slots};
+use super::layout::{Passed, Slot, slots};
 use super::net::{Marking, PlaceId, tokens};
 use super::stepper::Stepper;
 
@@ -65,6 +65,8 @@ pub(super) enum Home {
     Value { slot: usize, value: u64 },
     /// The slot counts its tokens. The field's top bit is spare, so that an overflow shows.
     Count { slot: usize },
+    /// Nowhere: it has its token once the sender has passed this. The sender's field has a spare top bit.
+    Implied { sent: Passed },
 }
 
 /// A layout of a net's markings in the fields of a state.
@@ -77,38 +79,60 @@ pub struct Packing {
 impl Packing {
     /// Lays the net out in fields from `fields`.
     pub fn new(stepper: &Stepper, fields: &mut FieldAllocator) -> Self {
+        let slots = slots(stepper);
+        let mut is_sender = vec![false; slots.len()];
+        for slot in &slots {
+            if let Slot::Implied { sent, .. } = slot {
+                is_sender[sent.slot] = true;
+            }
+        }
         let mut homes = vec![None; stepper.net.places.len()];
-        let place_slot = |(at, slot): (usize, Slot)| {
-            let largest = match &slot {
-                Slot::Thread(places) => {
-                    (1..)
-                        .zip(places)
-                        .for_each(|(value, &place)| homes[place as usize] = Some(Home::Value { slot: at, value }));
-                    places.len() as u64
+        let mut house = |place: PlaceId, home| homes[place as usize] = Some(home);
+        let lay_out = |(slot, kind): (usize, Slot)| {
+            let field = match kind {
+                Slot::Thread(ref places) => {
+                    (1..).zip(places).for_each(|(value, &place)| house(place, Home::Value { slot, value }));
+                    fields.field((places.len() as u64) << u32::from(is_sender[slot]))
                 }
                 Slot::Counter(place, bits) => {
-                    homes[*place as usize] = Some(Home::Count { slot: at });
-                    1 << bits
+                    house(place, Home::Count { slot });
+                    fields.field(1 << bits)
+                }
+                Slot::Implied { place, sent, .. } => {
+                    house(place, Home::Implied { sent });
+                    Field::default()
                 }
             };
-            (slot, fields.field(largest))
+            (kind, field)
         };
-        Self { slots: slots(stepper).into_iter().enumerate().map(place_slot).collect(), homes }
+        Self { slots: slots.into_iter().enumerate().map(lay_out).collect(), homes }
     }
 
-    /// Writes `marking` into fields that are zero, and says whether it fits.
+    /// Writes `marking` into fields that are zero, and says whether they then stand for it.
     pub fn pack(&self, marking: &Marking, state: &mut [u64]) -> bool {
+        self.write(marking, state)
+            && self.slots.iter().all(|(slot, _)| match *slot {
+                Slot::Implied { place, sent, taken } => {
+                    let count = marking[marking.partition_point(|&it| it < place)..]
+                        .iter()
+                        .take_while(|&&it| it == place)
+                        .count();
+                    usize::from(self.has_passed(sent, state)) == usize::from(self.has_passed(taken, state)) + count
+                }
+                _ => true,
+            })
+    }
+
+    /// Writes the tokens that have bits into fields that are zero, and says whether they fit.
+    pub(super) fn write(&self, marking: &Marking, state: &mut [u64]) -> bool {
         tokens(marking).all(|(place, count)| {
-            let (field, value) = match self.homes[place as usize] {
-                Some(Home::Value { slot, value }) if count == 1 && self.field(slot).get(state) == 0 => {
-                    (self.field(slot), value)
-                }
-                Some(Home::Count { slot }) if u64::from(count) <= self.field(slot).max / 2 => {
-                    (self.field(slot), count.into())
-                }
+            let (slot, value) = match self.homes[place as usize] {
+                Some(Home::Value { slot, value }) if count == 1 && self.field(slot).get(state) == 0 => (slot, value),
+                Some(Home::Count { slot }) if u64::from(count) <= self.field(slot).max / 2 => (slot, count.into()),
+                Some(Home::Implied { .. }) => return true,
                 _ => return false,
             };
-            field.add(state, value);
+            self.field(slot).add(state, value);
             true
         })
     }
@@ -117,10 +141,13 @@ impl Packing {
     pub fn unpack(&self, state: &[u64]) -> Marking {
         let mut marking = Marking::new();
         for (slot, field) in &self.slots {
-            match (slot, field.get(state) as usize) {
-                (_, 0) => {}
-                (Slot::Thread(places), value) => marking.push(places[value - 1]),
-                (Slot::Counter(place, _), count) => marking.extend(std::iter::repeat_n::<PlaceId>(*place, count)),
+            let value = field.get(state) as usize;
+            match *slot {
+                Slot::Thread(ref places) => marking.extend(value.checked_sub(1).map(|at| places[at])),
+                Slot::Counter(place, _) => marking.extend(std::iter::repeat_n(place, value)),
+                Slot::Implied { place, sent, taken } => {
+                    marking.extend((self.has_passed(sent, state) && !self.has_passed(taken, state)).then_some(place));
+                }
             }
         }
         marking.sort_unstable();
@@ -129,5 +156,9 @@ impl Packing {
 
     pub(super) fn field(&self, slot: usize) -> Field {
         self.slots[slot].1
+    }
+
+    fn has_passed(&self, passed: Passed, state: &[u64]) -> bool {
+        self.field(passed.slot).get(state) <= passed.at_most
     }
 }

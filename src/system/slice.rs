@@ -25,7 +25,7 @@ pub fn slice(net: &mut Net, observed: &FixedBitSet) {
             }
         }
     }
-    retain(net, &kept);
+    net.retain(&kept);
     net.transitions.iter_mut().for_each(|transition| transition.outputs.retain(|place| counts[*place as usize]));
 }
 
@@ -46,10 +46,5 @@ pub(super) fn drop_dead(net: &mut Net) {
             }
         }
     }
-    retain(net, &Vec::from_iter(missing.iter().map(|&inputs| inputs == 0)));
-}
-
-fn retain(net: &mut Net, kept: &[bool]) {
-    let mut kept = kept.iter();
-    net.transitions.retain(|_| kept.next() == Some(&true));
+    net.retain(&Vec::from_iter(missing.iter().map(|&inputs| inputs == 0)));
 }

@@ -6,8 +6,11 @@
 use ahash::AHashSet;
 use smallvec::SmallVec;
 
-use super::net::{Effect, Marking, Net, PlaceId, Transition, TransitionId};
+use super::net::{Effect, Marking, Net, PlaceId, Timing, Transition, TransitionId};
 use super::stubborn::{Arcs, Ids, Stamps};
+
+/// Urgent steps can multiply. Those that are left over fire on demand, as any hidden step does.
+const MOST_URGENT_STEPS: usize = 4096;
 
 /// Why a part of the net's behaviour was not looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,12 +49,14 @@ pub struct Stepper {
     /// The net.
     pub net: Net,
     arcs: Arcs,
+    has_urgent: bool,
 }
 
 impl Stepper {
     /// Indexes `net`.
     pub fn new(net: Net) -> Self {
-        Self { arcs: Arcs::new(&net), net }
+        let has_urgent = net.transitions.iter().any(|transition| transition.timing == Timing::Urgent);
+        Self { arcs: Arcs::new(&net), net, has_urgent }
     }
 
     /// Makes one worker's memory. One step may visit `most_effort` crowded markings.
@@ -79,12 +84,23 @@ impl Stepper {
         self.arcs.enabled(&self.net, marking)
     }
 
+    /// The marking after an enabled transition and the urgent ones that follow.
+    pub fn fire(&self, id: TransitionId, marking: &Marking) -> Marking {
+        let mut marking = self.transition(id).fire(marking);
+        for _ in (0..MOST_URGENT_STEPS).take_while(|_| self.has_urgent) {
+            let mut enabled = self.enabled(&marking).map(|id| self.transition(id));
+            let Some(urgent) = enabled.find(|it| it.timing == Timing::Urgent) else { break };
+            drop(enabled);
+            marking = urgent.fire(&marking);
+        }
+        marking
+    }
+
     /// Gives `each` every labelled transition that can fire next, with each least marking that it can leave.
     pub fn moves(&self, scratch: &mut Scratch, marking: &Marking, mut each: impl FnMut(TransitionId, Marking)) {
         for goal in self.conceivable(scratch, marking) {
-            let transition = self.transition(goal);
             self.demand(scratch, marking, goal, |before| {
-                each(goal, transition.fire(before));
+                each(goal, self.fire(goal, before));
                 false
             });
         }

@@ -78,7 +78,8 @@ fn describe(replay: &Replay, ending: Ending) -> Option<Fault> {
     let span = if kind == FaultKind::TooShort || kind == FaultKind::NeverEnds { cause_span() } else { None };
     let span =
         span.or(found.as_ref().or(lacks.as_ref()).map(|it| it.span)).unwrap_or(words.graph.wiring.reference.name.span);
-    let expected = replay.outlook.allowed().filter_map(|it| expected(it.label)).collect();
+    let allowed = || replay.outlook.allowed().filter_map(|it| expected(it.label)).collect();
+    let expected = lacks.clone().map_or_else(allowed, |lacks| vec![lacks]);
     Some(Fault { kind, count: None, found, lacks, expected, run, shortest: true, span, causes })
 }
 

@@ -76,8 +76,10 @@ impl<'a> Words<'a> {
 
     /// The candidate that `name` may be a misspelling of. Names that differ only in a number are taken to be meant so.
     pub fn misspelling(self, name: Name, candidates: impl IntoIterator<Item = Name>) -> Option<Name> {
-        let letters = |name| self.index.spelling(name).chars().filter(|c| !c.is_numeric());
-        self.index.design.names.nearest(name, candidates.into_iter().filter(|&other| !letters(other).eq(letters(name))))
+        let names = &self.index.design.names;
+        let letters = |name| names[name].chars().filter(|c| !c.is_numeric());
+        let is_candidate = |&other: &Name| names.may_be_near(name, other) && !letters(other).eq(letters(name));
+        names.nearest(name, candidates.into_iter().filter(is_candidate))
     }
 
     /// Says so if an inbox that nothing serves looks like a misspelling of an event that nothing takes.

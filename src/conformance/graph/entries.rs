@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use fixedbitset::FixedBitSet;
 use petgraph::algo::dominators;
 use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::Reversed;
 
 use super::Wiring;
 use crate::conformance::index::{BodyId, InboxId, Index, Verb};
@@ -44,7 +45,7 @@ pub(super) fn find(wiring: &Wiring, first: &[Label], always: &FixedBitSet, opens
     };
     let upstream = unnamed_triggers(&mut wiring.upstream(makers(), |_| true, |_| true).ones());
     let roots = upstream.into_iter().filter(|&inbox| wiring.deliverers(inbox).next().is_none());
-    let entries: BTreeSet<InboxId> = roots.map(|root| move_down(wiring, root, always)).collect();
+    let entries = move_down(wiring, &roots.collect(), always);
     Vec::from_iter(if entries.is_empty() && !opens_bare { unnamed_triggers(&mut makers()) } else { entries })
 }
 
@@ -56,52 +57,68 @@ enum Node {
     Tokens,
 }
 
-/// The last unnamed trigger on every path from `root` to a token, or to a delivery that the rest may wait for.
-fn move_down(wiring: &Wiring, root: InboxId, always: &FixedBitSet) -> InboxId {
-    let index = wiring.index;
-    let mut graph = DiGraphMap::<Node, (), ahash::RandomState>::default();
-    let mut open = vec![root];
+/// For each root, the last unnamed trigger on every path from it to a token, or to a delivery that the rest waits for.
+fn move_down(wiring: &Wiring, roots: &BTreeSet<InboxId>, always: &FixedBitSet) -> BTreeSet<InboxId> {
+    let graph = paths_to_tokens(wiring, roots);
+    // In this tree, the ancestors of a node are those that lie on every path from it to a token.
+    let tree = dominators::simple_fast(Reversed(&graph), Node::Tokens);
+    let mut children = AHashMap::<Node, Vec<Node>>::new();
+    for (node, parent) in graph.nodes().filter_map(|node| Some((node, tree.immediate_dominator(node)?))) {
+        children.entry(parent).or_default().push(node);
+    }
+    let (mut entries, mut bypassing) = (BTreeSet::new(), AHashMap::new());
+    let (mut open, mut candidates) = (vec![(Node::Tokens, 0)], Vec::new());
+    while let Some((node, ancestors)) = open.pop() {
+        candidates.truncate(ancestors);
+        if let Node::Trigger(trigger) = node {
+            if roots.contains(&trigger) {
+                let mut suits = |&candidate: &InboxId| {
+                    !bypassing.entry(candidate).or_insert_with(|| bypass(wiring, candidate, always)).contains(&trigger)
+                };
+                entries.insert(candidates.iter().copied().find(&mut suits).unwrap_or(trigger));
+            }
+            candidates.extend((!wiring.names(trigger)).then_some(trigger));
+        }
+        open.extend(children.remove(&node).into_iter().flatten().map(|child| (child, candidates.len())));
+    }
+    entries
+}
+
+/// The paths from the roots, each as far as the first plan that makes a token.
+fn paths_to_tokens(wiring: &Wiring, roots: &BTreeSet<InboxId>) -> DiGraphMap<Node, (), ahash::RandomState> {
+    let mut graph = DiGraphMap::default();
+    graph.add_node(Node::Tokens);
+    let mut open = Vec::from_iter(roots.iter().copied());
     while let Some(trigger) = open.pop() {
         for plan in wiring.plans_on([trigger]) {
-            let is_new = !graph.contains_node(Node::Plan(plan));
+            let is_known = graph.contains_node(Node::Plan(plan));
             graph.add_edge(Node::Trigger(trigger), Node::Plan(plan), ());
-            for next in wiring.outbox(plan).filter(|_| is_new) {
+            if is_known {
+                continue;
+            }
+            if wiring.index.bodies[plan].sites.clone().any(|site| wiring.makes_token(site)) {
+                graph.add_edge(Node::Plan(plan), Node::Tokens, ());
+                continue;
+            }
+            for next in wiring.outbox(plan) {
                 open.extend((!graph.contains_node(Node::Trigger(next))).then_some(next));
                 graph.add_edge(Node::Plan(plan), Node::Trigger(next), ());
             }
-            if is_new && index.bodies[plan].sites.clone().any(|site| wiring.makes_token(site)) {
-                graph.add_edge(Node::Plan(plan), Node::Tokens, ());
-            }
         }
     }
-    let tree = dominators::simple_fast(&graph, Node::Trigger(root));
-    let chain: Vec<Node> = tree.dominators(Node::Tokens).into_iter().flatten().collect();
-    // For each node, the first link of the chain that lies on every path to it. The chain ends at the root.
-    let mut links: AHashMap<Node, usize> = chain.iter().copied().zip(0..).collect();
-    let mut link_above = |node: Node| {
-        let path: Vec<Node> =
-            tree.dominators(node).into_iter().flatten().take_while(|it| !links.contains_key(it)).collect();
-        let link = links[&path.last().map_or(Some(node), |&last| tree.immediate_dominator(last))?];
-        links.extend(path.into_iter().map(|it| (it, link)));
-        Some(link)
-    };
-    // Going up the chain only adds waits, and so only raises the lowest link that is above all their deliverers.
-    let (mut reached, mut lowest) = (always.clone(), 0);
-    let mut new_bodies: Vec<BodyId> = always.ones().collect();
-    for (link, &node) in chain.iter().enumerate() {
-        let Node::Trigger(trigger) = node else { continue };
-        new_bodies.extend(wiring.extend_downstream(&mut reached, wiring.plans_on([trigger])));
-        let sites = new_bodies.drain(..).flat_map(|body| &index.sites[index.bodies[body].sites.clone()]);
-        for waited in sites.filter(|site| site.verb == Verb::Wait).filter_map(|site| index.inbox(site.agent, site.name))
-        {
-            let deliverers = graph.neighbors_directed(Node::Trigger(waited), petgraph::Incoming);
-            lowest = deliverers.filter_map(&mut link_above).fold(lowest, usize::max);
-        }
-        if link >= lowest && !wiring.names(trigger) {
-            return trigger;
-        }
-    }
-    root
+    graph
+}
+
+/// The triggers that, without passing `candidate`, lead to a delivery for a wait that a run from it may reach.
+fn bypass(wiring: &Wiring, candidate: InboxId, always: &FixedBitSet) -> AHashSet<InboxId> {
+    let index = wiring.index;
+    let mut bodies = always.clone();
+    wiring.extend_downstream(&mut bodies, wiring.plans_on([candidate]));
+    let sites = bodies.ones().flat_map(|body| &index.sites[index.bodies[body].sites.clone()]);
+    let waited = sites.filter(|site| site.verb == Verb::Wait).filter_map(|site| index.inbox(site.agent, site.name));
+    let deliverers = BTreeSet::from_iter(waited).into_iter().flat_map(|inbox| wiring.deliverers(inbox));
+    let upstream = wiring.upstream(deliverers, |_| true, |inbox| inbox != candidate);
+    upstream.ones().flat_map(|site| wiring.triggers(site)).collect()
 }
 
 /// The maximal sets of entries that go together.

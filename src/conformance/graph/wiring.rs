@@ -164,21 +164,14 @@ impl<'a> Wiring<'a> {
         reached
     }
 
-    /// Adds to `reached` these bodies and the plans that they lead to, and returns those that are new.
-    pub fn extend_downstream(
-        &self,
-        reached: &mut FixedBitSet,
-        bodies: impl IntoIterator<Item = BodyId>,
-    ) -> Vec<BodyId> {
-        let mut new: Vec<BodyId> = bodies.into_iter().filter(|&body| !reached.put(body)).collect();
-        let mut opened = ahash::AHashSet::new();
-        for at in 0.. {
-            let Some(&body) = new.get(at) else { break };
-            new.extend(
-                self.plans_on(self.outbox(body).filter(|&it| opened.insert(it))).filter(|&plan| !reached.put(plan)),
-            );
+    /// Adds to `reached` these bodies and the plans that they lead to.
+    pub fn extend_downstream(&self, reached: &mut FixedBitSet, bodies: impl IntoIterator<Item = BodyId>) {
+        let (mut open, mut opened) = (Vec::from_iter(bodies), ahash::AHashSet::new());
+        while let Some(body) = open.pop() {
+            if !reached.put(body) {
+                open.extend(self.plans_on(self.outbox(body).filter(|&inbox| opened.insert(inbox))));
+            }
         }
-        new
     }
 
     /// These statements and those that lead to them, through `allowed` statements and `passable` triggers only.

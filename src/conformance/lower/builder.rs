@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use ahash::AHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::calls::{Call, Pending};
 use super::relevance::Relevance;
@@ -11,7 +11,7 @@ use super::{Deed, Extent, Lookahead, Lowered, Meaning};
 use crate::conformance::Settings;
 use crate::conformance::graph::PlanGraph;
 use crate::conformance::index::{BodyId, InboxId, SiteId};
-use crate::system::{Effect, Net, Place, PlaceId, Places, Transition};
+use crate::system::{Effect, Net, Place, PlaceId, Places, Timing, Transition};
 
 /// Where a thread goes on, or nothing if it ends.
 pub(super) type Next = Option<PlaceId>;
@@ -131,7 +131,11 @@ impl<'a, 'b> Builder<'a, 'b> {
             let place = self.place(Meaning::Mailbox(inbox), false);
             self.mailboxes.insert(inbox, place);
         }
-        self.mailboxes.get(&inbox).copied().inspect(|&place| recurs.then(|| self.limit(place)).unwrap_or_default())
+        let place = *self.mailboxes.get(&inbox)?;
+        if recurs {
+            self.limit(place);
+        }
+        Some(place)
     }
 
     fn limit(&mut self, place: PlaceId) {
@@ -142,12 +146,12 @@ impl<'a, 'b> Builder<'a, 'b> {
     pub fn transition(&mut self, inputs: Places, outputs: Places, effect: Effect, deed: Deed) -> &mut Transition {
         self.deeds.extend((deed != Deed::Control).then_some(deed));
         let origin = if deed == Deed::Control { 0 } else { self.deeds.len() as u32 - 1 };
-        self.push(Transition { inputs, outputs, effect, origin, lingers: false })
+        self.push(Transition { inputs, outputs, effect, origin, timing: Timing::Free })
     }
 
     /// A hidden step of one thread.
     pub fn go(&mut self, from: PlaceId, to: impl IntoIterator<Item = PlaceId>) {
-        self.transition(smallvec![from], to.into_iter().collect(), Effect::Hidden, Deed::Control);
+        self.push(Transition::hidden(from, to.into_iter().collect()));
     }
 
     pub fn push(&mut self, transition: Transition) -> &mut Transition {

@@ -9,7 +9,7 @@ use super::{Deed, Meaning};
 use crate::conformance::Loops;
 use crate::conformance::graph::Way;
 use crate::conformance::index::{BodyId, InboxId, SiteId, Verb};
-use crate::system::{Effect, PlaceId, Places};
+use crate::system::{Effect, PlaceId, Places, Timing};
 
 /// What tells one lowering of a plan from another.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,6 +72,7 @@ impl Builder<'_, '_> {
         let is_ruled_out = |plan: &BodyId| context.chain.binary_search(plan).is_ok();
         // What the chain rules out still lies ahead as written, until the statement has run.
         let lingers = ways.iter().flat_map(|way| plans(way.inbox)).any(is_ruled_out);
+        let timing = if lingers { Timing::Lingers } else { Timing::Free };
         ways.retain(|way| plans(way.inbox).is_empty() || !plans(way.inbox).iter().all(is_ruled_out));
         if ways.is_empty() {
             ways.push(Way::default());
@@ -88,7 +89,7 @@ impl Builder<'_, '_> {
             };
             outputs.extend(way.inbox.and_then(|inbox| self.mailbox(inbox, recurs)));
             let effect = way.label.map_or(Effect::Hidden, Effect::Makes);
-            self.transition(smallvec![here], outputs, effect, Deed::Statement(id, way)).lingers = lingers;
+            self.transition(smallvec![here], outputs, effect, Deed::Statement(id, way)).timing = timing;
         }
         Some(here)
     }

@@ -47,7 +47,7 @@ impl<'d> Library<'d> {
             }
         }
         if !library.percepts.is_empty() {
-            for reference in references {
+            for reference in references.iter().filter(|reference| !reference.is_example) {
                 library.add_answers(index, reference.name.name, &library.script(index, reference).unwrap_or_default());
             }
         }

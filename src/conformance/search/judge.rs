@@ -112,14 +112,7 @@ impl Judge<'_> {
             let label = same[0].label;
             let mut markings: Vec<Marking> = same.iter().map(|firing| firing.after.clone()).collect();
             markings.dedup();
-            let positions = outlook.after(label);
-            let phase = match now.phase {
-                Phase::Deviated(_) => now.phase,
-                _ if !positions.is_empty() => Phase::Conforming,
-                _ if self.aim == Aim::Passes => continue,
-                _ => Phase::Deviated(Ending::Deviates(self.kind_of_deviation(now, &outlook, &markings), label)),
-            };
-            self.follow(label, Situation { phase, markings, positions }, scratch, &mut prospect);
+            self.take(scratch, now.phase, &outlook, label, markings, &mut prospect);
         }
         let ignored = &self.machine.lowered.graph.environment.ignored;
         for label in outlook.allowed().map(|it| it.label).filter(|&label| ignored[label as usize]) {
@@ -136,7 +129,7 @@ impl Judge<'_> {
                 (self.machine.lowered.graph.is_repeated || self.can_fall_silent(scratch, now)).then_some(Ending::Passes)
             }
             Phase::Conforming => {
-                let comes = |label: Label| ignored[label as usize] || self.is_outside(label, now);
+                let comes = |label: Label| ignored[label as usize] || self.is_outside(label, &now.markings);
                 let may_end = self.aim != Aim::Passes && !outlook.allowed().any(|it| comes(it.label));
                 (may_end && self.can_fall_silent(scratch, now)).then_some(Ending::TooShort)
             }
@@ -194,12 +187,8 @@ impl Judge<'_> {
             });
             if self.listens(now, marking) {
                 for label in outlook.allowed().map(|it| it.label) {
-                    let fire = |transition| Firing {
-                        label,
-                        after: stepper.transition(transition).fire(marking),
-                        before,
-                        transition,
-                    };
+                    let fire =
+                        |transition| Firing { label, after: stepper.fire(transition, marking), before, transition };
                     firings.extend(self.machine.gifts(label, marking).map(fire));
                 }
             }
@@ -211,6 +200,26 @@ impl Judge<'_> {
     /// Whether the environment may give the next token. After an entry, the first token is the design's.
     fn listens(&self, now: &Situation, marking: &Marking) -> bool {
         now.phase != Phase::Opening || self.machine.listening.as_ref() == Some(marking)
+    }
+
+    /// Adds what comes of one token, which leaves the design in `markings`.
+    pub fn take(
+        &self,
+        scratch: &mut Scratch,
+        before: Phase,
+        outlook: &Outlook,
+        label: Label,
+        markings: Vec<Marking>,
+        prospect: &mut Prospect,
+    ) {
+        let positions = outlook.after(label);
+        let phase = match before {
+            Phase::Deviated(_) => before,
+            _ if !positions.is_empty() => Phase::Conforming,
+            _ if self.aim == Aim::Passes => return,
+            _ => Phase::Deviated(Ending::Deviates(self.kind_of_deviation(outlook, &markings), label)),
+        };
+        self.follow(label, Situation { phase, markings, positions }, scratch, prospect);
     }
 
     fn follow(&self, label: Label, mut next: Situation, scratch: &mut Scratch, prospect: &mut Prospect) {
@@ -234,9 +243,11 @@ impl Judge<'_> {
     }
 
     /// `after` holds the markings that the offending token can leave.
-    fn kind_of_deviation(&self, now: &Situation, outlook: &Outlook, after: &[Marking]) -> FaultKind {
-        let lookahead = &self.machine.lowered.lookahead;
-        let may_come = |label| self.is_outside(label, now) || after.iter().any(|it| lookahead.is_pending(label, it));
+    fn kind_of_deviation(&self, outlook: &Outlook, after: &[Marking]) -> FaultKind {
+        let (lookahead, net) = (&self.machine.lowered.lookahead, &self.machine.stepper.net);
+        let places = || after.iter().flatten().flat_map(|place| net.originals(place));
+        let may_come =
+            |label| self.is_outside(label, after) || places().any(|&place| lookahead.is_ahead_of(label, place));
         if outlook.accepts {
             FaultKind::TooLong
         } else if outlook.allowed().any(|it| may_come(it.label)) {
@@ -246,9 +257,9 @@ impl Judge<'_> {
         }
     }
 
-    /// Whether the environment has this token to give. All markings of a situation agree on that.
-    pub fn is_outside(&self, label: Label, now: &Situation) -> bool {
-        now.markings.first().is_some_and(|marking| self.machine.gifts(label, marking).next().is_some())
+    /// Whether the environment has this token to give. The markings after one sequence all agree on that.
+    fn is_outside(&self, label: Label, markings: &[Marking]) -> bool {
+        markings.first().is_some_and(|marking| self.machine.gifts(label, marking).next().is_some())
     }
 
     fn can_fall_silent(&self, scratch: &mut Scratch, now: &Situation) -> bool {

@@ -10,7 +10,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Ending;
 use super::interner::Interner;
-use super::judge::{Judge, Phase, Situation};
+use super::judge::{Judge, Phase, Prospect, Situation};
 use crate::engine::{Class, Label, Space, State, Successors};
 use crate::monitor::PackedMonitor;
 use crate::system::{Commands, Cut, Effect, FieldAllocator, Packing, Scratch};
@@ -64,9 +64,11 @@ pub(super) struct Product<'a, const N: usize> {
     needed_percepts: DashSet<Label, ahash::RandomState>,
 }
 
-pub(super) struct Context {
+pub(super) struct Context<const N: usize> {
     scratch: Scratch,
     enabled: Vec<u32>,
+    /// Tokens, each with the state that the design's part in it leaves.
+    untabled: Vec<(Label, State<N>)>,
     words: Vec<u32>,
 }
 
@@ -112,38 +114,61 @@ impl<'a, const N: usize> Product<'a, N> {
         std::collections::BTreeSet::from_iter(self.needed_percepts.iter().map(|label| *label)).into_iter().collect()
     }
 
-    /// Gives the edges of a state in which the design is sure to go on and each token has one plain successor.
+    /// Gives the edges of a state in which the design is sure to go on and each token leaves it in one packed marking.
     /// For any other state it says no, and what it gave must be taken back.
     #[inline]
-    fn short_cut(&self, enabled: &mut [u32], state: &State<N>, out: &mut Successors<N>) -> bool {
+    fn short_cut(&self, context: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) -> bool {
         let Some((layout, commands)) = &self.packed else { return false };
         if state[0] & INTERNED != 0 || !layout.reference.is_clear(state) {
             return false;
         }
         let (mut goes_on, mut twins, mut clashes) = (false, 0, 0);
-        for command in commands.enabled(state, enabled) {
-            let (Some(label), Some(mut next)) = (command.label, commands.fire(command, state)) else {
-                if command.is_given
-                    && command.label.is_some_and(|label| !layout.reference.step(label, state, &mut [0; N]))
-                {
-                    continue;
-                }
-                return false;
-            };
-            if layout.reference.step(label, state, &mut next) {
-                goes_on |= command.is_certain;
-                (twins, clashes) = (twins | command.twin_bit, clashes | twins & command.twin_bit);
-                out.edge(label, next);
-            } else if !command.is_given {
-                return false;
+        context.untabled.clear();
+        for command in commands.enabled(state, &mut context.enabled) {
+            let Some(label) = command.label else { return false };
+            let step = layout.reference.step(label, state);
+            if step.is_none() && command.is_given {
+                continue;
+            }
+            let Some(next) = commands.fire(command, state) else { return false };
+            goes_on |= command.is_certain;
+            (twins, clashes) = (twins | command.twin_bit, clashes | twins & command.twin_bit);
+            match step {
+                Some(step) => out.edge(label, step.apply(next)),
+                None => context.untabled.push((label, next)),
             }
         }
-        goes_on && clashes == 0
+        let is_plain = goes_on && clashes == 0;
+        if is_plain && !context.untabled.is_empty() {
+            self.ask_monitor(context, layout, state, out);
+        }
+        is_plain
+    }
+
+    /// Gives what comes of the tokens for which the monitor's tables have no entry.
+    #[inline(never)]
+    fn ask_monitor(&self, context: &mut Context<N>, layout: &Layout, state: &State<N>, out: &mut Successors<N>) {
+        let outlook = self.judge.monitor.outlook(&[layout.reference.unpack(state)]);
+        let mut prospect = Prospect::default();
+        for &(label, mut next) in &context.untabled {
+            if let [only] = outlook.taking(label) {
+                layout.reference.pack(&only.to, &mut next);
+                out.edge(label, next);
+            } else {
+                let markings = vec![layout.design.unpack(&next)];
+                self.judge.take(&mut context.scratch, Phase::Conforming, &outlook, label, markings, &mut prospect);
+            }
+        }
+        self.give(context, prospect, out);
     }
 
     #[inline(never)]
-    fn ask_judge(&self, context: &mut Context, state: &State<N>, out: &mut Successors<N>) {
+    fn ask_judge(&self, context: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) {
         let prospect = self.judge.prospect(&mut context.scratch, &self.situation(state));
+        self.give(context, prospect, out);
+    }
+
+    fn give(&self, context: &mut Context<N>, prospect: Prospect, out: &mut Successors<N>) {
         for (label, next) in &prospect.next {
             out.edge(*label, self.state(next, &mut context.words));
         }
@@ -184,11 +209,16 @@ impl<'a, const N: usize> Product<'a, N> {
 }
 
 impl<const N: usize> Space<N> for Product<'_, N> {
-    type Context = Context;
+    type Context = Context<N>;
 
-    fn context(&self) -> Context {
+    fn context(&self) -> Context<N> {
         let enabled = self.packed.as_ref().map(|(_, commands)| commands.buffer()).unwrap_or_default();
-        Context { scratch: self.judge.machine.stepper.scratch(self.effort_of_one_step), enabled, words: Vec::new() }
+        Context {
+            scratch: self.judge.machine.stepper.scratch(self.effort_of_one_step),
+            enabled,
+            untabled: Vec::new(),
+            words: Vec::new(),
+        }
     }
 
     fn initial(&self) -> State<N> {
@@ -200,8 +230,8 @@ impl<const N: usize> Space<N> for Product<'_, N> {
     }
 
     #[inline]
-    fn successors(&self, context: &mut Context, state: &State<N>, out: &mut Successors<N>) {
-        if !self.short_cut(&mut context.enabled, state, out) {
+    fn successors(&self, context: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) {
+        if !self.short_cut(context, state, out) {
             out.retract();
             self.ask_judge(context, state, out);
         }

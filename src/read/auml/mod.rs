@@ -48,7 +48,10 @@ impl Diagram {
 
     pub fn declare(self, name: Ident, builder: &mut Builder) {
         let Self { body, actors, errors } = self;
-        builder.diagram(Reference { name, kind: ReferenceKind::Protocol, repetition: None, body, errors }, actors);
+        builder.diagram(
+            Reference { name, kind: ReferenceKind::Protocol, repetition: None, body, is_example: false, errors },
+            actors,
+        );
     }
 }
 

@@ -59,7 +59,7 @@ impl Parser<'_> {
             ReferenceKind::Protocol => self.block::<ProtocolStep>()?,
             ReferenceKind::Scenario => self.block::<ScenarioStep>()?,
         };
-        self.builder.reference(Reference { name, kind, repetition, body, errors: Vec::new() });
+        self.builder.reference(Reference { name, kind, repetition, body, is_example: false, errors: Vec::new() });
         Ok(())
     }
 

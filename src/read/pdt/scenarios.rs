@@ -28,7 +28,14 @@ pub(super) fn declare(project: &Project, broken_goals: &BrokenGoals, builder: &m
             _ => None,
         });
         let errors = Vec::from_iter(error);
-        builder.reference(Reference { name, kind: ReferenceKind::Scenario, repetition: None, body, errors });
+        builder.reference(Reference {
+            name,
+            kind: ReferenceKind::Scenario,
+            repetition: None,
+            body,
+            is_example: true,
+            errors,
+        });
     }
     builder.note_on("scenarios with no steps are skipped", &blank);
     builder.note_on("steps that name nothing are skipped in these scenarios", &steps.with_gaps);

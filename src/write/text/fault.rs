@@ -57,13 +57,15 @@ fn write<'a>(page: &mut Page, reference: &str, group: &[&'a Fault], explained: &
     let label = causes.iter().find_map(|cause| shared_label(cause, fault)).cloned();
     page.underline(heading, &[label.unwrap_or(Label { span: fault.span, text: String::new() })]);
     run(page, fault);
-    expectation(page, reference, fault);
+    expectation(page, reference, group);
     explain(page, fault, &causes, explained);
     page.gap();
 }
 
-fn expectation(page: &mut Page, reference: &str, fault: &Fault) {
-    let expected = list(fault.expected.iter().map(|event| format!("`{}`", arrow(event))), "or");
+fn expectation(page: &mut Page, reference: &str, group: &[&Fault]) {
+    let fault = group[0];
+    let expected =
+        list(group.iter().flat_map(|fault| &fault.expected).map(|event| format!("`{}`", arrow(event))), "or");
     match (&fault.found, expected.is_empty()) {
         (Some(_), true) => page.line(&format!("  expected instead: the end of the {reference}")),
         (Some(_), false) if fault.kind == FaultKind::TooLong => {
