@@ -16,8 +16,8 @@ pub(super) struct Acyclic {
     /// For each class, the number of such runs and the number of endings at which they end.
     /// A class that has further endings has infinitely many runs.
     pub endings: BTreeMap<Class, (BigUint, u64)>,
-    /// Whether some state is on a cycle.
-    pub has_cycle: bool,
+    /// The states that no cycle leads to.
+    pub states: u64,
 }
 
 /// Takes each state once all edges into it have been taken. Exactly the states on or after a cycle are left over.
@@ -49,12 +49,12 @@ pub(super) fn count_acyclic<S: Space<N>, const N: usize>(graph: &Revisit<S, N>, 
             }
         });
     }
-    Acyclic { endings: endings.into_iter().collect(), has_cycle: taken < graph.stored.len() }
+    Acyclic { endings: endings.into_iter().collect(), states: taken as u64 }
 }
 
 /// The numbers of the states from which no ending can be reached.
 pub(super) fn find_trapped<S: Space<N>, const N: usize>(graph: &Revisit<S, N>) -> FixedBitSet {
-    let can_end: Vec<AtomicBool> = (0..graph.stored.len()).map(|_| AtomicBool::new(false)).collect();
+    let can_end: Vec<AtomicBool> = (0..graph.stored.cells()).map(|_| AtomicBool::new(false)).collect();
     // Most edges lead to states that were found later, so a sweep from the latest settles nearly all.
     let mut doubtful = graph.stored.latest_first();
     let sweep = |numbers: &[usize], edges: &(dyn Fn(usize, &[usize]) + Sync)| {
@@ -83,7 +83,7 @@ pub(super) fn find_trapped<S: Space<N>, const N: usize>(graph: &Revisit<S, N>) -
         let before = sources.remove(&number).into_iter().flat_map(|(_, before)| before);
         settled.extend(before.filter(|&source| !can_end[source].swap(true, Ordering::Relaxed)));
     }
-    let mut trapped = FixedBitSet::with_capacity(graph.stored.len());
+    let mut trapped = FixedBitSet::with_capacity(graph.stored.cells());
     trapped.extend(doubtful.into_iter().filter(|&number| !can_end[number].load(Ordering::Relaxed)));
     trapped
 }

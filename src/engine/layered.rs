@@ -2,7 +2,8 @@
 
 use num_bigint::BigUint;
 
-use super::rounds::{Layer, Weigh, Weights};
+use super::rounds::{Layer, Tally, Weigh, Weights};
+use super::shard::Shard;
 use super::space::Edge;
 
 /// Weighs each state by the number of paths that reach it.
@@ -20,8 +21,10 @@ impl Paths {
         let bits = largest.map_or(0, |(limb, bits)| limb * 64 + bits);
         Self { limbs: (bits + bits_of(layer.states.len() as u64) + bits_of(labels as u64)).div_ceil(64) }
     }
+}
 
-    pub fn number(limbs: &[u64]) -> BigUint {
+impl Tally for Paths {
+    fn number(limbs: &[u64]) -> BigUint {
         BigUint::new(limbs.iter().flat_map(|&limb| [limb as u32, (limb >> 32) as u32]).collect())
     }
 }
@@ -31,36 +34,38 @@ impl Weigh for Paths {
         self.limbs
     }
 
-    fn add<const N: usize>(&self, weights: &mut [u64], positions: &[u32], edges: &[Edge<N>], sources: Weights) {
+    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], sources: Weights) {
         // The common widths are constants here, so that each gets its own unrolled loop.
         match (self.limbs, sources.width) {
-            (1, 1) => add_all(weights, 1, positions, edges, sources.words, 1),
-            (2, 2) => add_all(weights, 2, positions, edges, sources.words, 2),
-            (3, 3) => add_all(weights, 3, positions, edges, sources.words, 3),
-            (4, 4) => add_all(weights, 4, positions, edges, sources.words, 4),
-            (5, 5) => add_all(weights, 5, positions, edges, sources.words, 5),
-            (6, 6) => add_all(weights, 6, positions, edges, sources.words, 6),
-            (limbs, source_limbs) => add_all(weights, limbs, positions, edges, sources.words, source_limbs),
+            (1, 1) => add_all(shard, 1, edges, sources.words, 1),
+            (2, 2) => add_all(shard, 2, edges, sources.words, 2),
+            (3, 3) => add_all(shard, 3, edges, sources.words, 3),
+            (4, 4) => add_all(shard, 4, edges, sources.words, 4),
+            (5, 5) => add_all(shard, 5, edges, sources.words, 5),
+            (limbs, source_limbs) => add_all(shard, limbs, edges, sources.words, source_limbs),
         }
     }
 }
 
 #[inline(always)]
 fn add_all<const N: usize>(
-    sums: &mut [u64],
+    shard: &mut Shard<N>,
     limbs: usize,
-    positions: &[u32],
     edges: &[Edge<N>],
     sources: &[u64],
     source_limbs: usize,
 ) {
-    for (&position, edge) in positions.iter().zip(edges) {
-        let sum = &mut sums[position as usize * limbs..][..limbs];
-        let term = &sources[edge.from as usize * source_limbs..][..source_limbs];
-        let mut carry = false;
-        for (at, limb) in sum.iter_mut().enumerate() {
-            (*limb, carry) = limb.carrying_add(term.get(at).copied().unwrap_or(0), carry);
-        }
-        debug_assert!(!carry);
-    }
+    shard.insert(
+        edges,
+        limbs,
+        #[inline(always)]
+        |sum, edge| {
+            let term = &sources[edge.from as usize * source_limbs..][..source_limbs];
+            let mut carry = false;
+            for (at, limb) in sum.iter_mut().enumerate() {
+                (*limb, carry) = limb.carrying_add(term.get(at).copied().unwrap_or(0), carry);
+            }
+            debug_assert!(!carry);
+        },
+    );
 }

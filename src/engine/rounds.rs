@@ -4,6 +4,7 @@
 use std::sync::Mutex;
 
 use fixedbitset::FixedBitSet;
+use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::Progress;
@@ -17,18 +18,25 @@ const FEW_EDGES: usize = 4096;
 const LARGEST_CHUNK: usize = 256;
 /// States expanded by each thread between two merges. It bounds the memory of edges in flight.
 const WAVE_PER_THREAD: usize = 8192;
-/// A shard of about this many states stays in a core's own cache while it merges.
-const STATES_PER_SHARD: usize = 2048;
+/// A layer gets a shard for so many states, until each thread has enough to steal from.
+const STATES_PER_SHARD: usize = 512;
 const MOST_SHARDS: usize = 256;
-const MERGE_BATCH: usize = 256;
 
 /// What flows along the edges: each state has a weight, made from those of its predecessors in the layer before.
 pub(super) trait Weigh: Sync {
     /// The words in a weight of the next layer. A new weight is all zeros.
     fn width(&self) -> usize;
 
-    /// Adds what each edge carries, from its source's weight, to the weight at its position.
-    fn add<const N: usize>(&self, weights: &mut [u64], positions: &[u32], edges: &[Edge<N>], sources: Weights);
+    /// Whether a source's weight matters. If not, layers go without.
+    const FLOWS: bool = true;
+
+    /// Inserts the edges' targets, and adds to their weights what each edge carries from its source.
+    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], sources: Weights);
+}
+
+/// A weight that counts something.
+pub(super) trait Tally: Weigh {
+    fn number(weight: &[u64]) -> BigUint;
 }
 
 /// Weights of equal width, one after another.
@@ -87,9 +95,11 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         let keeps_states = !space.is_layered();
         let mut shards = Vec::new();
         if keeps_states {
-            shards.resize_with((threads * 8).next_power_of_two().clamp(64, MOST_SHARDS), Shard::default);
+            shards.resize_with(most_shards(threads, 64), Shard::default);
             let owner = hash(&initial) as usize & (shards.len() - 1);
-            shards[owner].insert(&[Edge { to: initial, from: 0, label: 0 }], 1, &mut Vec::new());
+            shards.iter_mut().for_each(|shard| shard.clear(0, 1));
+            shards[owner].insert(&[Edge { to: initial, from: 0, label: 0 }], 1, |_, _| {});
+            shards[owner].fresh.clear();
         }
         let worker = || Worker {
             context: None,
@@ -105,14 +115,19 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
     }
 
     /// Replaces the layer by the next. It gives nothing if the space was spent on the way.
-    pub fn advance(&mut self, weigh: &impl Weigh) -> Option<Round> {
+    pub fn advance<W: Weigh>(&mut self, weigh: &W) -> Option<Round> {
         let states = self.layer.states.len();
         if !self.keeps_states {
-            let shards = (states / STATES_PER_SHARD).next_power_of_two().min(MOST_SHARDS);
+            let shards = (states / STATES_PER_SHARD).next_power_of_two().min(most_shards(self.workers.len(), 8));
             self.shards.resize_with(shards, Shard::default);
-            self.shards.iter_mut().for_each(|shard| shard.clear(states / shards));
+            let clear = |shard: &mut Shard<N>| shard.clear(states / shards, weigh.width());
+            if shards == 1 {
+                self.shards.iter_mut().for_each(clear)
+            } else {
+                self.shards.par_iter_mut().for_each(clear)
+            }
         }
-        let known: Vec<usize> = self.shards.iter().map(|shard| shard.states.len()).collect();
+        self.workers.iter_mut().for_each(|worker| own(worker).endings.clear(0, weigh.width()));
         let wave = WAVE_PER_THREAD * self.workers.len();
         let mut edges = 0;
         for first in (0..states).step_by(wave) {
@@ -122,16 +137,13 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
             }
             edges += self.merge(first, weigh);
         }
-        self.gather(&known, weigh.width());
+        self.gather(if W::FLOWS { weigh.width() } else { 0 });
 
         let mut round = Round { states, edges, endings: Vec::new(), labels: Vec::new() };
         for worker in self.workers.iter_mut().map(own) {
             round.labels.append(&mut worker.new_labels);
-            if !worker.endings.states.is_empty() {
-                let weighed = worker.endings.states.iter().zip(worker.endings.weights.chunks(weigh.width()));
-                round.endings.extend(weighed.map(|(class, weight)| (class[0] as Class, weight.to_vec())));
-                worker.endings.clear(0);
-            }
+            let Worker { endings, .. } = &*worker;
+            round.endings.extend(endings.fresh.iter().map(|it| (Edge::class_of(it), endings.weight(it).to_vec())));
         }
         Some(round)
     }
@@ -155,7 +167,7 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
                 worker.successors.end_at_traps(is_trapped);
             }
             worker.route(self.shards.len());
-            merge_into(&mut worker.endings, &worker.successors.endings, weigh, sources);
+            weigh.merge(&mut worker.endings, &worker.successors.endings, sources);
             self.progress.add(chunk.len());
         };
         if states.len() < NARROW {
@@ -172,7 +184,7 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         let mut routed: Vec<_> = self.workers.iter_mut().map(|worker| &mut own(worker).routed).collect();
         let edges = routed.iter().flat_map(|lists| lists.iter()).map(Vec::len).sum();
         let merge_shard = |(at, shard): (usize, &mut Shard<N>)| {
-            routed.iter().filter_map(|lists| lists.get(at)).for_each(|edges| merge_into(shard, edges, weigh, sources));
+            routed.iter().filter_map(|lists| lists.get(at)).for_each(|edges| weigh.merge(shard, edges, sources));
         };
         if edges < FEW_EDGES {
             self.shards.iter_mut().enumerate().for_each(merge_shard);
@@ -183,27 +195,28 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         edges
     }
 
-    /// Makes the layer out of the states that each shard has gained beyond those `known` before.
-    fn gather(&mut self, known: &[usize], width: usize) {
-        let gains = || self.shards.iter().zip(known).filter(|&(shard, &known)| shard.states.len() > known);
-        let size = gains().map(|(shard, known)| shard.states.len() - known).sum();
+    /// Makes the layer out of the shards' fresh states.
+    fn gather(&mut self, width: usize) {
+        let size = self.shards.iter().map(|shard| shard.fresh.len()).sum();
         self.layer.states.resize(size, [0; N]);
         self.layer.weights.resize(size * width, 0);
         self.layer.width = width;
         let (mut states, mut weights) = (&mut self.layer.states[..], &mut self.layer.weights[..]);
-        let copies = gains().filter_map(|(shard, &known)| {
-            let gained = (&shard.states[known..], &shard.weights[known * width..]);
-            Some((gained, (states.split_off_mut(..gained.0.len())?, weights.split_off_mut(..gained.1.len())?)))
+        let parts = self.shards.iter_mut().filter(|shard| !shard.fresh.is_empty()).filter_map(|shard| {
+            let size = shard.fresh.len();
+            Some((shard, states.split_off_mut(..size)?, weights.split_off_mut(..size * width)?))
         });
-        type Copy<'s, const N: usize> = ((&'s [State<N>], &'s [u64]), (&'s mut [State<N>], &'s mut [u64]));
-        let copy = |(from, to): Copy<N>| {
-            to.0.copy_from_slice(from.0);
-            to.1.copy_from_slice(from.1);
+        let fill = |(shard, states, weights): (&mut Shard<N>, &mut [State<N>], &mut [u64])| {
+            states.copy_from_slice(&shard.fresh);
+            shard.fresh.clear();
+            for (weight, state) in weights.chunks_exact_mut(width.max(1)).zip(&*states) {
+                weight.iter_mut().zip(shard.weight(state)).for_each(|(to, from)| *to = *from);
+            }
         };
-        if size < FEW_EDGES {
-            copies.for_each(copy);
+        if size < FEW_EDGES / 4 {
+            parts.for_each(fill);
         } else {
-            copies.collect::<Vec<_>>().into_par_iter().for_each(copy);
+            parts.collect::<Vec<_>>().into_par_iter().for_each(fill);
         }
     }
 }
@@ -227,12 +240,8 @@ impl<C, const N: usize> Worker<C, N> {
     }
 }
 
-fn merge_into<const N: usize>(shard: &mut Shard<N>, edges: &[Edge<N>], weigh: &impl Weigh, sources: Weights) {
-    let mut positions = Vec::new();
-    for batch in edges.chunks(MERGE_BATCH) {
-        shard.insert(batch, weigh.width(), &mut positions);
-        weigh.add(&mut shard.weights, &positions, batch, sources);
-    }
+fn most_shards(threads: usize, at_least: usize) -> usize {
+    (threads * 4).next_power_of_two().clamp(at_least, MOST_SHARDS)
 }
 
 /// This thread's element of a list that has one for each thread of the pool, so the lock is never contended.

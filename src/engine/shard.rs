@@ -1,4 +1,4 @@
-//! One owner's share of the states: whole states in a dense list, found through an open-addressed index.
+//! One owner's share of the states: an open-addressed table whose cells hold whole states, each with its weight.
 
 use super::space::{Edge, State};
 
@@ -15,88 +15,138 @@ pub(super) fn hash<const N: usize>(state: &State<N>) -> u64 {
     fold(sum, 0xD6E8_FEB8_6659_FD93)
 }
 
-const EMPTY: u32 = u32::MAX;
-const FEWEST_CELLS: usize = 16;
+/// Edges whose cells are worked out together.
+const BATCH: usize = 256;
+/// A cell is fetched so many edges before it is needed.
+const LOOKAHEAD: usize = 24;
+const FEWEST_CELLS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Shard<const N: usize> {
-    /// In order of arrival.
-    pub states: Vec<State<N>>,
-    /// The same number of words for each state.
-    pub weights: Vec<u64>,
-    /// Positions in `states`. At most half of the cells are used.
-    cells: Vec<u32>,
+    /// Each cell is a state, or zeros, and then `width` words of weight.
+    words: Vec<u64>,
+    width: usize,
+    cells: usize,
+    len: usize,
+    /// The states added since this was last cleared, in order of arrival.
+    pub fresh: Vec<State<N>>,
 }
 
 impl<const N: usize> Shard<N> {
-    /// Forgets every state, and makes room for about `expected` new ones.
-    pub fn clear(&mut self, expected: usize) {
-        self.states.clear();
-        self.weights.clear();
-        self.reindex(expected * 4);
+    /// Forgets every state, and makes room for about `expected` new ones with weights of `width` words.
+    pub fn clear(&mut self, expected: usize, width: usize) {
+        // Half-empty cells cost little to wipe, and most searches then end at the first cell.
+        (self.cells, self.width, self.len) = ((expected * 3).max(FEWEST_CELLS), width, 0);
+        self.words.clear();
+        self.words.resize(self.cells * (N + width), 0);
+        self.fresh.clear();
     }
 
-    /// Adds the target of each edge if it is new, with a weight of `width` zeros, and lists the targets' positions.
-    pub fn insert(&mut self, edges: &[Edge<N>], width: usize, positions: &mut Vec<u32>) {
-        let mut len = self.states.len();
-        if (len + edges.len()) * 2 > self.cells.len() {
-            self.reindex((len + edges.len()) * 2);
-        }
-        self.states.resize(len + edges.len(), [0; N]);
-        let (states, cells) = (&mut self.states[..], &mut self.cells[..]);
-        positions.clear();
-        positions.extend(edges.iter().map(|edge| {
-            // Whether a state is new cannot be predicted. Writing it at the end first, and taking an empty cell to
-            // point there, leaves collisions as the only branch.
-            states[len] = edge.to;
-            let mut cell = home(&edge.to, cells.len());
-            loop {
-                let position = cells[cell].min(len as u32);
-                if same(&states[position as usize], &edge.to) {
-                    cells[cell] = position;
-                    len += usize::from(position as usize == len);
-                    return position;
-                }
-                cell = (cell + 1) & (cells.len() - 1);
+    /// Adds the target of each edge if it is new, with a weight of zeros, and lets `weigh` change its weight.
+    /// `width` is the shard's own; a caller that passes a constant gets a loop made for it.
+    #[inline(always)]
+    pub fn insert(&mut self, edges: &[Edge<N>], width: usize, weigh: impl Fn(&mut [u64], &Edge<N>)) {
+        let stride = N + width;
+        let mut homes = [0; BATCH + LOOKAHEAD];
+        for batch in edges.chunks(BATCH) {
+            if (self.len + batch.len()) * 5 > self.cells * 4 {
+                self.grow(self.len + batch.len());
             }
-        }));
-        self.states.truncate(len);
-        self.weights.resize(len * width, 0);
-    }
-
-    pub fn position(&self, state: &State<N>) -> Option<usize> {
-        let mut cell = home(state, self.cells.len());
-        loop {
-            let position = *self.cells.get(cell)? as usize;
-            if same(self.states.get(position)?, state) {
-                return Some(position);
+            let (words, cells) = (&mut self.words[..], self.cells);
+            homes.iter_mut().zip(batch).for_each(|(at, edge)| *at = home(&edge.to, cells) * stride);
+            homes[..LOOKAHEAD.min(batch.len())].iter().for_each(|&at| prefetch(words, at, stride));
+            let (mut new, mut added) = ([0u8; BATCH], 0);
+            for (number, edge) in batch.iter().enumerate() {
+                prefetch(words, homes[number + LOOKAHEAD], stride);
+                let (at, is_new) = find(words, homes[number], stride, &edge.to);
+                // Whether a state is new cannot be predicted, so both cases do the same.
+                let (state, weight) = words[at..at + stride].split_at_mut(N);
+                state.copy_from_slice(&edge.to);
+                weigh(weight, edge);
+                new[added % BATCH] = number as u8;
+                added += usize::from(is_new);
             }
-            cell = (cell + 1) & (self.cells.len() - 1);
+            self.fresh.extend(new[..added].iter().map(|&number| batch[usize::from(number)].to));
+            self.len += added;
         }
     }
 
-    fn reindex(&mut self, cells: usize) {
-        let size = cells.next_power_of_two().max(FEWEST_CELLS);
-        assert!(size <= 1 << 32, "a shard holds at most 2^31 states");
-        self.cells.clear();
-        self.cells.resize(size, EMPTY);
-        for (position, state) in (0..).zip(&self.states) {
-            let mut cell = home(state, size);
-            while self.cells[cell] != EMPTY {
-                cell = (cell + 1) & (size - 1);
+    /// The cell of a state that the shard holds. It stays the same until the next insertion.
+    pub fn cell(&self, state: &State<N>) -> usize {
+        self.offset(state) / (N + self.width)
+    }
+
+    /// The weight of a state that the shard holds.
+    pub fn weight(&self, state: &State<N>) -> &[u64] {
+        &self.words[self.offset(state) + N..][..self.width]
+    }
+
+    /// Each cell's state, or nothing, with its weight.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = (Option<&State<N>>, &[u64])> {
+        (0..self.cells).map(|cell| (self.state(cell), &self.words[cell * (N + self.width) + N..][..self.width]))
+    }
+
+    pub fn state(&self, cell: usize) -> Option<&State<N>> {
+        self.words[cell * (N + self.width)..].first_chunk().filter(|state| !is_empty(state))
+    }
+
+    #[inline]
+    fn offset(&self, state: &State<N>) -> usize {
+        let stride = N + self.width;
+        let (at, is_new) = find(&self.words, home(state, self.cells) * stride, stride, state);
+        assert!(!is_new, "successors are the same in every pass");
+        at
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, states: usize) {
+        let stride = N + self.width;
+        self.cells = states * 2;
+        let old = std::mem::replace(&mut self.words, vec![0; self.cells * stride]);
+        // Cells are in the order of their hashes, so this writes the new table from front to back.
+        for cell in old.chunks_exact(stride) {
+            if let Some(state) = cell.first_chunk::<N>().filter(|state| !is_empty(state)) {
+                let (at, _) = find(&self.words, home(state, self.cells) * stride, stride, state);
+                self.words[at..at + stride].copy_from_slice(cell);
             }
-            self.cells[cell] = position;
         }
     }
 }
 
 #[inline]
 fn home<const N: usize>(state: &State<N>, cells: usize) -> usize {
-    (hash(state) >> 32) as usize & cells.wrapping_sub(1)
+    ((u128::from(hash(state)) * cells as u128) >> 64) as usize
 }
 
-/// `==` on long arrays calls `memcmp`, which costs more than the comparison.
+/// The first cell from the word `at` on that holds `state` or is empty, and whether it is empty.
+#[inline(always)]
+fn find<const N: usize>(words: &[u64], mut at: usize, stride: usize, state: &State<N>) -> (usize, bool) {
+    loop {
+        let cell = &words[at..at + N];
+        let (bits, differences) =
+            (0..N).fold((0, 0), |all, word| (all.0 | cell[word], all.1 | (cell[word] ^ state[word])));
+        // One comparison for both, so that only a collision is a branch to predict.
+        if std::hint::black_box(bits.min(differences)) == 0 {
+            return (at, bits == 0);
+        }
+        at = if at + stride == words.len() { 0 } else { at + stride };
+    }
+}
+
 #[inline]
-fn same<const N: usize>(a: &State<N>, b: &State<N>) -> bool {
-    (0..N).fold(0, |difference, at| difference | (a[at] ^ b[at])) == 0
+fn is_empty<const N: usize>(state: &State<N>) -> bool {
+    state.iter().fold(0, |all, word| all | word) == 0
+}
+
+/// Asks for the cache lines at both ends of a cell.
+#[inline(always)]
+fn prefetch(words: &[u64], at: usize, stride: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for word in [at, at + stride - 1].into_iter().take(stride) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has SSE, and a prefetch reads nothing and cannot fault, whatever its address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().wrapping_add(word).cast()) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (words, at, stride);
 }

@@ -1,6 +1,6 @@
 //! What the engine asks of the thing that it searches.
 
-/// A state, packed into `N` words. States are always compared whole.
+/// A state, packed into `N` words that are not all zero. States are always compared whole.
 pub type State<const N: usize> = [u64; N];
 
 /// What an edge does. Runs of equal length are ordered by their labels.
@@ -61,12 +61,16 @@ impl<const N: usize> Edge<N> {
     /// An ending is an edge to a stand-in for its class, so that endings are weighed as states are.
     pub fn ending(class: Class, from: u32, label: Label) -> Self {
         let mut to = [0; N];
-        to[0] = class.into();
+        to[0] = !u64::from(class);
         Edge { to, from, label }
     }
 
     pub fn class(&self) -> Class {
-        self.to[0] as Class
+        Self::class_of(&self.to)
+    }
+
+    pub fn class_of(stand_in: &State<N>) -> Class {
+        !stand_in[0] as Class
     }
 }
 

@@ -2,67 +2,92 @@
 
 use std::sync::Mutex;
 
+use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::Progress;
-use super::rounds::{Weigh, Weights, this_thread};
+use super::rounds::{Tally, Weigh, Weights, this_thread};
 use super::shard::{Shard, hash};
 use super::space::{Edge, Space, State, Successors};
 
-/// Weighs each state by the number of edges that lead to it.
-pub(super) struct InDegree;
+/// Weighs each state by the number of edges that lead to it, and notes in the top bits how early it was found.
+pub(super) struct InDegree {
+    earliness: u64,
+}
+
+const DEGREE_BITS: u32 = 44;
+
+impl InDegree {
+    pub fn at_depth(depth: usize) -> Self {
+        Self { earliness: (u64::MAX >> DEGREE_BITS).saturating_sub(depth as u64) << DEGREE_BITS }
+    }
+
+    fn of(weight: u64) -> u64 {
+        weight & ((1 << DEGREE_BITS) - 1)
+    }
+}
+
+impl Tally for InDegree {
+    fn number(weight: &[u64]) -> BigUint {
+        Self::of(weight[0]).into()
+    }
+}
 
 impl Weigh for InDegree {
     fn width(&self) -> usize {
         1
     }
 
-    fn add<const N: usize>(&self, weights: &mut [u64], positions: &[u32], _: &[Edge<N>], _: Weights) {
-        positions.iter().for_each(|&position| weights[position as usize] += 1);
+    const FLOWS: bool = false;
+
+    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], _: Weights) {
+        shard.insert(edges, 1, |weight, _| weight[0] = weight[0].max(self.earliness) + 1);
     }
 }
 
-/// The states of a finished search, numbered from 0. The numbers depend on timing, and never decide anything.
+/// The states of a finished search, numbered by their cells. The numbers depend on timing, and decide nothing.
 pub(super) struct Stored<const N: usize> {
     shards: Vec<Shard<N>>,
-    /// The number of each shard's first state.
+    /// The number of each shard's first cell.
     firsts: Vec<usize>,
-    len: usize,
+    cells: usize,
 }
 
 impl<const N: usize> Stored<N> {
     pub fn new(shards: Vec<Shard<N>>) -> Self {
-        let mut len = 0;
-        let firsts = shards.iter().map(|shard| (len, len += shard.states.len()).0).collect();
-        Self { shards, firsts, len }
+        let mut cells = 0;
+        let firsts = shards.iter().map(|shard| (cells, cells += shard.cells().len()).0).collect();
+        Self { shards, firsts, cells }
     }
 
-    pub fn len(&self) -> usize {
-        self.len
+    /// A number above every state's.
+    pub fn cells(&self) -> usize {
+        self.cells
     }
 
     pub fn number(&self, state: &State<N>) -> usize {
         let shard = hash(state) as usize & (self.shards.len() - 1);
-        self.firsts[shard] + self.shards[shard].position(state).expect("successors are the same in every pass")
+        self.firsts[shard] + self.shards[shard].cell(state)
     }
 
-    pub fn state(&self, number: usize) -> &State<N> {
+    pub fn state(&self, number: usize) -> Option<&State<N>> {
         let shard = self.firsts.partition_point(|&first| first <= number) - 1;
-        &self.shards[shard].states[number - self.firsts[shard]]
+        self.shards[shard].state(number - self.firsts[shard])
     }
 
-    pub fn in_degrees(&self) -> impl Iterator<Item = u64> {
-        self.shards.iter().flat_map(|shard| shard.weights.iter().copied())
-    }
-
-    /// All numbers, roughly from the states found last to those found first.
+    /// All numbers, from the states found last to those found first.
     pub fn latest_first(&self) -> Vec<usize> {
-        let longest = self.shards.iter().map(|shard| shard.states.len()).max().unwrap_or(0);
-        let at_rank = |rank| {
-            let shards = self.shards.iter().zip(&self.firsts).filter(move |(shard, _)| rank < shard.states.len());
-            shards.map(move |(shard, first)| first + shard.states.len() - 1 - rank)
-        };
-        (0..longest).flat_map(at_rank).collect()
+        let cells = self.shards.iter().flat_map(Shard::cells).enumerate();
+        let mut states = Vec::from_iter(
+            cells.filter_map(|(number, (state, weight))| state.map(|_| (weight[0] >> DEGREE_BITS, number))),
+        );
+        states.par_sort_unstable();
+        states.into_iter().map(|(_, number)| number).collect()
+    }
+
+    /// One for each cell.
+    pub fn in_degrees(&self) -> impl Iterator<Item = u64> {
+        self.shards.iter().flat_map(Shard::cells).map(|(_, weight)| InDegree::of(weight[0]))
     }
 }
 
@@ -95,7 +120,7 @@ impl<'a, S: Space<N>, const N: usize> Revisit<'a, S, N> {
             let (context, successors) = worker.get_or_insert_with(|| (self.space.context(), Successors::default()));
             let mut results = Vec::new();
             for &number in chunk {
-                successors.expand(self.space, context, std::slice::from_ref(self.stored.state(number)), 0);
+                successors.expand(self.space, context, self.stored.state(number).copied().as_slice(), 0);
                 visit(number, successors, &mut results);
             }
             self.progress.add(chunk.len());

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::cycles::{count_acyclic, find_trapped};
 use super::layered::Paths;
-use super::rounds::{Layer, Rounds, Weigh};
+use super::rounds::{Layer, Rounds, Tally};
 use super::space::{Class, Label, Space, State, TRAPPED};
 use super::stored::{InDegree, Revisit, Stored};
 use super::trail::first_shortest_runs;
@@ -53,10 +53,10 @@ pub struct Survey<const N: usize> {
 pub fn survey<S: Space<N>, const N: usize>(space: &S, progress: &Progress) -> Survey<N> {
     let mut rounds = Rounds::new(space, 1, None, progress);
     if space.is_layered() {
-        let reached = search(space, &mut rounds, |layer| Paths::after(layer, space.labels()));
+        let reached = search(space, &mut rounds, |layer, _| Paths::after(layer, space.labels()));
         return Survey { reached, trapped: None };
     }
-    let mut reached = search(space, &mut rounds, |_| InDegree);
+    let mut reached = search(space, &mut rounds, |_, depth| InDegree::at_depth(depth));
     if reached.finish != Finish::Complete {
         return Survey { reached, trapped: None };
     }
@@ -87,16 +87,17 @@ impl<const N: usize> Survey<N> {
 }
 
 /// Runs the rounds to their end. Each class gets the sum of its endings' weights.
-fn search<S: Space<N>, W: Weigh, const N: usize>(
+fn search<S: Space<N>, W: Tally, const N: usize>(
     space: &S,
     rounds: &mut Rounds<S, N>,
-    weigh: impl Fn(&Layer<N>) -> W,
+    weigh: impl Fn(&Layer<N>, usize) -> W,
 ) -> Reached {
     let mut sums = BTreeMap::<Class, BigUint>::new();
     let mut labels = FixedBitSet::with_capacity(space.labels());
-    let (mut finish, mut states, mut edges) = (Finish::Complete, 0, 0);
+    let (mut finish, mut states, mut edges, mut depth) = (Finish::Complete, 0, 0, 0);
     while finish == Finish::Complete && !rounds.layer.states.is_empty() {
-        let Some(round) = rounds.advance(&weigh(&rounds.layer)) else {
+        depth += 1;
+        let Some(round) = rounds.advance(&weigh(&rounds.layer, depth)) else {
             finish = Finish::Spent;
             break;
         };
@@ -104,7 +105,7 @@ fn search<S: Space<N>, W: Weigh, const N: usize>(
         edges += round.edges as u64;
         labels.extend(round.labels);
         for (class, weight) in round.endings {
-            *sums.entry(class).or_default() += Paths::number(&weight);
+            *sums.entry(class).or_default() += W::number(&weight);
             if space.stops_at(class) {
                 finish = Finish::Stopped;
             }
@@ -117,8 +118,8 @@ fn search<S: Space<N>, W: Weigh, const N: usize>(
 /// Replaces each class's number of endings by its number of runs. Returns the trapped states, if there are any.
 fn count_stored<S: Space<N>, const N: usize>(graph: &Revisit<S, N>, reached: &mut Reached) -> Option<FixedBitSet> {
     let mut acyclic = count_acyclic(graph, None);
-    reached.has_cycle = acyclic.has_cycle;
-    let trapped = acyclic.has_cycle.then(|| find_trapped(graph)).filter(|trapped| !trapped.is_clear());
+    reached.has_cycle = acyclic.states < reached.states;
+    let trapped = reached.has_cycle.then(|| find_trapped(graph)).filter(|trapped| !trapped.is_clear());
     if let Some(trapped) = &trapped {
         let is_trapped = |state: &State<N>| trapped[graph.stored.number(state)];
         if is_trapped(&graph.space.initial()) {

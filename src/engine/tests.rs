@@ -17,7 +17,7 @@ impl Space<1> for Grid {
     fn context(&self) {}
 
     fn initial(&self) -> State<1> {
-        [0]
+        [1 << 63]
     }
 
     fn labels(&self) -> usize {
@@ -67,7 +67,7 @@ impl Space<1> for Listed {
     fn context(&self) {}
 
     fn initial(&self) -> State<1> {
-        [0]
+        [1 << 63]
     }
 
     fn labels(&self) -> usize {
@@ -75,8 +75,8 @@ impl Space<1> for Listed {
     }
 
     fn successors(&self, (): &mut (), &[state]: &State<1>, out: &mut Successors<1>) {
-        let (targets, ends) = &self.0[state as usize];
-        (0..).zip(targets).for_each(|(label, &target)| out.edge(label, [target as u64]));
+        let (targets, ends) = &self.0[state as u8 as usize];
+        (0..).zip(targets).for_each(|(label, &target)| out.edge(label, [target as u64 | 1 << 63]));
         if *ends {
             out.ending(0, None);
         }

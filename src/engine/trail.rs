@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::Progress;
 use super::rounds::{Rounds, Traps, Weigh, Weights};
+use super::shard::Shard;
 use super::space::{Class, Edge, Label, NO_LABEL, Space};
 
 /// Weighs each state by the last step of the first path to it: the rank of the path before it, then the label.
@@ -17,11 +18,11 @@ impl Weigh for FirstPath {
         1
     }
 
-    fn add<const N: usize>(&self, weights: &mut [u64], positions: &[u32], edges: &[Edge<N>], ranks: Weights) {
-        for (&position, edge) in positions.iter().zip(edges) {
+    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], ranks: Weights) {
+        shard.insert(edges, 1, |weight, edge| {
             let step = ranks.words[edge.from as usize] << 32 | u64::from(edge.label);
-            weights[position as usize] = weights[position as usize].max(!step);
-        }
+            weight[0] = weight[0].max(!step);
+        });
     }
 }
 
