@@ -12,6 +12,7 @@ pub enum Loops {
 
 /// The choices that hold for every check of a job.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Settings {
     /// The triggers that open every run, each `Trigger` or `Agent.Trigger`. If empty, they are worked out.
     pub from: Vec<String>,

@@ -26,7 +26,7 @@ pub(super) fn count_acyclic<S: Space<N>, const N: usize>(graph: &Revisit<S, N>, 
     let initial = graph.stored.number(&graph.space.initial());
     let paths: DashMap<usize, BigUint, ahash::RandomState> = [(initial, BigUint::from(1u8))].into_iter().collect();
     let endings = DashMap::<Class, (BigUint, u64), ahash::RandomState>::default();
-    let mut ready = Vec::from_iter((waiting[initial].load(Ordering::Relaxed) == 0).then_some(initial));
+    let mut ready = Vec::from_iter((waiting[initial].fetch_sub(1, Ordering::Relaxed) == 1).then_some(initial));
     let mut taken = 0;
     while !ready.is_empty() {
         taken += ready.len();

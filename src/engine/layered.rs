@@ -2,9 +2,8 @@
 
 use num_bigint::BigUint;
 
-use super::rounds::{Layer, Tally, Weigh, Weights};
-use super::shard::Shard;
-use super::space::Edge;
+use super::rounds::{Layer, Weigh, Weights};
+use super::shard::Arrival;
 
 /// Weighs each state by the number of paths that reach it.
 pub(super) struct Paths {
@@ -21,10 +20,8 @@ impl Paths {
         let bits = largest.map_or(0, |(limb, bits)| limb * 64 + bits);
         Self { limbs: (bits + bits_of(layer.states.len() as u64) + bits_of(labels as u64)).div_ceil(64) }
     }
-}
 
-impl Tally for Paths {
-    fn number(limbs: &[u64]) -> BigUint {
+    pub fn number(limbs: &[u64]) -> BigUint {
         BigUint::new(limbs.iter().flat_map(|&limb| [limb as u32, (limb >> 32) as u32]).collect())
     }
 }
@@ -34,38 +31,32 @@ impl Weigh for Paths {
         self.limbs
     }
 
-    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], sources: Weights) {
+    fn add(&self, sums: &mut [u64], arrivals: &[Arrival], sources: Weights) {
         // The common widths are constants here, so that each gets its own unrolled loop.
-        match (self.limbs, sources.width) {
-            (1, 1) => add_all(shard, 1, edges, sources.words, 1),
-            (2, 2) => add_all(shard, 2, edges, sources.words, 2),
-            (3, 3) => add_all(shard, 3, edges, sources.words, 3),
-            (4, 4) => add_all(shard, 4, edges, sources.words, 4),
-            (5, 5) => add_all(shard, 5, edges, sources.words, 5),
-            (limbs, source_limbs) => add_all(shard, limbs, edges, sources.words, source_limbs),
+        macro_rules! by_width {
+            ($($limbs:literal)*) => {
+                match (self.limbs, sources.width) {
+                    $(($limbs, $limbs) => add_all(sums, $limbs, arrivals, sources.words, $limbs),)*
+                    (limbs, source_limbs) => add_all(sums, limbs, arrivals, sources.words, source_limbs),
+                }
+            };
         }
+        by_width!(1 2 3 4 5 6 7 8);
     }
 }
 
 #[inline(always)]
-fn add_all<const N: usize>(
-    shard: &mut Shard<N>,
-    limbs: usize,
-    edges: &[Edge<N>],
-    sources: &[u64],
-    source_limbs: usize,
-) {
-    shard.insert(
-        edges,
-        limbs,
-        #[inline(always)]
-        |sum, edge| {
-            let term = &sources[edge.from as usize * source_limbs..][..source_limbs];
-            let mut carry = false;
-            for (at, limb) in sum.iter_mut().enumerate() {
-                (*limb, carry) = limb.carrying_add(term.get(at).copied().unwrap_or(0), carry);
-            }
-            debug_assert!(!carry);
-        },
-    );
+fn add_all(sums: &mut [u64], limbs: usize, arrivals: &[Arrival], sources: &[u64], source_limbs: usize) {
+    for arrival in arrivals {
+        let (low, high) = sums[arrival.to as usize * limbs..][..limbs].split_at_mut(limbs.min(source_limbs));
+        let term = &sources[arrival.from as usize * source_limbs..][..low.len()];
+        let mut carry = false;
+        for (limb, &term) in low.iter_mut().zip(term) {
+            (*limb, carry) = limb.carrying_add(term, carry);
+        }
+        for limb in high {
+            (*limb, carry) = limb.overflowing_add(carry.into());
+        }
+        debug_assert!(!carry);
+    }
 }

@@ -4,11 +4,10 @@
 use std::sync::Mutex;
 
 use fixedbitset::FixedBitSet;
-use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::Progress;
-use super::shard::{Shard, hash};
+use super::shard::{Arrival, Shard, hash};
 use super::space::{Class, Edge, Space, State, Successors};
 
 /// Fewer states than this cost less to expand than to share out.
@@ -24,19 +23,19 @@ const MOST_SHARDS: usize = 256;
 
 /// What flows along the edges: each state has a weight, made from those of its predecessors in the layer before.
 pub(super) trait Weigh: Sync {
+    /// Whether the states get weights, or only the endings.
+    const FLOWS: bool = true;
+
     /// The words in a weight of the next layer. A new weight is all zeros.
     fn width(&self) -> usize;
 
-    /// Whether a source's weight matters. If not, layers go without.
-    const FLOWS: bool = true;
+    /// Adds to the weight of each arrival's state what its edge carries from its source.
+    fn add(&self, weights: &mut [u64], arrivals: &[Arrival], sources: Weights);
 
-    /// Inserts the edges' targets, and adds to their weights what each edge carries from its source.
-    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], sources: Weights);
-}
-
-/// A weight that counts something.
-pub(super) trait Tally: Weigh {
-    fn number(weight: &[u64]) -> BigUint;
+    /// Inserts the edges' targets.
+    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], sources: Weights) {
+        shard.weigh(edges, self.width(), |weights, arrivals| self.add(weights, arrivals, sources));
+    }
 }
 
 /// Weights of equal width, one after another.
@@ -97,9 +96,8 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         if keeps_states {
             shards.resize_with(most_shards(threads, 64), Shard::default);
             let owner = hash(&initial) as usize & (shards.len() - 1);
-            shards.iter_mut().for_each(|shard| shard.clear(0, 1));
-            shards[owner].insert(&[Edge { to: initial, from: 0, label: 0 }], 1, |_, _| {});
-            shards[owner].fresh.clear();
+            shards[owner].insert(&[Edge { to: initial, from: 0, label: 0 }], |note, _| *note = 1);
+            shards[owner].end_round();
         }
         let worker = || Worker {
             context: None,
@@ -120,14 +118,13 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         if !self.keeps_states {
             let shards = (states / STATES_PER_SHARD).next_power_of_two().min(most_shards(self.workers.len(), 8));
             self.shards.resize_with(shards, Shard::default);
-            let clear = |shard: &mut Shard<N>| shard.clear(states / shards, weigh.width());
+            let clear = |shard: &mut Shard<N>| shard.clear(states / shards);
             if shards == 1 {
                 self.shards.iter_mut().for_each(clear)
             } else {
                 self.shards.par_iter_mut().for_each(clear)
             }
         }
-        self.workers.iter_mut().for_each(|worker| own(worker).endings.clear(0, weigh.width()));
         let wave = WAVE_PER_THREAD * self.workers.len();
         let mut edges = 0;
         for first in (0..states).step_by(wave) {
@@ -142,8 +139,11 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         let mut round = Round { states, edges, endings: Vec::new(), labels: Vec::new() };
         for worker in self.workers.iter_mut().map(own) {
             round.labels.append(&mut worker.new_labels);
-            let Worker { endings, .. } = &*worker;
-            round.endings.extend(endings.fresh.iter().map(|it| (Edge::class_of(it), endings.weight(it).to_vec())));
+            let weighed = worker.endings.fresh.iter().zip(worker.endings.weights.chunks(weigh.width()));
+            round.endings.extend(weighed.map(|(class, weight)| (Edge::class_of(class), weight.to_vec())));
+            if !worker.endings.fresh.is_empty() {
+                worker.endings.clear(0);
+            }
         }
         Some(round)
     }
@@ -167,7 +167,8 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
                 worker.successors.end_at_traps(is_trapped);
             }
             worker.route(self.shards.len());
-            weigh.merge(&mut worker.endings, &worker.successors.endings, sources);
+            let add = |weights: &mut [u64], arrivals: &[Arrival]| weigh.add(weights, arrivals, sources);
+            worker.endings.weigh(&worker.successors.endings, weigh.width(), add);
             self.progress.add(chunk.len());
         };
         if states.len() < NARROW {
@@ -208,12 +209,10 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         });
         let fill = |(shard, states, weights): (&mut Shard<N>, &mut [State<N>], &mut [u64])| {
             states.copy_from_slice(&shard.fresh);
-            shard.fresh.clear();
-            for (weight, state) in weights.chunks_exact_mut(width.max(1)).zip(&*states) {
-                weight.iter_mut().zip(shard.weight(state)).for_each(|(to, from)| *to = *from);
-            }
+            weights.copy_from_slice(&shard.weights);
+            shard.end_round();
         };
-        if size < FEW_EDGES / 4 {
+        if size < FEW_EDGES {
             parts.for_each(fill);
         } else {
             parts.collect::<Vec<_>>().into_par_iter().for_each(fill);

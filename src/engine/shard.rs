@@ -1,6 +1,6 @@
-//! One owner's share of the states: an open-addressed table whose cells hold whole states, each with its weight.
+//! One owner's share of the states: an open-addressed table whose cells hold whole states.
 
-use super::space::{Edge, State};
+use super::space::{Edge, Label, State};
 
 /// The same on every machine, so that a state's shard is too. The low bits pick the shard, the high bits the cell.
 #[inline]
@@ -21,48 +21,63 @@ const BATCH: usize = 256;
 const LOOKAHEAD: usize = 24;
 const FEWEST_CELLS: usize = 8;
 
+/// An edge into a state that is fresh in its shard.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Arrival {
+    /// The state's position among the fresh ones.
+    pub to: u32,
+    pub from: u32,
+    pub label: Label,
+}
+
 #[derive(Default)]
 pub(super) struct Shard<const N: usize> {
-    /// Each cell is a state, or zeros, and then `width` words of weight.
+    /// Each cell is a state, or zeros, and then one word of note.
     words: Vec<u64>,
-    width: usize,
     cells: usize,
     len: usize,
-    /// The states added since this was last cleared, in order of arrival.
+    /// The states added in this round, in order of arrival.
     pub fresh: Vec<State<N>>,
+    /// Their weights, all of one width.
+    pub weights: Vec<u64>,
 }
 
 impl<const N: usize> Shard<N> {
-    /// Forgets every state, and makes room for about `expected` new ones with weights of `width` words.
-    pub fn clear(&mut self, expected: usize, width: usize) {
-        // Half-empty cells cost little to wipe, and most searches then end at the first cell.
-        (self.cells, self.width, self.len) = ((expected * 3).max(FEWEST_CELLS), width, 0);
+    const STRIDE: usize = N + 1;
+
+    /// Forgets every state, and makes room for about `expected` new ones.
+    pub fn clear(&mut self, expected: usize) {
+        // Empty cells cost little to wipe, and most searches then end at the first cell.
+        (self.cells, self.len) = ((expected * 4).max(FEWEST_CELLS), 0);
         self.words.clear();
-        self.words.resize(self.cells * (N + width), 0);
-        self.fresh.clear();
+        self.words.resize(self.cells * Self::STRIDE, 0);
+        self.end_round();
     }
 
-    /// Adds the target of each edge if it is new, with a weight of zeros, and lets `weigh` change its weight.
-    /// `width` is the shard's own; a caller that passes a constant gets a loop made for it.
+    pub fn end_round(&mut self) {
+        self.fresh.clear();
+        self.weights.clear();
+    }
+
+    /// Adds the target of each edge if it is new, with a note of zero, and lets `note` change its note.
     #[inline(always)]
-    pub fn insert(&mut self, edges: &[Edge<N>], width: usize, weigh: impl Fn(&mut [u64], &Edge<N>)) {
-        let stride = N + width;
+    pub fn insert(&mut self, edges: &[Edge<N>], mut note: impl FnMut(&mut u64, &Edge<N>)) {
         let mut homes = [0; BATCH + LOOKAHEAD];
         for batch in edges.chunks(BATCH) {
             if (self.len + batch.len()) * 5 > self.cells * 4 {
                 self.grow(self.len + batch.len());
             }
             let (words, cells) = (&mut self.words[..], self.cells);
-            homes.iter_mut().zip(batch).for_each(|(at, edge)| *at = home(&edge.to, cells) * stride);
-            homes[..LOOKAHEAD.min(batch.len())].iter().for_each(|&at| prefetch(words, at, stride));
+            homes.iter_mut().zip(batch).for_each(|(at, edge)| *at = home(&edge.to, cells) * Self::STRIDE);
+            homes[..LOOKAHEAD.min(batch.len())].iter().for_each(|&at| prefetch(words, at, Self::STRIDE));
             let (mut new, mut added) = ([0u8; BATCH], 0);
             for (number, edge) in batch.iter().enumerate() {
-                prefetch(words, homes[number + LOOKAHEAD], stride);
-                let (at, is_new) = find(words, homes[number], stride, &edge.to);
+                prefetch(words, homes[number + LOOKAHEAD], Self::STRIDE);
+                let (at, is_new) = find(words, homes[number], Self::STRIDE, &edge.to);
                 // Whether a state is new cannot be predicted, so both cases do the same.
-                let (state, weight) = words[at..at + stride].split_at_mut(N);
-                state.copy_from_slice(&edge.to);
-                weigh(weight, edge);
+                let cell = &mut words[at..at + Self::STRIDE];
+                cell[..N].copy_from_slice(&edge.to);
+                note(&mut cell[N], edge);
                 new[added % BATCH] = number as u8;
                 added += usize::from(is_new);
             }
@@ -71,43 +86,49 @@ impl<const N: usize> Shard<N> {
         }
     }
 
+    /// As [`Self::insert`], and lets `add` change the weights of the fresh states, which start as `width` zeros.
+    /// The notes number the states, so that the weights can lie close together outside the half-empty table.
+    pub fn weigh(&mut self, edges: &[Edge<N>], width: usize, add: impl Fn(&mut [u64], &[Arrival])) {
+        let mut arrivals = [Arrival::default(); BATCH];
+        for batch in edges.chunks(BATCH) {
+            let (stale, mut numbered, mut count) = ((self.len - self.fresh.len()) as u64, self.len as u64, 0);
+            self.insert(batch, |number, edge| {
+                numbered += u64::from(*number == 0);
+                *number = std::hint::select_unpredictable(*number == 0, numbered, *number);
+                let to = number.wrapping_sub(stale + 1) as u32;
+                arrivals[count % BATCH] = Arrival { to, from: edge.from, label: edge.label };
+                count += usize::from(stale == 0 || *number > stale);
+            });
+            self.weights.resize(self.fresh.len() * width, 0);
+            add(&mut self.weights, &arrivals[..count]);
+        }
+    }
+
     /// The cell of a state that the shard holds. It stays the same until the next insertion.
     pub fn cell(&self, state: &State<N>) -> usize {
-        self.offset(state) / (N + self.width)
+        let (at, is_new) = find(&self.words, home(state, self.cells) * Self::STRIDE, Self::STRIDE, state);
+        assert!(!is_new, "successors are the same in every pass");
+        at / Self::STRIDE
     }
 
-    /// The weight of a state that the shard holds.
-    pub fn weight(&self, state: &State<N>) -> &[u64] {
-        &self.words[self.offset(state) + N..][..self.width]
-    }
-
-    /// Each cell's state, or nothing, with its weight.
-    pub fn cells(&self) -> impl ExactSizeIterator<Item = (Option<&State<N>>, &[u64])> {
-        (0..self.cells).map(|cell| (self.state(cell), &self.words[cell * (N + self.width) + N..][..self.width]))
+    /// Each cell's state, or nothing, with its note.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = (Option<&State<N>>, u64)> {
+        (0..self.cells).map(|cell| (self.state(cell), self.words[cell * Self::STRIDE + N]))
     }
 
     pub fn state(&self, cell: usize) -> Option<&State<N>> {
-        self.words[cell * (N + self.width)..].first_chunk().filter(|state| !is_empty(state))
-    }
-
-    #[inline]
-    fn offset(&self, state: &State<N>) -> usize {
-        let stride = N + self.width;
-        let (at, is_new) = find(&self.words, home(state, self.cells) * stride, stride, state);
-        assert!(!is_new, "successors are the same in every pass");
-        at
+        self.words[cell * Self::STRIDE..].first_chunk().filter(|state| !is_empty(state))
     }
 
     #[inline(never)]
     fn grow(&mut self, states: usize) {
-        let stride = N + self.width;
         self.cells = states * 2;
-        let old = std::mem::replace(&mut self.words, vec![0; self.cells * stride]);
+        let old = std::mem::replace(&mut self.words, vec![0; self.cells * Self::STRIDE]);
         // Cells are in the order of their hashes, so this writes the new table from front to back.
-        for cell in old.chunks_exact(stride) {
+        for cell in old.chunks_exact(Self::STRIDE) {
             if let Some(state) = cell.first_chunk::<N>().filter(|state| !is_empty(state)) {
-                let (at, _) = find(&self.words, home(state, self.cells) * stride, stride, state);
-                self.words[at..at + stride].copy_from_slice(cell);
+                let (at, _) = find(&self.words, home(state, self.cells) * Self::STRIDE, Self::STRIDE, state);
+                self.words[at..at + Self::STRIDE].copy_from_slice(cell);
             }
         }
     }

@@ -2,15 +2,15 @@
 
 use std::sync::Mutex;
 
-use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::Progress;
-use super::rounds::{Tally, Weigh, Weights, this_thread};
-use super::shard::{Shard, hash};
+use super::rounds::{Weigh, Weights, this_thread};
+use super::shard::{Arrival, Shard, hash};
 use super::space::{Edge, Space, State, Successors};
 
-/// Weighs each state by the number of edges that lead to it, and notes in the top bits how early it was found.
+/// Notes for each state the number of edges that lead to it, and in the top bits how early it was found.
+/// An ending is weighed by the number of times that it is met.
 pub(super) struct InDegree {
     earliness: u64,
 }
@@ -21,27 +21,21 @@ impl InDegree {
     pub fn at_depth(depth: usize) -> Self {
         Self { earliness: (u64::MAX >> DEGREE_BITS).saturating_sub(depth as u64) << DEGREE_BITS }
     }
-
-    fn of(weight: u64) -> u64 {
-        weight & ((1 << DEGREE_BITS) - 1)
-    }
-}
-
-impl Tally for InDegree {
-    fn number(weight: &[u64]) -> BigUint {
-        Self::of(weight[0]).into()
-    }
 }
 
 impl Weigh for InDegree {
+    const FLOWS: bool = false;
+
     fn width(&self) -> usize {
         1
     }
 
-    const FLOWS: bool = false;
+    fn add(&self, weights: &mut [u64], arrivals: &[Arrival], _: Weights) {
+        arrivals.iter().for_each(|arrival| weights[arrival.to as usize] += 1);
+    }
 
     fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], _: Weights) {
-        shard.insert(edges, 1, |weight, _| weight[0] = weight[0].max(self.earliness) + 1);
+        shard.insert(edges, |note, _| *note = std::hint::select_unpredictable(*note == 0, self.earliness, *note) + 1);
     }
 }
 
@@ -78,16 +72,15 @@ impl<const N: usize> Stored<N> {
     /// All numbers, from the states found last to those found first.
     pub fn latest_first(&self) -> Vec<usize> {
         let cells = self.shards.iter().flat_map(Shard::cells).enumerate();
-        let mut states = Vec::from_iter(
-            cells.filter_map(|(number, (state, weight))| state.map(|_| (weight[0] >> DEGREE_BITS, number))),
-        );
+        let mut states =
+            Vec::from_iter(cells.filter_map(|(number, (state, note))| state.map(|_| (note >> DEGREE_BITS, number))));
         states.par_sort_unstable();
         states.into_iter().map(|(_, number)| number).collect()
     }
 
-    /// One for each cell.
+    /// One for each cell. The start of the search counts as an edge to the initial state.
     pub fn in_degrees(&self) -> impl Iterator<Item = u64> {
-        self.shards.iter().flat_map(Shard::cells).map(|(_, weight)| InDegree::of(weight[0]))
+        self.shards.iter().flat_map(Shard::cells).map(|(_, note)| note & ((1 << DEGREE_BITS) - 1))
     }
 }
 

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::cycles::{count_acyclic, find_trapped};
 use super::layered::Paths;
-use super::rounds::{Layer, Rounds, Tally};
+use super::rounds::{Layer, Rounds, Weigh};
 use super::space::{Class, Label, Space, State, TRAPPED};
 use super::stored::{InDegree, Revisit, Stored};
 use super::trail::first_shortest_runs;
@@ -87,7 +87,7 @@ impl<const N: usize> Survey<N> {
 }
 
 /// Runs the rounds to their end. Each class gets the sum of its endings' weights.
-fn search<S: Space<N>, W: Tally, const N: usize>(
+fn search<S: Space<N>, W: Weigh, const N: usize>(
     space: &S,
     rounds: &mut Rounds<S, N>,
     weigh: impl Fn(&Layer<N>, usize) -> W,
@@ -105,7 +105,7 @@ fn search<S: Space<N>, W: Tally, const N: usize>(
         edges += round.edges as u64;
         labels.extend(round.labels);
         for (class, weight) in round.endings {
-            *sums.entry(class).or_default() += W::number(&weight);
+            *sums.entry(class).or_default() += Paths::number(&weight);
             if space.stops_at(class) {
                 finish = Finish::Stopped;
             }

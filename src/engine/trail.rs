@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::Progress;
 use super::rounds::{Rounds, Traps, Weigh, Weights};
-use super::shard::Shard;
-use super::space::{Class, Edge, Label, NO_LABEL, Space};
+use super::shard::Arrival;
+use super::space::{Class, Label, NO_LABEL, Space};
 
 /// Weighs each state by the last step of the first path to it: the rank of the path before it, then the label.
 /// Steps are stored inverted, so that the zero of a new weight loses to any step.
@@ -18,11 +18,11 @@ impl Weigh for FirstPath {
         1
     }
 
-    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], ranks: Weights) {
-        shard.insert(edges, 1, |weight, edge| {
-            let step = ranks.words[edge.from as usize] << 32 | u64::from(edge.label);
-            weight[0] = weight[0].max(!step);
-        });
+    fn add(&self, weights: &mut [u64], arrivals: &[Arrival], ranks: Weights) {
+        for arrival in arrivals {
+            let step = ranks.words[arrival.from as usize] << 32 | u64::from(arrival.label);
+            weights[arrival.to as usize] = weights[arrival.to as usize].max(!step);
+        }
     }
 }
 

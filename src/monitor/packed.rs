@@ -137,6 +137,12 @@ impl PackedMonitor {
         })
     }
 
+    /// The step that `label` most likely makes: a field, with its value before and after.
+    pub fn usual_step(&self, label: Label) -> Option<(Field, u64, u64)> {
+        // The node made first is the token's own, where a thread rests unless a choice comes before.
+        self.tables[label as usize].first().map(|table| (table.field, table.lowest, table.next[0].into()))
+    }
+
     /// Whether [`Self::step`] takes every watched label that is allowed, and acceptance, if watched, is not at hand.
     #[inline]
     pub fn is_clear(&self, state: &[u64]) -> bool {

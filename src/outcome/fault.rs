@@ -44,6 +44,7 @@ pub struct Event {
 
 /// One token of a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RunStep {
     /// What occurs.
     pub event: Event,
@@ -53,6 +54,7 @@ pub struct RunStep {
 
 /// The failing runs of one kind that have one offending token.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fault {
     /// How the runs fail.
     pub kind: FaultKind,
@@ -86,6 +88,7 @@ pub struct Cause {
 /// The kinds of cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum CauseKind {
     /// The agent has no plans yet.
     NoPlans,

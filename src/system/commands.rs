@@ -53,6 +53,19 @@ pub struct Command<const N: usize> {
     pub twin_bit: u64,
 }
 
+/// A command together with one step of an observer that lies in the same state.
+#[derive(Clone, Copy)]
+pub struct Joined<const N: usize> {
+    mask: State<N>,
+    want: State<N>,
+    delta: State<N>,
+}
+
+impl<const N: usize> Joined<N> {
+    /// Never fires.
+    pub const NEVER: Self = Self { mask: [0; N], want: [1; N], delta: [0; N] };
+}
+
 /// The commands to test for each value of a field.
 struct Lane {
     field: Field,
@@ -65,7 +78,8 @@ pub struct Commands<const N: usize> {
     guards: Vec<Guard<N>>,
     commands: Vec<Command<N>>,
     dense_lanes: Vec<Lane>,
-    dense: Vec<u32>,
+    /// Each guard stands beside its command's number, which saves a dependent load.
+    dense: Vec<(Guard<N>, u32)>,
     sparse_lanes: Vec<Lane>,
     sparse: Vec<Vec<u32>>,
     /// The commands that no thread leads.
@@ -171,7 +185,8 @@ impl<const N: usize> Commands<N> {
         let most = by_value.iter().map(|commands| commands.len()).max().unwrap_or(0);
         for rank in 0..most.min(DENSE_COMMANDS) {
             self.dense_lanes.push(Lane { field, first: self.dense.len() });
-            self.dense.extend(by_value.iter().map(|commands| commands.get(rank).copied().unwrap_or(0)));
+            let numbers = by_value.iter().map(|commands| commands.get(rank).copied().unwrap_or(0));
+            self.dense.extend(numbers.map(|number| (self.guards[number as usize], number)));
         }
         if most > DENSE_COMMANDS {
             self.sparse_lanes.push(Lane { field, first: self.sparse.len() });
@@ -185,26 +200,30 @@ impl<const N: usize> Commands<N> {
         vec![0; self.commands.len() + 1]
     }
 
-    /// The commands whose guards hold in `state`.
+    /// Every command, in order of number.
+    pub fn all(&self) -> &[Command<N>] {
+        &self.commands
+    }
+
+    /// The numbers of the commands whose guards hold in `state`.
     #[inline]
-    pub fn enabled<'a>(
-        &'a self,
-        state: &State<N>,
-        buffer: &'a mut [u32],
-    ) -> impl Iterator<Item = &'a Command<N>> + use<'a, N> {
+    pub fn enabled<'a>(&self, state: &State<N>, buffer: &'a mut [u32]) -> &'a [u32] {
         let mut found = 0;
-        let mut test = |command: u32| {
+        let mut test = |guard: &Guard<N>, command: u32| {
             buffer[found] = command;
-            found += usize::from(self.guards[command as usize].holds(state));
+            found += usize::from(guard.holds(state));
         };
         for lane in &self.dense_lanes {
-            test(self.dense[lane.first + lane.field.get(state) as usize]);
+            let (guard, command) = &self.dense[lane.first + lane.field.get(state) as usize];
+            test(guard, *command);
         }
         for lane in &self.sparse_lanes {
-            self.sparse[lane.first + lane.field.get(state) as usize].iter().for_each(|&command| test(command));
+            self.sparse[lane.first + lane.field.get(state) as usize]
+                .iter()
+                .for_each(|&it| test(&self.guards[it as usize], it));
         }
-        self.loose.iter().for_each(|&command| test(command));
-        buffer[..found].iter().map(|&command| &self.commands[command as usize])
+        self.loose.iter().for_each(|&command| test(&self.guards[command as usize], command));
+        &buffer[..found]
     }
 
     /// The state after an enabled command and the urgent ones that follow, if it fits the packing and the limits.
@@ -229,11 +248,33 @@ impl<const N: usize> Commands<N> {
 
     #[inline]
     fn apply(&self, command: &Command<N>, state: &State<N>) -> Option<State<N>> {
-        let next: State<N> = std::array::from_fn(|at| state[at].wrapping_add(command.delta[at]));
-        let misfits = (0..N).map(|at| {
-            state[at] & command.vacant[at] | (next[at] | next[at].wrapping_add(self.headroom[at])) & self.overflow[at]
-        });
-        (misfits.fold(0, |all, word| all | word) == 0).then_some(next)
+        self.add(state, &command.delta, |at| state[at] & command.vacant[at])
+    }
+
+    /// The sum, unless a counter overflows or `objection` is not zero for some word.
+    #[inline(always)]
+    fn add(&self, state: &State<N>, delta: &State<N>, objection: impl Fn(usize) -> u64) -> Option<State<N>> {
+        let next: State<N> = std::array::from_fn(|at| state[at].wrapping_add(delta[at]));
+        let overflow = |at: usize| (next[at] | next[at].wrapping_add(self.headroom[at])) & self.overflow[at];
+        ((0..N).fold(0, |all, at| all | objection(at) | overflow(at)) == 0).then_some(next)
+    }
+
+    /// An enabled command and a step of `field` from one value to another, as one test and one addition.
+    pub fn join(&self, command: &Command<N>, field: Field, from: u64, to: u64) -> Joined<N> {
+        if command.wakes.0 != command.wakes.1 {
+            return Joined::NEVER;
+        }
+        let mut joined = Joined { mask: command.vacant, want: [0; N], delta: command.delta };
+        field.add(&mut joined.mask, field.max);
+        field.add(&mut joined.want, from);
+        field.add(&mut joined.delta, to.wrapping_sub(from));
+        joined
+    }
+
+    /// The state after a joined command, if its test holds and the state fits.
+    #[inline]
+    pub fn fire_joined(&self, joined: &Joined<N>, state: &State<N>) -> Option<State<N>> {
+        self.add(state, &joined.delta, |at| state[at] & joined.mask[at] ^ joined.want[at])
     }
 
     /// Leaves to the stepper every state in which a command that `pick` picks is enabled.

@@ -14,7 +14,7 @@ mod slice;
 mod stepper;
 mod stubborn;
 
-pub use commands::{Command, Commands};
+pub use commands::{Command, Commands, Joined};
 pub use fuse::fuse;
 pub use net::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition, TransitionId};
 pub use packing::{Field, FieldAllocator, Packing};

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::net::{Net, PlaceId};
+use super::net::{Net, PlaceId, Timing};
 
 /// Keeps the label sequences, when the net can fall silent, and the tokens in the `observed` places.
 ///
@@ -44,6 +44,12 @@ pub(super) fn drop_dead(net: &mut Net) {
                     open.extend(&net.transitions[id as usize].outputs);
                 }
             }
+        }
+    }
+    // A thread with a way that is blocked for good still has that way ahead, until it takes another.
+    for place in marked.ones().filter(|&place| net.places[place].is_control) {
+        if consumers[place].iter().any(|&id| missing[id as usize] > 0) {
+            consumers[place].iter().for_each(|&id| net.transitions[id as usize].timing = Timing::Lingers);
         }
     }
     net.retain(&Vec::from_iter(missing.iter().map(|&inputs| inputs == 0)));

@@ -120,14 +120,15 @@ fn blocked_at(words: Words, wait: SiteId) -> Vec<Cause> {
             causes.extend(not_started(words, sender).filter(|it| it.kind == CauseKind::Misspelling));
             causes
         }
-        None if words.graph.wiring.names(inbox) => {
+        None if words.graph.wiring.tokens.named(site.name).iter().any(|&it| words.graph.environment.gives(it)) => {
             vec![cause(CauseKind::Blocked, blocks("which does not come in this run"))]
         }
         None => vec![match words.misspelt_inbox(inbox) {
             Some(misspelling) => cause(CauseKind::Misspelling, misspelling),
             None => {
+                let is_unknown = words.graph.wiring.library.mentions(site.name).is_empty();
                 let help = format!("if it comes from outside, declare `percept {}`", words.index.spelling(site.name));
-                cause(CauseKind::Blocked, blocks("which nothing delivers").help(help))
+                cause(CauseKind::Blocked, blocks("which nothing delivers").help(is_unknown.then_some(help)))
             }
         }],
     }

@@ -23,7 +23,7 @@ pub(super) fn causes(replay: &Replay, kind: FaultKind) -> Vec<Cause> {
     let Some(site) = offence.site() else { return vec![ignored(words, offence.label)] };
     let expected = || replay.outlook.allowed().map(|it| it.label);
     let rivals = alternatives(&words.graph.wiring.tokens.pattern, offence.label);
-    let rival = earlier.iter().rev().find_map(|step| Some((step, rivals.iter().find(|it| it.0 == step.label)?.1)));
+    let rival = earlier.iter().find_map(|step| Some((step, rivals.iter().find(|it| it.0 == step.label)?.1)));
     let before = earlier.iter().rev().find(|step| step.label == offence.label);
     let is_used_up = before.is_some() && kind == FaultKind::TooLong || occurrences(words, offence.label) == 1;
     if let Some((step, choice)) = rival.filter(|_| before.is_none()) {
@@ -72,8 +72,7 @@ fn ignored(words: Words, label: Label) -> Cause {
             Diagnostic::new(message).at(words.inbox_span(inbox), "").at(token.span, "this comes"),
         );
     }
-    let who =
-        agent.map_or("no agent that it is for has a".to_owned(), |agent| format!("{} has no", words.agent(agent)));
+    let who = agent.map_or("no agent in this step has a".to_owned(), |agent| format!("{} has no", words.agent(agent)));
     let message = format!("{who} plan or `wait` that takes {}", words.token(label));
     cause(CauseKind::IgnoredPercept, Diagnostic::new(message).at(token.span, "this percept is ignored"))
 }
@@ -97,7 +96,7 @@ fn alternatives(pattern: &Pattern, label: Label) -> Vec<(Label, Option<Span>)> {
 
 fn both(words: Words, rival: &Step, site: SiteId, label: Label, choice: Option<Span>) -> Cause {
     let (first, second) = (words.token(rival.label), words.token(label));
-    let message = format!("both {first} and {second} can come, but the reference allows only one of them");
+    let message = format!("both {first} and {second} can come, but the {} allows only one of them", words.reference());
     let mut diagnostic = Diagnostic::new(message);
     diagnostic = match parting(words, rival.label, label) {
         Some(parting) => parting
@@ -107,13 +106,16 @@ fn both(words: Words, rival: &Step, site: SiteId, label: Label, choice: Option<S
     };
     cause(
         CauseKind::BothAlternatives,
-        choice.into_iter().fold(diagnostic, |it, choice| it.at(choice, "the reference's choice")),
+        choice.into_iter().fold(diagnostic, |it, choice| it.at(choice, format!("the {}'s choice", words.reference()))),
     )
 }
 
 fn again(words: Words, before: &Step, site: SiteId) -> Cause {
-    let mut diagnostic =
-        Diagnostic::new(format!("{} comes more often than the reference allows", words.token(before.label)));
+    let mut diagnostic = Diagnostic::new(format!(
+        "{} comes more often than the {} allows",
+        words.token(before.label),
+        words.reference()
+    ));
     diagnostic = match (before.site().filter(|&first| first != site), words.index.sites[site].in_loop) {
         (Some(first), _) => {
             diagnostic.at(words.span(site), "it comes again here").at(words.span(first), "after it came here")
@@ -121,7 +123,7 @@ fn again(words: Words, before: &Step, site: SiteId) -> Cause {
         (None, Some(in_loop)) => diagnostic.at(words.span(site), "this runs again").at(in_loop, "in this loop"),
         (None, None) => diagnostic.at(words.span(site), format!("{} runs more than once", words.owner(site))),
     };
-    let help = "if that is meant, put the steps in a `loop`, or mark the reference `repeats`".to_owned();
+    let help = format!("if that is meant, put the steps in a `loop`, or mark the {} `repeats`", words.reference());
     cause(CauseKind::Again, diagnostic.help((!words.graph.is_repeated).then_some(help)))
 }
 
@@ -136,9 +138,12 @@ fn too_early(replay: &Replay, label: Label, site: SiteId, due: Label) -> Cause {
     let (kind, message) = match replay.possible.contains(&due) {
         true => (
             CauseKind::EitherOrder,
-            format!("{late} and {early} may come in either order, but the reference has {late} first"),
+            format!("{late} and {early} may come in either order, but the {} has {late} first", words.reference()),
         ),
-        false => (CauseKind::Reversed, format!("{early} comes before {late}, but the reference has {late} first")),
+        false => (
+            CauseKind::Reversed,
+            format!("{early} comes before {late}, but the {} has {late} first", words.reference()),
+        ),
     };
     let diagnostic = match parting(words, due, label) {
         Some(parting) => {

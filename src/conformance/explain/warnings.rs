@@ -23,8 +23,7 @@ pub(in crate::conformance) struct Observed {
 pub(in crate::conformance) fn warnings(graph: &PlanGraph, outcome: &Outcome, observed: &Observed) -> Vec<Warning> {
     let words = Words::new(graph);
     let needs = |&label: &Label| {
-        let message =
-            format!("the design may go on only if {} comes, and the reference does not promise it", words.token(label));
+        let message = format!("the design may go on only if {} comes, but it may not", words.token(label));
         Diagnostic::new(message).at(graph.wiring.tokens[label].span, "")
     };
     let trapped = || {
@@ -50,7 +49,7 @@ pub(in crate::conformance) fn warnings(graph: &PlanGraph, outcome: &Outcome, obs
 fn uncovered(coverage: &Coverage) -> Option<Diagnostic> {
     let first = coverage.uncovered.first()?;
     let unit = if coverage.unit == CoverageUnit::Flows { "flows" } else { "regions" };
-    let message = format!("no run takes {} of the reference's {} {unit}", coverage.uncovered.len(), coverage.total);
+    let message = format!("no run takes {} of the {} {unit}", coverage.uncovered.len(), coverage.total);
     Some(Diagnostic::new(message).at(first.span, "one way through this choice is never taken"))
 }
 

@@ -6,6 +6,7 @@ use crate::conformance::index::{AgentId, BodyId, InboxId, Index, SiteId, Verb};
 use crate::conformance::lower::Deed;
 use crate::conformance::reference::TokenKind;
 use crate::engine::Label;
+use crate::model::ReferenceKind;
 use crate::outcome::{Event, RunStep};
 use crate::source::{Diagnostic, Name, Span};
 
@@ -25,6 +26,11 @@ impl<'a> Words<'a> {
 
     pub fn name(self, name: Name) -> String {
         format!("`{}`", self.index.spelling(name))
+    }
+
+    /// "protocol" or "scenario".
+    pub fn reference(self) -> &'static str {
+        if self.graph.wiring.reference.kind == ReferenceKind::Protocol { "protocol" } else { "scenario" }
     }
 
     pub fn token(self, label: Label) -> String {

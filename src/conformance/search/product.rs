@@ -13,7 +13,7 @@ use super::interner::Interner;
 use super::judge::{Judge, Phase, Prospect, Situation};
 use crate::engine::{Class, Label, Space, State, Successors};
 use crate::monitor::PackedMonitor;
-use crate::system::{Commands, Cut, Effect, FieldAllocator, Packing, Scratch};
+use crate::system::{Command, Commands, Cut, Effect, FieldAllocator, Joined, Packing, Scratch};
 
 /// Set in a state whose other bits are the number of an interned situation.
 const INTERNED: u64 = 1;
@@ -55,13 +55,20 @@ pub(super) struct Limits<'a> {
 
 pub(super) struct Product<'a, const N: usize> {
     judge: Judge<'a>,
-    packed: Option<(Layout, Commands<N>)>,
+    packed: Option<Packed<N>>,
     interner: Interner,
     limits: Limits<'a>,
     effort_of_one_step: usize,
     is_layered: bool,
     effort: AtomicUsize,
     needed_percepts: DashSet<Label, ahash::RandomState>,
+}
+
+struct Packed<const N: usize> {
+    layout: Layout,
+    commands: Commands<N>,
+    /// Each command that is certain and has no twin, joined with the monitor's usual step for its token.
+    usual: Vec<(Joined<N>, Label)>,
 }
 
 pub(super) struct Context<const N: usize> {
@@ -84,7 +91,13 @@ impl<'a, const N: usize> Product<'a, N> {
             commands.defer(|command| {
                 matches!(machine.stepper.transition(command.id).effect, Effect::Makes(label) if machine.lowered.awaited.contains_key(&label))
             });
-            (layout, commands)
+            let usual = |command: &Command<N>| {
+                let label = command.label.filter(|_| command.is_certain && command.twin_bit == 0)?;
+                let (field, from, to) = layout.reference.usual_step(label)?;
+                Some((commands.join(command, field, from, to), label))
+            };
+            let usual = commands.all().iter().map(|command| usual(command).unwrap_or((Joined::NEVER, 0))).collect();
+            Packed { layout, commands, usual }
         };
         let effort_of_one_step = limits.effort.map_or(usize::MAX, |_| super::EFFORT_OF_ONE_STEP);
         Self {
@@ -118,13 +131,20 @@ impl<'a, const N: usize> Product<'a, N> {
     /// For any other state it says no, and what it gave must be taken back.
     #[inline]
     fn short_cut(&self, context: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) -> bool {
-        let Some((layout, commands)) = &self.packed else { return false };
+        let Some(Packed { layout, commands, usual }) = &self.packed else { return false };
         if state[0] & INTERNED != 0 || !layout.reference.is_clear(state) {
             return false;
         }
         let (mut goes_on, mut twins, mut clashes) = (false, 0, 0);
         context.untabled.clear();
-        for command in commands.enabled(state, &mut context.enabled) {
+        for &number in commands.enabled(state, &mut context.enabled) {
+            let (joined, label) = &usual[number as usize];
+            if let Some(next) = commands.fire_joined(joined, state) {
+                goes_on = true;
+                out.edge(*label, next);
+                continue;
+            }
+            let command = &commands.all()[number as usize];
             let Some(label) = command.label else { return false };
             let step = layout.reference.step(label, state);
             if step.is_none() && command.is_given {
@@ -184,7 +204,7 @@ impl<'a, const N: usize> Product<'a, N> {
 
     fn state(&self, situation: &Situation, words: &mut Vec<u32>) -> State<N> {
         let mut state = [0; N];
-        if let (Some((layout, _)), Phase::Conforming, [marking], [position]) =
+        if let (Some(Packed { layout, .. }), Phase::Conforming, [marking], [position]) =
             (&self.packed, situation.phase, &situation.markings[..], &situation.positions[..])
             && layout.design.pack(marking, &mut state)
         {
@@ -198,7 +218,7 @@ impl<'a, const N: usize> Product<'a, N> {
 
     fn situation(&self, state: &State<N>) -> Situation {
         match &self.packed {
-            Some((layout, _)) if state[0] & INTERNED == 0 => Situation {
+            Some(Packed { layout, .. }) if state[0] & INTERNED == 0 => Situation {
                 phase: Phase::Conforming,
                 markings: vec![layout.design.unpack(state)],
                 positions: vec![layout.reference.unpack(state)],
@@ -212,7 +232,7 @@ impl<const N: usize> Space<N> for Product<'_, N> {
     type Context = Context<N>;
 
     fn context(&self) -> Context<N> {
-        let enabled = self.packed.as_ref().map(|(_, commands)| commands.buffer()).unwrap_or_default();
+        let enabled = self.packed.as_ref().map(|packed| packed.commands.buffer()).unwrap_or_default();
         Context {
             scratch: self.judge.machine.stepper.scratch(self.effort_of_one_step),
             enabled,
