@@ -2,10 +2,12 @@
 
 mod agent;
 mod block;
+mod net;
 mod reference;
 
 pub use agent::{Agent, Belief, Plan, Start, Statement};
 pub use block::{Block, Shape, Step, leaves};
+pub use net::{NetPlace, NetTransition, PetriNet};
 pub use reference::{Entry, Goal, Occurrence, Reference, ReferenceKind, Refinement, Repetition};
 
 use crate::source::{Name, Names, Span};

@@ -1,8 +1,10 @@
 //! What a check found, as plain data.
 
+mod exploration;
 mod fault;
 
 pub use crate::engine::Count;
+pub use exploration::{Exploration, Extent};
 pub use fault::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
 
 use std::time::Duration;
@@ -25,6 +27,7 @@ pub enum Verdict {
 
 /// What came of checking a design against one reference, with one binding of roles to agents.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The reference's name.
     pub name: String,
@@ -133,6 +136,7 @@ pub struct Warning {
 /// The kinds of warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum WarningKind {
     /// Some flows of the reference are taken by no run.
     Uncovered,
@@ -152,6 +156,7 @@ pub enum WarningKind {
 
 /// What a check cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Stats {
     /// States of the product of design and reference.
     pub states: u64,
