@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::builder::Builder;
+use super::decode::BadBytes;
 use super::{auml, mas, pdt};
 use crate::source::{Diagnostic, FileId, Sources};
 
@@ -18,6 +19,10 @@ const EXTENSIONS: &[(&str, Format)] = &[("mas", Format::Mas), ("auml", Format::A
 impl Format {
     pub fn of(path: &Path) -> Result<Self, Diagnostic> {
         let extension = path.extension().unwrap_or_default();
+        if extension.eq_ignore_ascii_case("pnml") {
+            let error = Diagnostic::new(format!("{} is a Petri net, not a design", path.display()));
+            return Err(error.help(format!("run `plancheck explore {}`", path.display())));
+        }
         let known = EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
         known.map(|&(_, format)| format).ok_or_else(|| {
             Diagnostic::new(format!("{} is not a kind of file that plancheck reads", path.display())).help(Self::help())
@@ -31,8 +36,8 @@ impl Format {
     }
 
     /// PDT saves in the platform's code page without saying which, and its users cannot help that.
-    pub fn bears_bad_bytes(self) -> bool {
-        self == Format::Pdt
+    pub fn bad_bytes(self) -> BadBytes {
+        if self == Format::Pdt { BadBytes::Replace } else { BadBytes::Refuse }
     }
 
     pub fn read(self, sources: &Sources, file: FileId, builder: &mut Builder) {

@@ -1,4 +1,4 @@
-//! One module for each file format, each giving a [`Design`].
+//! One module for each file format, each giving a [`Design`], or for PNML a [net](net()).
 //!
 //! A format's reader only translates. It hands declarations to one builder, which merges those of all files, and the
 //! whole is then validated once, whatever the formats were.
@@ -15,21 +15,25 @@
 
 mod auml;
 mod builder;
+mod decode;
 mod disk;
 mod errors;
 mod format;
 pub mod limits;
 mod mas;
 mod pdt;
+mod pnml;
 mod validate;
+mod xml;
 
 use std::fmt;
 use std::path::Path;
 
 use crate::model::Design;
-use crate::source::{Diagnostic, Sources, Span};
+use crate::source::{Diagnostic, Sources};
 use builder::Builder;
 use format::Format;
+pub use pnml::{NetInput, net, net_text};
 
 /// A design, and the files that it was read from.
 #[derive(Debug)]
@@ -42,7 +46,7 @@ pub struct Input {
     pub notes: Vec<Diagnostic>,
 }
 
-/// Why the files make no design. It displays as one `file:line:column: message` line for each error.
+/// Why the files make no design, or no net. It displays as one `file:line:column: message` line for each error.
 #[derive(Debug)]
 pub struct BadInput {
     /// The text that the errors point into.
@@ -105,23 +109,8 @@ impl Reading {
     }
 
     fn add(&mut self, path: &str, format: Format, bytes: &[u8]) -> Result<(), Diagnostic> {
-        if bytes.len() > limits::FILE_BYTES {
-            let most = limits::FILE_BYTES >> 20;
-            return Err(Diagnostic::new(format!("{path} is larger than the limit of {most} MiB")));
-        }
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let damage = text.match_indices(char::REPLACEMENT_CHARACTER).next().filter(|_| malformed);
-        let damage = damage.map(|(at, mark)| at..at + mark.len());
-        let file = self.sources.add(path, text);
-        if let Some(range) = damage {
-            let invalid = format!("this file is not valid {}", encoding.name());
-            let first = Span::new(file, range);
-            if !format.bears_bad_bytes() {
-                let error = Diagnostic::new(invalid).at(first, "the first byte that cannot be read");
-                return Err(error.help("save the file as UTF-8".to_owned()));
-            }
-            self.builder.note(Diagnostic::new(format!("{invalid}, so some letters read as `\u{fffd}`")).at(first, ""));
-        }
+        let (file, note) = decode::add(&mut self.sources, path, bytes, format.bad_bytes())?;
+        note.into_iter().for_each(|note| self.builder.note(note));
         format.read(&self.sources, file, &mut self.builder);
         Ok(())
     }

@@ -6,6 +6,7 @@ mod jumps;
 mod manual;
 mod mas;
 mod pdt;
+mod pnml;
 mod project;
 mod robustness;
 mod show;

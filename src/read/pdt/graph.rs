@@ -1,33 +1,12 @@
 //! The object graph that a `.pd` file's XML encodes. Nothing here recurses, so depth costs no stack.
 
 use ahash::{AHashMap, AHashSet};
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::{Document, Node};
 
 use super::text::Text;
 use crate::read::errors::quote;
-use crate::read::limits;
+use crate::read::xml;
 use crate::source::{Diagnostic, FileId, Span};
-
-pub(super) fn parse(file: FileId, text: &str) -> Result<Document<'_>, Diagnostic> {
-    let options = ParsingOptions { nodes_limit: limits::XML_NODES, ..ParsingOptions::default() };
-    Document::parse_with_options(text, options).map_err(|error| {
-        use roxmltree::Error::{NodesLimitReached, UnclosedRootNode, UnexpectedEndOfStream};
-        let (message, offset) = match error {
-            NodesLimitReached => (format!("this file has more than the limit of {} XML nodes", limits::XML_NODES), 0),
-            UnclosedRootNode | UnexpectedEndOfStream => ("this file is cut short".to_owned(), text.trim_end().len()),
-            _ => {
-                let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
-                (format!("this file is not well-formed XML: {cause}"), offset_of(error.pos(), text))
-            }
-        };
-        Diagnostic::new(message).at(Span::new(file, offset..offset), "")
-    })
-}
-
-fn offset_of(position: roxmltree::TextPos, text: &str) -> usize {
-    let line_start: usize = text.split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();
-    line_start + text[line_start..].chars().take(position.col as usize - 1).map(char::len_utf8).sum::<usize>()
-}
 
 /// An object's identity.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,7 +49,7 @@ impl<'a> Graph<'a> {
             projects.filter(|&it| self.kind(it) == "PrometheusProject").flat_map(|it| self.list(it, "model"));
         models.next().ok_or_else(|| {
             Diagnostic::new("this is not a project of the Prometheus Design Tool")
-                .at(self.tag(self.root), "expected `<jacob>`, holding a `PrometheusProject` with a `model`")
+                .at(xml::tag(self.file, self.root), "expected `<jacob>`, holding a `PrometheusProject` with a `model`")
         })
     }
 
@@ -80,7 +59,7 @@ impl<'a> Graph<'a> {
 
     /// The start of the element that defines the object.
     pub fn span(&self, object: Object) -> Span {
-        self.tag(self.objects[object.0].element)
+        xml::tag(self.file, self.objects[object.0].element)
     }
 
     /// The objects in a field, whether it holds a list, one object or nothing.
@@ -112,13 +91,8 @@ impl<'a> Graph<'a> {
         self.by_id.get(element.attribute("id").or_else(|| element.attribute("ref"))?).copied()
     }
 
-    fn tag(&self, element: Node) -> Span {
-        let start = element.range().start;
-        Span::new(self.file, start..start + '<'.len_utf8() + element.tag_name().name().len())
-    }
-
     fn damaged(&self, element: Node, how: &str) -> Diagnostic {
-        Diagnostic::new(format!("this project is damaged: {how}")).at(self.tag(element), "")
+        Diagnostic::new(format!("this project is damaged: {how}")).at(xml::tag(self.file, element), "")
     }
 }
 

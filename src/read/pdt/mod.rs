@@ -15,6 +15,7 @@ mod text;
 use ahash::AHashSet;
 
 use super::builder::Builder;
+use super::xml;
 use crate::source::{Diagnostic, FileId};
 use graph::Graph;
 use project::Project;
@@ -26,7 +27,7 @@ pub(super) fn read(file: FileId, text: &str, builder: &mut Builder) {
 }
 
 fn translate(file: FileId, text: &str, builder: &mut Builder) -> Result<(), Diagnostic> {
-    let document = graph::parse(file, text)?;
+    let document = xml::parse(file, text)?;
     let graph = Graph::new(file, &document)?;
     let project = Project::new(&graph, builder)?;
     declare_outside(&project, builder);
