@@ -42,6 +42,7 @@
 
 pub mod conformance;
 pub mod engine;
+pub mod explore;
 pub mod generate;
 pub mod job;
 pub mod model;

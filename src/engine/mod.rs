@@ -5,6 +5,7 @@
 
 mod count;
 mod cycles;
+mod flood;
 mod layered;
 mod probe;
 mod progress;
@@ -18,6 +19,7 @@ mod tests;
 mod trail;
 
 pub use count::Count;
+pub use flood::Flood;
 pub use probe::{Probe, probe};
 pub use progress::Progress;
 pub use space::{Class, Label, Space, State, Successors, TRAPPED};

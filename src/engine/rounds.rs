@@ -19,12 +19,15 @@ const LARGEST_CHUNK: usize = 256;
 const WAVE_PER_THREAD: usize = 8192;
 /// A layer gets a shard for so many states, until each thread has enough to steal from.
 const STATES_PER_SHARD: usize = 512;
+const FEWEST_SHARDS: usize = 16;
 const MOST_SHARDS: usize = 256;
 
 /// What flows along the edges: each state has a weight, made from those of its predecessors in the layer before.
 pub(super) trait Weigh: Sync {
     /// Whether the states get weights, or only the endings.
     const FLOWS: bool = true;
+    /// Whether a state's weight is the label that it was reached by. The labels met are then not recorded.
+    const IS_ARRIVAL: bool = false;
 
     /// The words in a weight of the next layer. A new weight is all zeros.
     fn width(&self) -> usize;
@@ -89,15 +92,28 @@ pub(super) struct Rounds<'a, S: Space<N>, const N: usize> {
 impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
     /// Starts with the initial state, whose weight is the one word `weight`.
     pub fn new(space: &'a S, weight: u64, traps: Traps<'a, N>, progress: &'a Progress) -> Self {
+        Self::storing(space, weight, traps, progress, |shard, initial| shard.insert(initial, |note, _| *note = 1))
+    }
+
+    /// If states are kept, `store` prepares each shard, and is given the initial state for the one that owns it.
+    pub fn storing(
+        space: &'a S,
+        weight: u64,
+        traps: Traps<'a, N>,
+        progress: &'a Progress,
+        store: impl Fn(&mut Shard<N>, &[Edge<N>]),
+    ) -> Self {
         let threads = rayon::current_num_threads();
         let initial = space.initial();
         let keeps_states = !space.is_layered();
         let mut shards = Vec::new();
         if keeps_states {
-            shards.resize_with(most_shards(threads, 64), Shard::default);
+            shards.resize_with(most_shards(threads), Shard::default);
             let owner = hash(&initial) as usize & (shards.len() - 1);
-            shards[owner].insert(&[Edge { to: initial, from: 0, label: 0 }], |note, _| *note = 1);
-            shards[owner].end_round();
+            for (at, shard) in shards.iter_mut().enumerate() {
+                store(shard, (at == owner).then_some(Edge { to: initial, from: 0, label: 0 }).as_slice());
+                shard.end_round();
+            }
         }
         let worker = || Worker {
             context: None,
@@ -116,7 +132,7 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
     pub fn advance<W: Weigh>(&mut self, weigh: &W) -> Option<Round> {
         let states = self.layer.states.len();
         if !self.keeps_states {
-            let shards = (states / STATES_PER_SHARD).next_power_of_two().min(most_shards(self.workers.len(), 8));
+            let shards = (states / STATES_PER_SHARD).next_power_of_two().min(most_shards(self.workers.len()));
             self.shards.resize_with(shards, Shard::default);
             let clear = |shard: &mut Shard<N>| shard.clear(states / shards);
             if shards == 1 {
@@ -153,7 +169,15 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         self.shards
     }
 
-    fn expand(&self, first: usize, end: usize, weigh: &impl Weigh) {
+    pub fn owner(&self, state: &State<N>) -> &Shard<N> {
+        &self.shards[hash(state) as usize & (self.shards.len() - 1)]
+    }
+
+    pub fn contexts(&mut self) -> impl Iterator<Item = &mut S::Context> {
+        self.workers.iter_mut().filter_map(|worker| own(worker).context.as_mut())
+    }
+
+    fn expand<W: Weigh>(&self, first: usize, end: usize, weigh: &W) {
         let states = &self.layer.states[first..end];
         let sources = self.layer.weights_from(first);
         let expand_chunk = |offset: usize, chunk: &[State<N>]| {
@@ -162,11 +186,17 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
             }
             let worker = &mut *this_thread(&self.workers);
             let context = worker.context.get_or_insert_with(|| self.space.context());
+            if W::IS_ARRIVAL {
+                sources.words[offset..][..chunk.len()].clone_into(&mut worker.successors.arrivals);
+            }
             worker.successors.expand(self.space, context, chunk, offset);
             if let Some(is_trapped) = self.traps {
                 worker.successors.end_at_traps(is_trapped);
             }
             worker.route(self.shards.len());
+            if !W::IS_ARRIVAL {
+                worker.record_labels();
+            }
             let add = |weights: &mut [u64], arrivals: &[Arrival]| weigh.add(weights, arrivals, sources);
             worker.endings.weigh(&worker.successors.endings, weigh.width(), add);
             self.progress.add(chunk.len());
@@ -231,6 +261,11 @@ impl<C, const N: usize> Worker<C, N> {
         self.routed.resize_with(shards, Vec::new);
         for edge in &self.successors.edges {
             self.routed[hash(&edge.to) as usize & (shards - 1)].push(*edge);
+        }
+    }
+
+    fn record_labels(&mut self) {
+        for edge in &self.successors.edges {
             if !self.seen_labels.contains(edge.label as usize) {
                 self.seen_labels.insert(edge.label as usize);
                 self.new_labels.push(edge.label as usize);
@@ -239,8 +274,8 @@ impl<C, const N: usize> Worker<C, N> {
     }
 }
 
-fn most_shards(threads: usize, at_least: usize) -> usize {
-    (threads * 4).next_power_of_two().clamp(at_least, MOST_SHARDS)
+fn most_shards(threads: usize) -> usize {
+    (threads * 4).next_power_of_two().clamp(FEWEST_SHARDS, MOST_SHARDS)
 }
 
 /// This thread's element of a list that has one for each thread of the pool, so the lock is never contended.

@@ -18,7 +18,7 @@ pub(super) fn hash<const N: usize>(state: &State<N>) -> u64 {
 /// Edges whose cells are worked out together.
 const BATCH: usize = 256;
 /// A cell is fetched so many edges before it is needed.
-const LOOKAHEAD: usize = 24;
+const LOOKAHEAD: usize = 16;
 const FEWEST_CELLS: usize = 8;
 
 /// An edge into a state that is fresh in its shard.
@@ -32,8 +32,10 @@ pub(super) struct Arrival {
 
 #[derive(Default)]
 pub(super) struct Shard<const N: usize> {
-    /// Each cell is a state, or zeros, and then one word of note.
+    /// Each cell is a state, or zeros. One word of note follows it, unless it has a tag.
     words: Vec<u64>,
+    /// The bits of a state's first word that hold its tag.
+    tag_bits: u64,
     cells: usize,
     len: usize,
     /// The states added in this round, in order of arrival.
@@ -44,6 +46,11 @@ pub(super) struct Shard<const N: usize> {
 
 impl<const N: usize> Shard<N> {
     const STRIDE: usize = N + 1;
+
+    /// A shard for [`Self::insert_tagged`] and [`Self::tag`] only.
+    pub fn tagged(tag_bits: u64) -> Self {
+        Self { tag_bits, ..Self::default() }
+    }
 
     /// Forgets every state, and makes room for about `expected` new ones.
     pub fn clear(&mut self, expected: usize) {
@@ -62,26 +69,56 @@ impl<const N: usize> Shard<N> {
     /// Adds the target of each edge if it is new, with a note of zero, and lets `note` change its note.
     #[inline(always)]
     pub fn insert(&mut self, edges: &[Edge<N>], mut note: impl FnMut(&mut u64, &Edge<N>)) {
-        let mut homes = [0; BATCH + LOOKAHEAD];
+        self.insert_with(edges, Self::STRIDE, 0, |cell, edge, _| {
+            cell[..N].copy_from_slice(&edge.to);
+            note(&mut cell[N], edge);
+        });
+    }
+
+    /// Adds the target of each edge if it is new, with this tag, and with the edge's label as its weight.
+    pub fn insert_tagged(&mut self, edges: &[Edge<N>], tag: u64) {
+        self.insert_with(edges, N, self.tag_bits, |cell, edge, is_new| {
+            cell[0] = std::hint::select_unpredictable(is_new, edge.to[0] | tag, cell[0]);
+            cell[1..].copy_from_slice(&edge.to[1..]);
+        });
+    }
+
+    /// Whether a state is new cannot be predicted, so `write` should do the same in both cases.
+    #[inline(always)]
+    fn insert_with(
+        &mut self,
+        edges: &[Edge<N>],
+        stride: usize,
+        tag_bits: u64,
+        mut write: impl FnMut(&mut [u64], &Edge<N>, bool),
+    ) {
         for batch in edges.chunks(BATCH) {
             if (self.len + batch.len()) * 5 > self.cells * 4 {
-                self.grow(self.len + batch.len());
+                self.grow(self.len + batch.len(), stride);
             }
             let (words, cells) = (&mut self.words[..], self.cells);
-            homes.iter_mut().zip(batch).for_each(|(at, edge)| *at = home(&edge.to, cells) * Self::STRIDE);
-            homes[..LOOKAHEAD.min(batch.len())].iter().for_each(|&at| prefetch(words, at, Self::STRIDE));
+            let fetch = |words: &[u64], edge: &Edge<N>| {
+                let at = home(&edge.to, cells) * stride;
+                prefetch(words, at);
+                at
+            };
+            let mut homes = [0; LOOKAHEAD];
+            homes.iter_mut().zip(batch).for_each(|(at, edge)| *at = fetch(words, edge));
             let (mut new, mut added) = ([0u8; BATCH], 0);
             for (number, edge) in batch.iter().enumerate() {
-                prefetch(words, homes[number + LOOKAHEAD], Self::STRIDE);
-                let (at, is_new) = find(words, homes[number], Self::STRIDE, &edge.to);
-                // Whether a state is new cannot be predicted, so both cases do the same.
-                let cell = &mut words[at..at + Self::STRIDE];
-                cell[..N].copy_from_slice(&edge.to);
-                note(&mut cell[N], edge);
+                let (at, is_new) = find(words, homes[number % LOOKAHEAD], stride, tag_bits, &edge.to);
+                if let Some(later) = batch.get(number + LOOKAHEAD) {
+                    homes[number % LOOKAHEAD] = fetch(words, later);
+                }
+                write(&mut words[at..at + stride], edge, is_new);
                 new[added % BATCH] = number as u8;
                 added += usize::from(is_new);
             }
-            self.fresh.extend(new[..added].iter().map(|&number| batch[usize::from(number)].to));
+            let new = || new[..added].iter().map(|&number| &batch[usize::from(number)]);
+            self.fresh.extend(new().map(|edge| edge.to));
+            if stride == N {
+                self.weights.extend(new().map(|edge| u64::from(edge.label)));
+            }
             self.len += added;
         }
     }
@@ -106,7 +143,7 @@ impl<const N: usize> Shard<N> {
 
     /// The cell of a state that the shard holds. It stays the same until the next insertion.
     pub fn cell(&self, state: &State<N>) -> usize {
-        let (at, is_new) = find(&self.words, home(state, self.cells) * Self::STRIDE, Self::STRIDE, state);
+        let (at, is_new) = find(&self.words, home(state, self.cells) * Self::STRIDE, Self::STRIDE, 0, state);
         assert!(!is_new, "successors are the same in every pass");
         at / Self::STRIDE
     }
@@ -120,18 +157,57 @@ impl<const N: usize> Shard<N> {
         self.words[cell * Self::STRIDE..].first_chunk().filter(|state| !is_empty(state))
     }
 
+    /// The tag of a state, or zero if the shard does not hold it.
+    pub fn tag(&self, state: &State<N>) -> u64 {
+        let at = (self.cells > 0).then(|| find(&self.words, home(state, self.cells) * N, N, self.tag_bits, state).0);
+        at.map_or(0, |at| self.words[at] & self.tag_bits)
+    }
+
+    /// Grows in place, so that two tables are never held at once.
+    ///
+    /// Cells are nearly in the order of their hashes, and a state's home only moves up. So, from the last cell down,
+    /// nearly every state moves into the part that is done. The few others are put back at the end.
     #[inline(never)]
-    fn grow(&mut self, states: usize) {
-        self.cells = states * 2;
-        let old = std::mem::replace(&mut self.words, vec![0; self.cells * Self::STRIDE]);
-        // Cells are in the order of their hashes, so this writes the new table from front to back.
-        for cell in old.chunks_exact(Self::STRIDE) {
-            if let Some(state) = cell.first_chunk::<N>().filter(|state| !is_empty(state)) {
-                let (at, _) = find(&self.words, home(state, self.cells) * Self::STRIDE, Self::STRIDE, state);
-                self.words[at..at + Self::STRIDE].copy_from_slice(cell);
+    fn grow(&mut self, states: usize, stride: usize) {
+        let (old_end, cells, tag_bits) = (self.words.len(), states * 2, self.tag_bits);
+        self.words.reserve_exact(cells * stride - old_end);
+        self.words.resize(cells * stride, 0);
+        self.cells = cells;
+        let words = &mut self.words[..];
+        let untagged =
+            |cell: &[u64]| -> State<N> { std::array::from_fn(|at| cell[at] & if at == 0 { !tag_bits } else { !0 }) };
+        let mut held_back = Vec::new();
+        for from in (0..old_end).step_by(stride).rev() {
+            let state: State<N> = std::array::from_fn(|at| words[from + at]);
+            if is_empty(&state) {
+                continue;
+            }
+            let note = words[from + stride - 1];
+            words[from..from + N].fill(0);
+            words[from + stride - 1] = 0;
+            let first = home(&untagged(&state), cells) * stride;
+            match Some(first).filter(|&first| first >= from).map(|first| first_empty::<N>(words, first, stride)) {
+                Some(to) if to >= first => put(words, to, stride, &state, note),
+                _ => held_back.push((state, note)),
             }
         }
+        for (state, note) in held_back {
+            let to = first_empty::<N>(words, home(&untagged(&state), cells) * stride, stride);
+            put(words, to, stride, &state, note);
+        }
     }
+}
+
+/// `last` is the cell's last word: its note, or else the state's own.
+#[inline(always)]
+fn put<const N: usize>(words: &mut [u64], at: usize, stride: usize, state: &State<N>, last: u64) {
+    words[at..at + N].copy_from_slice(state);
+    words[at + stride - 1] = last;
+}
+
+#[inline(always)]
+fn first_empty<const N: usize>(words: &[u64], at: usize, stride: usize) -> usize {
+    find(words, at, stride, 0, &[0; N]).0
 }
 
 #[inline]
@@ -141,11 +217,12 @@ fn home<const N: usize>(state: &State<N>, cells: usize) -> usize {
 
 /// The first cell from the word `at` on that holds `state` or is empty, and whether it is empty.
 #[inline(always)]
-fn find<const N: usize>(words: &[u64], mut at: usize, stride: usize, state: &State<N>) -> (usize, bool) {
+fn find<const N: usize>(words: &[u64], mut at: usize, stride: usize, tag_bits: u64, state: &State<N>) -> (usize, bool) {
     loop {
         let cell = &words[at..at + N];
+        let first = (cell[0], (cell[0] ^ state[0]) & !tag_bits);
         let (bits, differences) =
-            (0..N).fold((0, 0), |all, word| (all.0 | cell[word], all.1 | (cell[word] ^ state[word])));
+            (1..N).fold(first, |all, word| (all.0 | cell[word], all.1 | (cell[word] ^ state[word])));
         // One comparison for both, so that only a collision is a branch to predict.
         if std::hint::black_box(bits.min(differences)) == 0 {
             return (at, bits == 0);
@@ -159,15 +236,15 @@ fn is_empty<const N: usize>(state: &State<N>) -> bool {
     state.iter().fold(0, |all, word| all | word) == 0
 }
 
-/// Asks for the cache lines at both ends of a cell.
+/// Asks for the memory at a cell and a little after it, where a search that collides goes on.
 #[inline(always)]
-fn prefetch(words: &[u64], at: usize, stride: usize) {
+fn prefetch(words: &[u64], at: usize) {
     #[cfg(target_arch = "x86_64")]
-    for word in [at, at + stride - 1].into_iter().take(stride) {
+    for word in [at, at + 4] {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 has SSE, and a prefetch reads nothing and cannot fault, whatever its address.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().wrapping_add(word).cast()) };
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (words, at, stride);
+    let _ = (words, at);
 }

@@ -81,6 +81,9 @@ pub struct Successors<const N: usize> {
     pub(super) endings: Vec<Edge<N>>,
     from: u32,
     first_edge: usize,
+    /// For each state to expand, the label that it was reached by, where the search tells.
+    pub(super) arrivals: Vec<u64>,
+    arrival: Label,
 }
 
 impl<const N: usize> Successors<N> {
@@ -93,6 +96,13 @@ impl<const N: usize> Successors<N> {
     /// Says that a run ends here, or after one more `label` that leads to no state.
     pub fn ending(&mut self, class: Class, label: Option<Label>) {
         self.endings.push(Edge::ending(class, self.from, label.unwrap_or(NO_LABEL)));
+    }
+
+    /// A label by which this state was reached from the layer before. Only a [`Flood`](super::Flood) tells it.
+    /// Where none is told, it is above every label.
+    #[inline]
+    pub fn arrival(&self) -> Label {
+        self.arrival
     }
 
     /// Takes back the edges given for this state.
@@ -113,6 +123,7 @@ impl<const N: usize> Successors<N> {
         self.endings.clear();
         for (from, state) in (first as u32..).zip(states) {
             (self.from, self.first_edge) = (from, self.edges.len());
+            self.arrival = self.arrivals.get(from as usize - first).map_or(NO_LABEL, |&label| label as Label);
             space.successors(context, state, self);
         }
     }

@@ -1,0 +1,166 @@
+//! The markings of a net, as a space for the engine.
+
+use super::firing::Firing;
+use super::layout::{Content, Layout};
+use super::sieve::{BLOCK, Scratch, Sieve};
+use super::{Misfit, effect, initial};
+use crate::engine::{Space, State, Successors};
+use crate::model::{NetTransition, PetriNet};
+
+/// What a transition does to the stored words.
+struct Change<const N: usize> {
+    takes: State<N>,
+    gives: State<N>,
+    /// The groups that it puts a token into, which must have none left.
+    fills: State<N>,
+    others_below: u64,
+}
+
+pub(super) struct Markings<'a, const N: usize> {
+    initial: State<N>,
+    sieve: Sieve,
+    firing: Firing<'a>,
+    changes: Vec<Change<N>>,
+    /// The bit above each count. A carry into one is an overflow.
+    edges_of_counts: State<N>,
+}
+
+/// What has been seen of some markings. It does not depend on their order.
+#[derive(Clone, Copy)]
+pub(super) struct Tally<const N: usize> {
+    pub edges: u64,
+    pub max_place: u64,
+    /// The most tokens in a marking, and the greatest state that has them.
+    pub fullest: (u128, State<N>),
+    /// The greatest state that enables nothing.
+    pub deadlock: Option<State<N>>,
+    bits: State<N>,
+    carries: State<N>,
+    clashes: State<N>,
+}
+
+pub(super) struct Context<const N: usize> {
+    pub tally: Tally<N>,
+    scratch: Scratch,
+}
+
+impl<'a, const N: usize> Markings<'a, N> {
+    pub fn new(net: &'a PetriNet, layout: &Layout) -> Self {
+        let firing = Firing::new(net);
+        let change = |(transition, &others_below): (&&NetTransition, &u64)| {
+            let mut it = Change { takes: [0; N], gives: [0; N], fills: [0; N], others_below };
+            for (place, change) in effect(transition) {
+                let Some((slot, value)) = layout.homes[place] else { continue };
+                let (field, amount) = (layout.stored[slot].field, value.wrapping_mul(change.unsigned_abs() as u64));
+                field.add(if change < 0 { &mut it.takes } else { &mut it.gives }, amount);
+                if change > 0 && matches!(layout.stored[slot].content, Content::OneOf(_)) {
+                    field.add(&mut it.fills, field.max);
+                }
+            }
+            it
+        };
+        let mut edges_of_counts = [0; N];
+        for slot in layout.stored.iter().filter(|slot| matches!(slot.content, Content::Count(_))) {
+            slot.field.add(&mut edges_of_counts, slot.field.max + 1);
+        }
+        Self {
+            initial: layout.pack(&initial(net)).expect("a guess has room for the initial marking"),
+            sieve: Sieve::new(net, layout, &firing.order, N),
+            changes: firing.order.iter().zip(&firing.others_below).map(change).collect(),
+            firing,
+            edges_of_counts,
+        }
+    }
+}
+
+impl<const N: usize> Space<N> for Markings<'_, N> {
+    type Context = Context<N>;
+
+    fn context(&self) -> Context<N> {
+        Context { tally: Tally::default(), scratch: self.sieve.scratch(N) }
+    }
+
+    fn initial(&self) -> State<N> {
+        self.initial
+    }
+
+    fn labels(&self) -> usize {
+        self.changes.len()
+    }
+
+    /// A successor that does not fit is given all the same. The tally shows it, and the search is then thrown away.
+    #[inline]
+    fn successors(&self, Context { tally, scratch }: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) {
+        let (tokens, max_place) = self.sieve.read(state, scratch);
+        let (mut edges, mut carries, mut clashes) = (0, [0; N], [0; N]);
+        for (block, (enabled, awake)) in self.sieve.enabled(scratch).zip(self.firing.awake(out.arrival())).enumerate() {
+            let words = (self.changes.len() - block * BLOCK).div_ceil(64);
+            for (word, (enabled, awake)) in enabled.into_iter().zip(awake).enumerate().take(words) {
+                edges += enabled.count_ones();
+                let mut to_fire = enabled & awake;
+                while to_fire != 0 {
+                    let label = block * BLOCK + word * 64 + to_fire.ilog2() as usize;
+                    let change = &self.changes[label];
+                    to_fire &= change.others_below;
+                    let next = std::array::from_fn(|at| {
+                        let left = state[at].wrapping_sub(change.takes[at]);
+                        let next = left.wrapping_add(change.gives[at]);
+                        carries[at] |= left ^ change.gives[at] ^ next;
+                        clashes[at] |= left & change.fills[at];
+                        next
+                    });
+                    out.edge(label as u32, next);
+                }
+            }
+        }
+        tally.edges += u64::from(edges);
+        tally.max_place = tally.max_place.max(max_place);
+        if edges == 0 {
+            tally.deadlock = tally.deadlock.max(Some(*state));
+        }
+        if (tokens, state) > (tally.fullest.0, &tally.fullest.1) {
+            tally.fullest = (tokens, *state);
+        }
+        for at in 0..N {
+            tally.bits[at] |= state[at];
+            tally.carries[at] |= carries[at] & self.edges_of_counts[at];
+            tally.clashes[at] |= clashes[at];
+        }
+    }
+}
+
+impl<const N: usize> Default for Tally<N> {
+    fn default() -> Self {
+        Self {
+            edges: 0,
+            max_place: 0,
+            fullest: (0, [0; N]),
+            deadlock: None,
+            bits: [0; N],
+            carries: [0; N],
+            clashes: [0; N],
+        }
+    }
+}
+
+impl<const N: usize> Tally<N> {
+    pub fn absorb(&mut self, other: Self) {
+        self.edges += other.edges;
+        self.max_place = self.max_place.max(other.max_place);
+        self.fullest = self.fullest.max(other.fullest);
+        self.deadlock = self.deadlock.max(other.deadlock);
+        for at in 0..N {
+            self.bits[at] |= other.bits[at];
+            self.carries[at] |= other.carries[at];
+            self.clashes[at] |= other.clashes[at];
+        }
+    }
+
+    pub fn misfit(&self) -> Option<Misfit> {
+        (self.carries != [0; N] || self.clashes != [0; N]).then(|| Misfit {
+            bits: self.bits.into(),
+            carries: self.carries.into(),
+            clashes: self.clashes.into(),
+        })
+    }
+}
