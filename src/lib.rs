@@ -46,11 +46,11 @@ pub mod explore;
 pub mod generate;
 pub mod job;
 pub mod model;
-pub mod monitor;
+mod monitor;
 pub mod outcome;
 pub mod read;
 pub mod source;
-pub mod system;
+mod system;
 pub mod write;
 
 pub use conformance::{Loops, Settings};

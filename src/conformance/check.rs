@@ -83,12 +83,7 @@ impl Check<'_> {
             let search = Search { gives_up: false, ..self.search };
             outcome.coverage =
                 Some(coverage::measure(self.judge.machine, search, &findings.reached.labels, outcome.span));
-            can_be_trapped = findings.reached.has_cycle
-                && findings.has_sets
-                && search
-                    .run(Judge { aim: Aim::Traps, ..self.judge }, self.pattern)
-                    .endings()
-                    .any(|it| it.0 == Ending::NeverEnds);
+            can_be_trapped = super::endless::can_be_trapped(self.judge, self.pattern, search, &findings);
         }
         outcome.warnings = explain::warnings(
             lowered.graph,

@@ -11,6 +11,6 @@ mod step;
 mod tests;
 
 pub use graph::Monitor;
-pub use packed::{PackedMonitor, Step};
+pub use packed::PackedMonitor;
 pub use pattern::Pattern;
-pub use step::{Move, Outlook, Position};
+pub use step::{Outlook, Position};

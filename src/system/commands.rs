@@ -125,7 +125,7 @@ impl<const N: usize> Commands<N> {
                 // A hidden step that only ends a thread helps no label.
                 Effect::Hidden if transition.outputs.is_empty() && transition.timing != Timing::Urgent => continue,
                 Effect::Opens { .. } => continue,
-                Effect::Hidden | Effect::Unbuilt => None,
+                Effect::Hidden | Effect::Unbuilt(_) => None,
             };
             let Some(guard) = guard(transition, packing) else { continue };
             let change = change(transition, packing)

@@ -22,6 +22,15 @@ const MOST_FACTORING_PASSES: usize = 64;
 
 /// Applies all rules.
 pub fn fuse(net: &mut Net) {
+    reduce(net, MOST_FACTORING_PASSES);
+}
+
+/// Applies all rules but factoring, so that a marking still tells which of two like transitions has fired.
+pub fn fuse_keeping_choices(net: &mut Net) {
+    reduce(net, 0);
+}
+
+fn reduce(net: &mut Net, factoring_passes: usize) {
     fire_early(net);
     drop_dead(net);
     let (mut factoring, mut budget) = (Factoring::default(), MOST_COPIED_TRANSITIONS + 4 * net.transitions.len());
@@ -29,7 +38,7 @@ pub fn fuse(net: &mut Net) {
     for pass in 1.. {
         put_off(net, &mut budget);
         drop_dead(net);
-        if pass > MOST_FACTORING_PASSES || net.places.len() > most_places || !factoring.apply(net) {
+        if pass > factoring_passes || net.places.len() > most_places || !factoring.apply(net) {
             break;
         }
     }

@@ -15,7 +15,7 @@ mod stepper;
 mod stubborn;
 
 pub use commands::{Command, Commands, Joined};
-pub use fuse::fuse;
+pub use fuse::{fuse, fuse_keeping_choices};
 pub use net::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition, TransitionId};
 pub use packing::{Field, FieldAllocator, Packing};
 pub use slice::slice;

@@ -41,8 +41,8 @@ pub enum Effect {
         /// Whether the environment may give the first label.
         listens: bool,
     },
-    /// The net ends here, although what it stands for goes on.
-    Unbuilt,
+    /// The net ends at this place, although what it stands for goes on.
+    Unbuilt(PlaceId),
 }
 
 /// A transition. Where threads of control pass through it, the first input becomes the first output.
@@ -161,6 +161,11 @@ impl Net {
         self.places.push(self.places[stand_in.like as usize]);
         self.stand_ins.push(stand_in);
         self.places.len() as PlaceId - 1
+    }
+
+    /// Whether transitions that look alike have been merged.
+    pub fn is_factored(&self) -> bool {
+        !self.stand_ins.is_empty()
     }
 
     fn stand_in(&self, place: PlaceId) -> Option<&StandIn> {

@@ -172,8 +172,8 @@ impl Stepper {
         let transition = self.transition(goal);
         let mut reach = |marking: &Marking, cuts: &mut Vec<Cut>| match transition.effect {
             _ if !transition.is_enabled(marking) => false,
-            Effect::Unbuilt => {
-                cuts.push(Cut::Unbuilt(transition.inputs[0]));
+            Effect::Unbuilt(place) => {
+                cuts.push(Cut::Unbuilt(place));
                 false
             }
             _ => enough(marking),

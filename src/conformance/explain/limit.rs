@@ -22,7 +22,8 @@ pub(in crate::conformance) fn limit(
     let starters =
         |plan: BodyId| Vec::from_iter(index.bodies[plan].triggers.iter().flat_map(|&it| wiring.deliverers(it)));
     let of_plan = |plan| (format!("running copies of {}", words.body(plan)), starters(plan));
-    let (what, sources) = match lowered.meanings[cuts.iter().find_map(|cut| cut.place())? as usize] {
+    let place = cuts.iter().min()?.place();
+    let (what, sources) = match place.map_or(Meaning::Other, |place| lowered.meanings[place as usize]) {
         Meaning::Unbuilt { plan, is_recursive: false, .. } => {
             let message = format!(
                 "the calls of {} and of other plans unfold to more than {MOST_PLACES} places",

@@ -140,7 +140,7 @@ impl Builder<'_, '_> {
         let entry = if is_too_deep || self.net.places.len() > self.extent.most_places {
             let is_recursive = depth > 1 || chain.len() > 1;
             let entry = self.place(Meaning::Unbuilt { plan: body, is_recursive, is_too_deep }, false);
-            self.transition(smallvec![entry], Places::new(), Effect::Unbuilt, Deed::Control);
+            self.transition(smallvec![entry], Places::new(), Effect::Unbuilt(entry), Deed::Control);
             self.standing.extend(self.graph.wiring.index.bodies[body].sites.clone().map(|site| (entry, site)));
             self.follows.extend(call.returns.map(|returns| (entry, returns)));
             entry

@@ -68,6 +68,9 @@ impl Search<'_> {
         if finish == Finish::Spent || finish == Finish::Complete && findings.cuts().any(|cut| cut == Cut::Effort) {
             let growth = findings.cuts().find(|&cut| cut != Cut::Effort).or_else(|| growth::outgrows(judge));
             return match growth {
+                Some(cut) if (self.stops_at)(cut) => {
+                    Findings { growth, reached: Reached { finish: Finish::Stopped, ..findings.reached }, ..findings }
+                }
                 Some(_) => Findings { growth, ..findings },
                 None => self.pack_and_run(judge, Limits { effort: None, ..limits }, is_layered),
             };
