@@ -185,9 +185,9 @@ fn growth_is_inconclusive_and_names_what_goes_round() {
             "the cycle through the plans `g` and `h` can pile up running copies of B's plan `q`",
         ),
         (
-            "start { send Hi to B  achieve G } plan g on G { send Ask to B  opt { achieve G }  send Ask to B }",
+            "start { send Hi to B  achieve G } plan nest on G { send Ask to B  opt { achieve G }  send Ask to B }",
             "",
-            "the cycle through A's plan `g` can pile up nested calls of A's plan `g`",
+            "the cycle through A's plan `nest` can pile up nested calls of A's plan `nest`",
         ),
     ];
     for (a, q, message) in cases {
