@@ -35,6 +35,7 @@
 //! | to | use |
 //! |---|---|
 //! | check files or text, and watch the progress | [`job`] |
+//! | explore a Petri net | [`NetJob`] |
 //! | take a result apart | [`outcome`], and [`source`] for its files and lines |
 //! | print results and diagnostics | [`Report`], or [`write`](mod@write) for a part |
 //! | read a design without checking it | [`read`], which gives a [`model`] |
@@ -54,6 +55,6 @@ mod system;
 pub mod write;
 
 pub use conformance::{Loops, Settings};
-pub use job::{Job, Report};
+pub use job::{Job, NetJob, NetReport, Report};
 pub use outcome::Verdict;
 pub use read::BadInput;

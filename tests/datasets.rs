@@ -5,7 +5,7 @@ use std::fs;
 
 use plancheck::generate::{Family, MAX_SYNTHETIC_DEPTH};
 use plancheck::outcome::{Count, FaultKind};
-use plancheck::{Job, Verdict};
+use plancheck::{Job, NetJob, Verdict};
 use serde_json::Value;
 
 fn dataset(file: &str) -> String {
@@ -15,6 +15,15 @@ fn dataset(file: &str) -> String {
 /// For each file, for each of its checks, the fields of the JSON report that must agree.
 fn expected() -> BTreeMap<String, BTreeMap<String, Value>> {
     serde_json::from_str(&dataset("expected.json")).unwrap()
+}
+
+/// The JSON of each check of a design, or of the one exploration of a net.
+fn results(path: &str) -> Vec<Value> {
+    let parsed = |json: String| serde_json::from_str::<Value>(&json).unwrap();
+    if path.ends_with(".pnml") {
+        return vec![parsed(NetJob::file(path).run().unwrap().json())];
+    }
+    parsed(Job::files([path]).run().unwrap().json())["checks"].as_array().unwrap().clone()
 }
 
 fn assert_agrees(actual: &Value, expected: &Value, path: &str) {
@@ -53,9 +62,7 @@ fn every_dataset_has_an_expected_result_and_a_row_in_the_table() {
 #[test]
 fn every_dataset_gives_its_expected_result() {
     for (file, expected_checks) in expected() {
-        let report = Job::files([format!("datasets/{file}")]).run().unwrap();
-        let json: Value = serde_json::from_str(&report.json()).unwrap();
-        let checks = json["checks"].as_array().unwrap();
+        let checks = &results(&format!("datasets/{file}"));
         assert_eq!(checks.len(), expected_checks.len(), "{file}");
         for check in checks {
             let name = check["name"].as_str().unwrap();

@@ -6,10 +6,9 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum, value_parser};
 use plancheck::{BadInput, Job, Loops, Report, Settings};
 
+use super::flags::{COST, Format, Threads};
 use super::progress::Progress;
 use super::{Exit, HELP_TEMPLATE, exit, output};
-
-const MOST_THREADS: i64 = 1024;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,9 +48,8 @@ pub struct Check {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_THREADS), help_heading = COST)]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
 
     /// How to search; `auto` picks `graph`, which explores every state
     #[arg(long, value_enum, default_value_t = Engine::Auto, help_heading = COST)]
@@ -62,8 +60,6 @@ pub struct Check {
     reduce: Reduce,
 }
 
-const COST: &str = "Options that change the cost, never an answer";
-
 fn bound_help() -> String {
     let default = Settings::DEFAULT_BOUND;
     format!("Where work can grow without end, allow this many live copies of it [default: {default}]")
@@ -73,12 +69,6 @@ fn bound_help() -> String {
 enum LoopsFlag {
     Exact,
     Once,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -107,7 +97,7 @@ impl Check {
     }
 
     fn report(&self) -> Result<Report, BadInput> {
-        let job = Job::files(&self.files).settings(self.settings()).threads(self.threads.map_or(0, usize::from));
+        let job = Job::files(&self.files).settings(self.settings()).threads(self.threads.count());
         let mut progress = Progress::default();
         self.only.iter().fold(job, Job::only).run_observed(|update| progress.update(update))
     }

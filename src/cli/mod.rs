@@ -2,6 +2,8 @@
 
 mod check;
 mod exit;
+mod explore;
+mod flags;
 mod generate;
 mod output;
 mod progress;
@@ -16,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   plancheck check design.mas                    check a design against its protocols and scenarios
   plancheck check shop.pd --only Checkout       check one protocol of a Prometheus file
+  plancheck explore net.pnml                    count the markings of a Petri net, and find a deadlock
   plancheck generate pipeline 8 8 > big.mas     make a large design to experiment with";
 
 /// Checks that the plans of a multi-agent design follow its protocols and scenarios, in every run
@@ -29,6 +32,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
+    Explore(explore::Explore),
     Generate(generate::Generate),
 }
 
@@ -36,6 +40,7 @@ pub fn run() -> Exit {
     exit::on_interrupt();
     match Cli::parse().command {
         Command::Check(check) => check.run(),
+        Command::Explore(explore) => explore.run(),
         Command::Generate(generate) => generate.run(),
     }
 }

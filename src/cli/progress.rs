@@ -63,8 +63,10 @@ fn describe(status: Status, failed: usize) -> String {
     let Status { references, finished, states, elapsed, .. } = status;
     let rate = (states as f64 / elapsed.as_secs_f64()) as u64;
     let failures = if failed == 0 { String::new() } else { format!(", {failed} failed") };
+    let checked =
+        if references == 0 { String::new() } else { format!("{finished} of {references} checked{failures}; ") };
     let (seconds, states, rate) = (elapsed.as_secs(), grouped(states), grouped(rate));
-    format!("[{seconds} s] {finished} of {references} checked{failures}; {states} states, {rate} a second")
+    format!("[{seconds} s] {checked}{states} states, {rate} a second")
 }
 
 #[cfg(test)]

@@ -1,7 +1,10 @@
-//! The library's front door: a [`Job`] does what `plancheck check` does, and gives a [`Report`].
+//! The library's front door: a [`Job`] does what `plancheck check` does, and gives a [`Report`]. A [`NetJob`]
+//! does what `plancheck explore` does.
 //!
 //! Nothing here touches the terminal.
 
+mod net;
+mod pool;
 mod report;
 mod schedule;
 mod select;
@@ -10,17 +13,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
+pub use net::{NetJob, NetReport};
 pub use report::Report;
 pub use schedule::{Status, Update};
 
 use crate::conformance::Settings;
 use crate::read::{self, BadInput, Input};
-use crate::source::{Diagnostic, Sources};
-
-/// Reading and checking recurse over nested blocks. Only the pages that are used cost memory.
-const STACK_BYTES: usize = 64 << 20;
 
 /// A design to check, and how.
 ///
@@ -92,7 +90,7 @@ impl Job {
     /// As [`Job::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
     pub fn run_observed(&self, observe: impl FnMut(Update<'_>)) -> Result<Report, BadInput> {
         let started = Instant::now();
-        let pool = self.pool()?;
+        let pool = pool::start(self.threads)?;
         let input = pool.install(|| self.read())?;
         let outcomes = match select::references(&input, &self.only) {
             Ok(references) => schedule::run(&pool, &input, &references, &self.settings, observe),
@@ -106,14 +104,5 @@ impl Job {
             Origin::Files(paths) => read::files(paths),
             Origin::Text { path, text } => read::text(path, text),
         }
-    }
-
-    fn pool(&self) -> Result<ThreadPool, BadInput> {
-        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(|error| {
-            let error = Diagnostic::new(format!("cannot start {threads} threads: {error}"))
-                .help("ask for fewer with `--threads`".to_owned());
-            BadInput { sources: Sources::default(), errors: vec![error] }
-        })
     }
 }

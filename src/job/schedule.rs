@@ -40,7 +40,7 @@ pub enum Update<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Status {
-    /// The protocols and scenarios to check.
+    /// The protocols and scenarios to check. A net has none.
     pub references: usize,
     /// Those of them that are checked.
     pub finished: usize,
@@ -61,23 +61,50 @@ pub(super) fn run(
     settings: &Settings,
     mut observe: impl FnMut(Update<'_>),
 ) -> Vec<Outcome> {
+    let work = |progress: &Progress, sender: &Sender<Checked>| {
+        check_in_batches(&Checker::new(&input.design, settings), references, progress, sender);
+    };
+    let mut checked = watch(pool, references.len(), work, |news| match news {
+        News::Progress(status) => observe(Update::Progress(status)),
+        News::Result((_, outcomes)) => {
+            outcomes.iter().for_each(|outcome| observe(Update::Finished { outcome, sources: &input.sources }));
+        }
+    });
+    checked.sort_by_key(|(position, _)| *position);
+    checked.into_iter().flat_map(|(_, outcomes)| outcomes).collect()
+}
+
+/// What [`watch`] tells of the work.
+pub(super) enum News<'a, T> {
+    Progress(Status),
+    Result(&'a T),
+}
+
+/// Runs `work` on so many `references` in `pool`, while this thread serves `hear`. Gives the results that it sent, the
+/// moment that it ends.
+pub(super) fn watch<T: Send>(
+    pool: &ThreadPool,
+    references: usize,
+    work: impl FnOnce(&Progress, &Sender<T>) + Send,
+    mut hear: impl FnMut(News<T>),
+) -> Vec<T> {
     let started = Instant::now();
     let progress = &Progress::default();
     let (sender, receiver) = mpsc::channel();
-    let mut checked: Vec<Checked> = Vec::new();
+    let mut results = Vec::new();
     pool.in_place_scope(|scope| {
-        scope.spawn(move |_| check_in_batches(&Checker::new(&input.design, settings), references, progress, &sender));
+        scope.spawn(move |_| work(progress, &sender));
         let mut next_progress = started + PROGRESS_INTERVAL;
         loop {
             match receiver.recv_timeout(next_progress.saturating_duration_since(Instant::now())) {
-                Ok((position, outcomes)) => {
-                    outcomes.iter().for_each(|outcome| observe(Update::Finished { outcome, sources: &input.sources }));
-                    checked.push((position, outcomes));
+                Ok(result) => {
+                    hear(News::Result(&result));
+                    results.push(result);
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    observe(Update::Progress(Status {
-                        references: references.len(),
-                        finished: checked.len(),
+                    hear(News::Progress(Status {
+                        references,
+                        finished: results.len(),
                         states: progress.states(),
                         elapsed: started.elapsed(),
                     }));
@@ -87,8 +114,7 @@ pub(super) fn run(
             }
         }
     });
-    checked.sort_by_key(|(position, _)| *position);
-    checked.into_iter().flat_map(|(_, outcomes)| outcomes).collect()
+    results
 }
 
 /// Small checks use all threads only side by side, but large ones side by side would add up their memory. A check's

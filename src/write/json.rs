@@ -9,13 +9,16 @@ use crate::outcome::{self, CauseKind, Count, CoverageUnit, FaultKind, Outcome, W
 use crate::source::{Diagnostic, Sources, Span};
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
 
 /// The outcomes and the readers' notes as one JSON document, ending in a line break.
 pub fn json(sources: &Sources, outcomes: &[Outcome], notes: &[Diagnostic]) -> String {
     let checks = outcomes.iter().map(|outcome| Check::new(sources, outcome)).collect();
-    let document = Document { format: FORMAT, checks, notes: Message::all(sources, notes) };
-    escape_unprintable(&serde_json::to_string_pretty(&document).expect("every key is a string")) + "\n"
+    pretty(&Document { format: FORMAT, checks, notes: Message::all(sources, notes) })
+}
+
+pub(super) fn pretty(document: &impl Serialize) -> String {
+    escape_unprintable(&serde_json::to_string_pretty(document).expect("every key is a string")) + "\n"
 }
 
 /// JSON demands escapes only below U+0020, but a terminal obeys more characters than those.
@@ -208,7 +211,7 @@ impl<'a, K> Kinded<'a, K> {
 }
 
 #[derive(Serialize)]
-struct Message<'a> {
+pub(super) struct Message<'a> {
     message: &'a str,
     help: Option<&'a str>,
     labels: Vec<Label<'a>>,
@@ -220,7 +223,7 @@ impl<'a> Message<'a> {
         Self { message: &diagnostic.message, help: diagnostic.help.as_deref(), labels: labels.collect() }
     }
 
-    fn all(sources: &'a Sources, diagnostics: &'a [Diagnostic]) -> Vec<Self> {
+    pub fn all(sources: &'a Sources, diagnostics: &'a [Diagnostic]) -> Vec<Self> {
         diagnostics.iter().map(|diagnostic| Self::new(sources, diagnostic)).collect()
     }
 }

@@ -5,16 +5,13 @@ use std::collections::BTreeSet;
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{Heading, Page};
+use super::steps::Steps;
 use crate::outcome::{Cause, Event, Fault, FaultKind, Outcome, RunStep};
 use crate::source::Label;
-use crate::write::words::{counted, grouped, kind_name, list, printable, quoted_list};
+use crate::write::words::{counted, kind_name, list, printable, quoted_list};
 
 const MOST_FAULTS: usize = 5;
 const MOST_CAUSES: usize = 3;
-
-/// A long run is shown by its opening and, as that is where it goes wrong, more of its end.
-const FIRST_STEPS: usize = 5;
-const LAST_STEPS: usize = 12;
 
 /// One overlong name must not push every step's plan off the screen.
 const WIDEST_COLUMN: usize = 70;
@@ -116,25 +113,14 @@ fn run(page: &mut Page, fault: &Fault) {
     let steps = fault.run.len();
     let title = if fault.shortest { "shortest run" } else { "run (perhaps not the shortest)" };
     page.line(&format!("  {title}:{}", if steps == 0 { " no step at all" } else { "" }));
-    // Hiding one step would save no line.
-    let hidden = if steps > FIRST_STEPS + LAST_STEPS + 1 { FIRST_STEPS..steps - LAST_STEPS } else { steps..steps };
-    let shown = || (0..hidden.start).chain(hidden.end..steps);
+    let steps = Steps::new(steps);
     let cell = |index: usize| printable(&arrow(&fault.run[index].event));
-    let column = shown().map(|index| cell(index).width()).max().unwrap_or(0).min(WIDEST_COLUMN);
-    let digits = steps.to_string().len();
-    for index in shown() {
-        if index == hidden.end {
-            page.line(&format!("    ... {} more steps", grouped(hidden.len())));
-        }
+    let column = steps.shown().map(|index| cell(index).width()).max().unwrap_or(0).min(WIDEST_COLUMN);
+    steps.write(page, fault.found.is_some(), |index| {
         let cell = cell(index);
         let padding = " ".repeat(column.saturating_sub(cell.width()));
-        let row = format!("{:>digits$}. {cell}{padding}  {}", index + 1, maker(&fault.run[index]));
-        if index + 1 == steps && fault.found.is_some() {
-            page.emphasised_line(&format!("  > {row}"));
-        } else {
-            page.line(&format!("    {row}"));
-        }
-    }
+        format!("{cell}{padding}  {}", maker(&fault.run[index]))
+    });
 }
 
 /// A token as a protocol writes it.

@@ -3,7 +3,9 @@
 mod check;
 mod excerpt;
 mod fault;
+mod net;
 mod page;
+mod steps;
 
 use std::fmt;
 use std::time::Duration;
@@ -11,6 +13,7 @@ use std::time::Duration;
 use super::words::{counted, grouped, quoted_list, verdict_name};
 use crate::outcome::{Outcome, Verdict};
 use crate::source::{Diagnostic, Sources};
+pub use net::net_text;
 use page::{Heading, Page};
 
 /// Lines for a person to read. They display plainly, and [`Text::coloured`] has them for a terminal.
@@ -65,8 +68,13 @@ pub fn text(sources: &Sources, outcomes: &[Outcome], elapsed: Duration) -> Text 
         summary(&mut page, outcomes);
     }
     let states: u64 = outcomes.iter().map(|outcome| outcome.stats.states).sum();
-    page.line(&format!("searched {} in {:.2} s", counted(&states.into(), "state"), elapsed.as_secs_f64()));
+    effort(&mut page, Some(states), elapsed);
     Text(page.finish())
+}
+
+fn effort(page: &mut Page, states: Option<u64>, elapsed: Duration) {
+    let what = states.map_or_else(|| "the net".to_owned(), |states| counted(&states.into(), "state"));
+    page.line(&format!("searched {what} in {:.2} s", elapsed.as_secs_f64()));
 }
 
 fn summary(page: &mut Page, outcomes: &[Outcome]) {

@@ -37,12 +37,16 @@ impl<'a> Heading<'a> {
     }
 
     pub fn verdict(verdict: Verdict) -> Self {
+        Self::styled_as(verdict, verdict_name(verdict))
+    }
+
+    pub fn styled_as(verdict: Verdict, word: &'a str) -> Self {
         let style = match verdict {
             Verdict::Pass => DEFAULT_NOTE_STYLE,
             Verdict::Inconclusive => DEFAULT_WARNING_STYLE,
             Verdict::Fail | Verdict::Error => DEFAULT_ERROR_STYLE,
         };
-        Self { word: verdict_name(verdict), style }
+        Self { word, style }
     }
 }
 

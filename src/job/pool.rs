@@ -1,0 +1,21 @@
+//! The threads of one job.
+
+use std::num::NonZeroUsize;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::read::BadInput;
+use crate::source::{Diagnostic, Sources};
+
+/// Reading and checking recurse over nested blocks. Only the pages that are used cost memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Starts so many threads, or else one for each core.
+pub(super) fn start(threads: Option<NonZeroUsize>) -> Result<ThreadPool, BadInput> {
+    let threads = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(|error| {
+        let error = Diagnostic::new(format!("cannot start {threads} threads: {error}"))
+            .help("ask for fewer with `--threads`".to_owned());
+        BadInput { sources: Sources::default(), errors: vec![error] }
+    })
+}

@@ -1,0 +1,42 @@
+//! A run as a numbered list. A long one loses its middle.
+
+use std::ops::Range;
+
+use super::page::Page;
+use crate::write::words::grouped;
+
+/// A long run is shown by its opening and, as that is where it goes wrong, more of its end.
+const FIRST_STEPS: usize = 5;
+const LAST_STEPS: usize = 12;
+
+pub(super) struct Steps {
+    count: usize,
+    hidden: Range<usize>,
+}
+
+impl Steps {
+    pub fn new(count: usize) -> Self {
+        // Hiding one step would save no line.
+        let hidden = if count > FIRST_STEPS + LAST_STEPS + 1 { FIRST_STEPS..count - LAST_STEPS } else { count..count };
+        Self { count, hidden }
+    }
+
+    pub fn shown(&self) -> impl Iterator<Item = usize> {
+        (0..self.hidden.start).chain(self.hidden.end..self.count)
+    }
+
+    pub fn write(&self, page: &mut Page, mark_last: bool, describe: impl Fn(usize) -> String) {
+        let digits = self.count.to_string().len();
+        for index in self.shown() {
+            if index == self.hidden.end {
+                page.line(&format!("    ... {} more steps", grouped(self.hidden.len())));
+            }
+            let row = format!("{:>digits$}. {}", index + 1, describe(index));
+            if mark_last && index + 1 == self.count {
+                page.emphasised_line(&format!("  > {row}"));
+            } else {
+                page.line(&format!("    {row}"));
+            }
+        }
+    }
+}
