@@ -1,0 +1,17 @@
+//! Judges the engine by a slow, plain interpreter, on known cases, random designs and every tiny design.
+
+mod agreement;
+mod cases;
+mod compare;
+mod designs;
+mod interpreter;
+mod known_answers;
+
+use plancheck::model::Design;
+
+fn read(text: &str) -> Design {
+    match plancheck::read::text("design.mas", text) {
+        Ok(input) => input.design,
+        Err(bad) => panic!("cannot read:\n{text}\n{bad:?}"),
+    }
+}
