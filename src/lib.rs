@@ -54,7 +54,7 @@ pub mod source;
 mod system;
 pub mod write;
 
-pub use conformance::{Loops, Settings};
+pub use conformance::{Engine, Loops, Settings};
 pub use job::{Job, NetJob, NetReport, Report};
 pub use outcome::Verdict;
 pub use read::BadInput;

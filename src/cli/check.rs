@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum, value_parser};
-use plancheck::{BadInput, Job, Loops, Report, Settings};
+use plancheck::{BadInput, Engine, Job, Loops, Report, Settings};
 
 use super::flags::{COST, Format, Threads};
 use super::progress::Progress;
@@ -51,9 +51,9 @@ pub struct Check {
     #[command(flatten)]
     threads: Threads,
 
-    /// How to search; `auto` picks `graph`, which explores every state
-    #[arg(long, value_enum, default_value_t = Engine::Auto, help_heading = COST)]
-    engine: Engine,
+    /// How to search; `auto` picks `graph`, which explores every state, while `stream` walks every run
+    #[arg(long, value_enum, default_value_t = EngineFlag::Auto, help_heading = COST)]
+    engine: EngineFlag,
 
     /// Whether to shrink the design before the search
     #[arg(long, value_enum, default_value_t = Reduce::All, help_heading = COST)]
@@ -72,9 +72,10 @@ enum LoopsFlag {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Engine {
+enum EngineFlag {
     Auto,
     Graph,
+    Stream,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -112,6 +113,10 @@ impl Check {
         settings.bound = self.bound;
         settings.prune = !self.no_prune;
         settings.reduce = self.reduce == Reduce::All;
+        settings.engine = match self.engine {
+            EngineFlag::Auto | EngineFlag::Graph => Engine::Graph,
+            EngineFlag::Stream => Engine::Stream,
+        };
         settings
     }
 }

@@ -60,13 +60,14 @@ fn log_line_is_due(last: Duration, now: Duration) -> bool {
 }
 
 fn describe(status: Status, failed: usize) -> String {
-    let Status { references, finished, states, elapsed, .. } = status;
-    let rate = (states as f64 / elapsed.as_secs_f64()) as u64;
+    let Status { references, finished, states, tokens, elapsed, .. } = status;
+    let (work, unit) = if tokens > 0 { (tokens, "tokens") } else { (states, "states") };
+    let rate = (work as f64 / elapsed.as_secs_f64()) as u64;
     let failures = if failed == 0 { String::new() } else { format!(", {failed} failed") };
     let checked =
         if references == 0 { String::new() } else { format!("{finished} of {references} checked{failures}; ") };
-    let (seconds, states, rate) = (elapsed.as_secs(), grouped(states), grouped(rate));
-    format!("[{seconds} s] {checked}{states} states, {rate} a second")
+    let (seconds, work, rate) = (elapsed.as_secs(), grouped(work), grouped(rate));
+    format!("[{seconds} s] {checked}{work} {unit}, {rate} a second")
 }
 
 #[cfg(test)]

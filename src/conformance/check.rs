@@ -6,10 +6,12 @@ use super::explain::Observed;
 use super::graph::PlanGraph;
 use super::lower::{Extent, Lowered};
 use super::search::{Aim, Ending, Findings, Judge, Machine, Search};
-use super::{Settings, coverage, explain};
+use super::searched::Searched;
+use super::{Engine, Settings, coverage, explain};
 use crate::engine::{Count, Finish, Progress};
 use crate::monitor::{Monitor, Pattern};
 use crate::outcome::{Counts, Outcome, Verdict};
+use crate::source::Diagnostic;
 use crate::system::{Cut, fuse};
 
 /// Fills in `outcome`.
@@ -31,7 +33,12 @@ pub(super) fn run(graph: &PlanGraph, settings: &Settings, progress: &Progress, o
         }
         let machine = Machine::new(&lowered, net);
         let stops_at = |cut| lowered.can_extend(cut, &extent, settings);
-        let search = Search { gives_up: settings.bound.is_none(), stops_at: &stops_at, progress };
+        let search = Search {
+            gives_up: settings.bound.is_none(),
+            stops_at: &stops_at,
+            lists: settings.engine == Engine::Stream,
+            progress,
+        };
         let check = Check {
             judge: Judge { machine: &machine, monitor: &monitor, aim: Aim::Faults },
             pattern: &pattern,
@@ -55,21 +62,21 @@ impl Check<'_> {
     /// Fills in `outcome`, or else gives the cuts that call for a larger net.
     fn conclude(&self, outcome: &mut Outcome) -> Result<(), Vec<Cut>> {
         let lowered = self.judge.machine.lowered;
-        let findings = self.find(Aim::Faults)?;
-        let mut counts: BTreeMap<Ending, Count> =
-            findings.endings().map(|(ending, count)| (ending, count.clone())).collect();
-        let mut cuts: Vec<Cut> = findings.cuts().collect();
-        let is_exact = cuts.is_empty();
-        if !self.settings.prune && is_exact && counts.keys().any(|ending| matches!(ending, Ending::Deviates(..))) {
-            let continued = self.find(Aim::Continuations)?;
-            cuts.extend(continued.cuts());
-            // A deviation after which the design never falls silent is still a fault, and keeps its own count.
-            let deviations = continued.endings().filter(|(ending, _)| matches!(ending, Ending::Deviates(..)));
-            counts.extend(deviations.map(|(ending, count)| (ending, count.clone())));
+        let mut searched = self.search_all()?;
+        let cuts = searched.cuts();
+        (outcome.stats.states, outcome.stats.edges) = (searched.pruned.reached.states, searched.pruned.reached.edges);
+        // After a limit there are no counts to give, so a walk would add nothing.
+        if self.settings.engine == Engine::Stream && cuts.is_empty() {
+            if !searched.is_finite() {
+                outcome.errors.push(too_many_to_walk(outcome));
+                return Ok(());
+            }
+            outcome.stats.tokens = Some(searched.walk(self.search.progress));
         }
-        (outcome.stats.states, outcome.stats.edges) = (findings.reached.states, findings.reached.edges);
+        let findings = &searched.pruned;
+        let is_exact = findings.cuts().next().is_none();
         outcome.limit = explain::limit(lowered, &cuts, findings.growth.is_some(), self.settings);
-        let counts = cuts.is_empty().then_some(counts);
+        let counts = cuts.is_empty().then(|| searched.counts());
         outcome.counts = counts.as_ref().map(totals);
         match explain::faults(self.judge, &findings.runs, counts.as_ref(), is_exact) {
             Ok(faults) => outcome.faults = faults,
@@ -80,7 +87,7 @@ impl Check<'_> {
         let mut can_be_trapped = false;
         if outcome.verdict() == Verdict::Pass {
             // Each execution was part of the search that passed, so these can meet no limit that it did not.
-            let search = Search { gives_up: false, ..self.search };
+            let search = Search { gives_up: false, lists: false, ..self.search };
             outcome.coverage =
                 Some(coverage::measure(self.judge.machine, search, &findings.reached.labels, outcome.span));
             can_be_trapped = super::endless::can_be_trapped(self.judge, self.pattern, search, &findings);
@@ -88,15 +95,28 @@ impl Check<'_> {
         outcome.warnings = explain::warnings(
             lowered.graph,
             outcome,
-            &Observed { needed_percepts: findings.needed_percepts, can_be_trapped },
+            &Observed { needed_percepts: searched.pruned.needed_percepts, can_be_trapped },
         );
         Ok(())
+    }
+
+    fn search_all(&self) -> Result<Searched, Vec<Cut>> {
+        let pruned = self.find(Aim::Faults)?;
+        let deviates = pruned.endings().any(|(ending, _)| matches!(ending, Ending::Deviates(..)));
+        let goes_on = !self.settings.prune && deviates && pruned.cuts().next().is_none();
+        Ok(Searched { pruned, continued: goes_on.then(|| self.find(Aim::Continuations)).transpose()? })
     }
 
     fn find(&self, aim: Aim) -> Result<Findings, Vec<Cut>> {
         let findings = self.search.run(Judge { aim, ..self.judge }, self.pattern);
         if findings.reached.finish == Finish::Stopped { Err(findings.cuts().collect()) } else { Ok(findings) }
     }
+}
+
+fn too_many_to_walk(outcome: &Outcome) -> Diagnostic {
+    Diagnostic::new(format!("`{}` has infinitely many runs, and the stream engine walks every one", outcome.name))
+        .at(outcome.span, "")
+        .help("`--loops once` runs each loop once, and `--engine graph` checks loops as written".to_owned())
 }
 
 fn totals(counts: &BTreeMap<Ending, Count>) -> Counts {

@@ -12,11 +12,12 @@ mod index;
 mod lower;
 mod reference;
 mod search;
+mod searched;
 mod settings;
 
 use std::time::Instant;
 
-pub use settings::{Loops, Settings};
+pub use settings::{Engine, Loops, Settings};
 
 use crate::engine::Progress;
 use crate::model::{Block, Design, Entry, Reference};

@@ -10,6 +10,17 @@ pub enum Loops {
     Once,
 }
 
+/// How the runs are counted. It changes the cost, never an answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Explores every state of the product of design and reference.
+    #[default]
+    Graph,
+    /// Walks every run, a token at a time. A check that has infinitely many is an error.
+    Stream,
+}
+
 /// The choices that hold for every check of a job.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -25,6 +36,8 @@ pub struct Settings {
     pub prune: bool,
     /// Whether hidden steps are fused before the search. It changes the cost, never an answer.
     pub reduce: bool,
+    /// How the runs are counted.
+    pub engine: Engine,
 }
 
 impl Settings {
@@ -38,6 +51,6 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { from: Vec::new(), loops: Loops::Exact, bound: None, prune: true, reduce: true }
+        Self { from: Vec::new(), loops: Loops::Exact, bound: None, prune: true, reduce: true, engine: Engine::Graph }
     }
 }

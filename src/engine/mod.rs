@@ -2,25 +2,31 @@
 //!
 //! A *run* is a path from the initial state to an *ending*, which a state may have beside its edges. [`survey`]
 //! counts the runs of each class of ending, and then finds a shortest one for the classes that are asked for.
+//! A survey can also write the graph out as a [`Listing`], whose runs [`walk`] visits one by one.
 
 mod count;
 mod cycles;
 mod flood;
 mod layered;
+mod listing;
 mod probe;
 mod progress;
 mod rounds;
 mod shard;
 mod space;
 mod stored;
+mod stream;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod trail;
+mod walker;
 
 pub use count::Count;
 pub use flood::Flood;
+pub use listing::Listing;
 pub use probe::{Probe, probe};
 pub use progress::Progress;
 pub use space::{Class, Label, Space, State, Successors, TRAPPED};
+pub use stream::{Walked, walk};
 pub use survey::{Finish, Reached, Survey, survey};

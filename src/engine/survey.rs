@@ -7,11 +7,11 @@ use num_bigint::BigUint;
 
 use super::cycles::{count_acyclic, find_trapped};
 use super::layered::Paths;
-use super::rounds::{Layer, Rounds, Weigh};
+use super::rounds::{Layer, Rounds, Traps, Weigh};
 use super::space::{Class, Label, Space, State, TRAPPED};
 use super::stored::{InDegree, Revisit, Stored};
 use super::trail::first_shortest_runs;
-use super::{Count, Progress};
+use super::{Count, Listing, Progress};
 
 /// Why a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,15 +73,23 @@ impl<const N: usize> Survey<N> {
         classes: &[Class],
         progress: &Progress,
     ) -> BTreeMap<Class, Vec<Label>> {
-        match &self.trapped {
-            None => first_shortest_runs(space, classes, None, progress),
-            Some((stored, trapped)) => {
-                let is_trapped = |state: &State<N>| trapped[stored.number(state)];
-                if is_trapped(&space.initial()) {
-                    return classes.iter().map(|&class| (class, Vec::new())).collect();
-                }
-                first_shortest_runs(space, classes, Some(&is_trapped), progress)
+        self.with_traps(|traps| {
+            if traps.is_some_and(|is_trapped| is_trapped(&space.initial())) {
+                return classes.iter().map(|&class| (class, Vec::new())).collect();
             }
+            first_shortest_runs(space, classes, traps, progress)
+        })
+    }
+
+    /// The graph with its edges. After a search that was not complete, it has as many states as that expanded.
+    pub fn list<S: Space<N>>(&self, space: &S, progress: &Progress) -> Listing {
+        self.with_traps(|traps| Listing::new(space, traps, self.reached.states, progress))
+    }
+
+    fn with_traps<T>(&self, pass: impl FnOnce(Traps<N>) -> T) -> T {
+        match &self.trapped {
+            None => pass(None),
+            Some((stored, trapped)) => pass(Some(&|state| trapped[stored.number(state)])),
         }
     }
 }

@@ -58,6 +58,39 @@ fn paths_through_a_grid_are_a_multinomial() {
     }
 }
 
+/// A path of this length, from each of whose states a second edge leads to its end.
+struct Comb(u64);
+
+impl Space<1> for Comb {
+    type Context = ();
+
+    fn context(&self) {}
+
+    fn initial(&self) -> State<1> {
+        [1]
+    }
+
+    fn labels(&self) -> usize {
+        2
+    }
+
+    fn successors(&self, (): &mut (), &[state]: &State<1>, out: &mut Successors<1>) {
+        if state > self.0 {
+            return out.ending(0, None);
+        }
+        out.edge(0, [state + 1]);
+        out.edge(1, [self.0 + 1]);
+    }
+}
+
+#[test]
+fn a_walk_needs_no_call_stack_for_long_runs() {
+    let (comb, progress) = (Comb(100_000), Progress::default());
+    let walked = on_threads(3, || walk(&survey(&comb, &progress).list(&comb, &progress), &progress));
+    assert_eq!((&walked.runs[&0], walked.tokens), (&BigUint::from(100_001u32), 200_000));
+    assert_eq!(progress.tokens(), 200_000);
+}
+
 /// Each state's targets, labelled by their position, and whether a run ends there.
 struct Listed(Vec<(Vec<usize>, bool)>);
 
@@ -127,6 +160,11 @@ fn random_graphs_agree_with_a_list_of_their_paths() {
             if let Some(first) = listed.first() {
                 assert_eq!(&found.shortest_runs(&graph, &[class], &Progress::default())[&class], first, "seed {seed}");
             }
+        }
+        if found.reached.runs.values().all(|count| *count != Count::Infinite) {
+            let walked = walk(&found.list(&graph, &Progress::default()), &Progress::default()).runs;
+            let walked = walked.into_iter().map(|(class, runs)| (class, Count::Finite(runs)));
+            assert_eq!(found.reached.runs, walked.collect(), "seed {seed}");
         }
         assert_eq!(probe(&graph, 0, STATES + 1) == Probe::Found, graph.can_end(0, STATES), "seed {seed}");
     }

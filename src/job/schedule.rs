@@ -46,6 +46,8 @@ pub struct Status {
     pub finished: usize,
     /// The states expanded so far, over all passes of all searches.
     pub states: u64,
+    /// The tokens that the stream engine has fed so far.
+    pub tokens: u64,
     /// The time since checking began.
     pub elapsed: Duration,
 }
@@ -106,6 +108,7 @@ pub(super) fn watch<T: Send>(
                         references,
                         finished: results.len(),
                         states: progress.states(),
+                        tokens: progress.tokens(),
                         elapsed: started.elapsed(),
                     }));
                     next_progress = Instant::now() + PROGRESS_INTERVAL;

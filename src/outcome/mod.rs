@@ -162,6 +162,8 @@ pub struct Stats {
     pub states: u64,
     /// Steps between them.
     pub edges: u64,
+    /// The tokens that the stream engine fed to the monitor, if it walked the runs.
+    pub tokens: Option<u128>,
     /// Time on the clock.
     pub elapsed: Duration,
 }

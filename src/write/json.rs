@@ -83,7 +83,12 @@ impl<'a> Check<'a> {
             repeated: outcome.repeated,
             assumptions: Message::all(sources, &outcome.assumptions),
             warnings: outcome.warnings.iter().map(|it| Kinded::new(sources, it.kind, &it.diagnostic)).collect(),
-            stats: Stats { states: stats.states, edges: stats.edges, seconds: stats.elapsed.as_secs_f64() },
+            stats: Stats {
+                states: stats.states,
+                edges: stats.edges,
+                tokens: stats.tokens,
+                seconds: stats.elapsed.as_secs_f64(),
+            },
             partial: outcome.is_partial(),
             counts_omitted: obstacle.filter(|_| counts.is_none()).map(|obstacle| obstacle.message.as_str()),
             limit: outcome.limit.as_ref().map(|limit| Message::new(sources, limit)),
@@ -106,6 +111,7 @@ impl Serialize for ByKind<'_> {
 struct Stats {
     states: u64,
     edges: u64,
+    tokens: Option<u128>,
     seconds: f64,
 }
 

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 pub(super) use ending::Ending;
 pub(super) use judge::{Aim, Judge, Machine, Prospect, Situation};
 
-use crate::engine::{Count, Finish, Label, Probe, Progress, Reached, probe, survey};
+use crate::engine::{Count, Finish, Label, Listing, Probe, Progress, Reached, probe, survey};
 use crate::monitor::Pattern;
 use crate::system::Cut;
 use product::{Layout, Limits, Product};
@@ -33,6 +33,8 @@ pub(super) struct Findings {
     pub has_sets: bool,
     /// The optional percepts without which the design may not go on.
     pub needed_percepts: Vec<Label>,
+    /// The graph that was searched, if it was asked for.
+    pub listing: Option<Listing>,
 }
 
 impl Findings {
@@ -54,6 +56,8 @@ pub(super) struct Search<'a> {
     pub gives_up: bool,
     /// The cuts after which a larger net is to be searched instead.
     pub stops_at: &'a (dyn Fn(Cut) -> bool + Sync),
+    /// Whether to write the graph out.
+    pub lists: bool,
     pub progress: &'a Progress,
 }
 
@@ -117,7 +121,9 @@ impl Search<'_> {
             if survey.reached.finish == Finish::Complete { product.needed_percepts() } else { Vec::new() };
         product.lift_effort_limit();
         let runs = survey.shortest_runs(&product, &Vec::from_iter(faults), self.progress);
+        let wants_listing = self.lists && survey.reached.finish != Finish::Stopped;
         Findings {
+            listing: wants_listing.then(|| survey.list(&product, self.progress)),
             reached: survey.reached,
             runs: runs.into_iter().map(|(class, run)| (Ending::of(class), run)).collect(),
             growth: None,

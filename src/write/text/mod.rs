@@ -11,7 +11,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::words::{counted, grouped, quoted_list, verdict_name};
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::{Count, Outcome, Verdict};
 use crate::source::{Diagnostic, Sources};
 pub use net::net_text;
 use page::{Heading, Page};
@@ -68,13 +68,15 @@ pub fn text(sources: &Sources, outcomes: &[Outcome], elapsed: Duration) -> Text 
         summary(&mut page, outcomes);
     }
     let states: u64 = outcomes.iter().map(|outcome| outcome.stats.states).sum();
-    effort(&mut page, Some(states), elapsed);
+    let tokens = outcomes.iter().filter_map(|outcome| outcome.stats.tokens).reduce(|sum, tokens| sum + tokens);
+    effort(&mut page, Some(states), tokens, elapsed);
     Text(page.finish())
 }
 
-fn effort(page: &mut Page, states: Option<u64>, elapsed: Duration) {
+fn effort(page: &mut Page, states: Option<u64>, tokens: Option<u128>, elapsed: Duration) {
     let what = states.map_or_else(|| "the net".to_owned(), |states| counted(&states.into(), "state"));
-    page.line(&format!("searched {what} in {:.2} s", elapsed.as_secs_f64()));
+    let walked = tokens.map(|tokens| format!(" and walked {}", counted(&Count::Finite(tokens.into()), "token")));
+    page.line(&format!("searched {what}{} in {:.2} s", walked.unwrap_or_default(), elapsed.as_secs_f64()));
 }
 
 fn summary(page: &mut Page, outcomes: &[Outcome]) {

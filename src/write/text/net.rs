@@ -44,7 +44,7 @@ pub fn net_text(net: &PetriNet, extent: &Extent, elapsed: Duration) -> Text {
         }
     }
     page.gap();
-    effort(&mut page, searched, elapsed);
+    effort(&mut page, searched, None, elapsed);
     Text(page.finish())
 }
 

@@ -1,0 +1,132 @@
+//! A space written out as an explicit graph, for work that goes over each edge many times.
+
+use std::ops::Range;
+
+use ahash::AHashMap;
+
+use super::Progress;
+use super::rounds::Traps;
+use super::space::{Class, Label, NO_LABEL, Space, State, Successors, TRAPPED};
+
+/// A state of a listing, or a leaf that stands for an ending. Numbers never decide an order.
+pub(super) type Node = u32;
+
+/// Where every run starts.
+pub(super) const ROOT: Node = 0;
+
+/// The position in [`Listing::endings`] of the empty list.
+const NO_ENDING: u32 = 0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub label: Label,
+    pub to: Node,
+}
+
+/// A graph in which each run is a path from the root to a node that has an ending.
+///
+/// An ending after one more label is a step to a leaf, and so is an edge to a trapped state. The graph therefore has a
+/// cycle only if there are infinitely many runs.
+pub struct Listing {
+    /// Where each node's steps begin, and then where the last node's end.
+    firsts: Vec<u32>,
+    /// Each node's are in the order of their labels.
+    pub(super) steps: Vec<Step>,
+    /// For each node, a position in `endings`.
+    pub(super) ending_of: Vec<u32>,
+    /// The distinct lists of classes in which runs end.
+    pub(super) endings: Vec<Vec<Class>>,
+}
+
+/// What a node stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Origin<const N: usize> {
+    State(State<N>),
+    Leaf(Class),
+}
+
+impl Listing {
+    /// Lists breadth first. The states beyond the first `most_states` get no steps and no ending.
+    pub(super) fn new<S: Space<N>, const N: usize>(
+        space: &S,
+        traps: Traps<N>,
+        most_states: u64,
+        progress: &Progress,
+    ) -> Self {
+        let (mut context, mut successors) = (space.context(), Successors::default());
+        let (mut nodes, mut endings) = (Numbering::default(), Numbering::default());
+        let (mut firsts, mut steps, mut ending_of) = (vec![0], Vec::new(), Vec::new());
+        let initial = space.initial();
+        let is_trapped = traps.is_some_and(|is_trapped| is_trapped(&initial));
+        assert_eq!(nodes.number(if is_trapped { Origin::Leaf(TRAPPED) } else { Origin::State(initial) }), ROOT);
+        assert_eq!(endings.number(Vec::new()), NO_ENDING);
+
+        let (mut expanded, mut targets) = (0, Vec::new());
+        while let Some(&origin) = nodes.all.get(ending_of.len()) {
+            let mut classes = Vec::new();
+            match origin {
+                Origin::Leaf(class) => classes.push(class),
+                Origin::State(_) if expanded == most_states => {}
+                Origin::State(state) => {
+                    successors.expand(space, &mut context, &[state], 0);
+                    if let Some(is_trapped) = traps {
+                        successors.end_at_traps(is_trapped);
+                    }
+                    targets.extend(successors.edges.iter().map(|edge| (edge.label, Origin::State(edge.to))));
+                    for ending in &successors.endings {
+                        match ending.label {
+                            NO_LABEL => classes.push(ending.class()),
+                            label => targets.push((label, Origin::Leaf(ending.class()))),
+                        }
+                    }
+                    expanded += 1;
+                    progress.add(1);
+                }
+            }
+            targets.sort_by_key(|&(label, _)| label);
+            steps.extend(targets.drain(..).map(|(label, target)| Step { label, to: nodes.number(target) }));
+            firsts.push(narrow(steps.len()));
+            ending_of.push(if classes.is_empty() { NO_ENDING } else { endings.number(classes) });
+        }
+        Self { firsts, steps, ending_of, endings: endings.all }
+    }
+
+    pub(super) fn nodes(&self) -> Range<Node> {
+        0..self.ending_of.len() as Node
+    }
+
+    /// The positions in `steps` of those that leave `node`.
+    pub(super) fn span(&self, node: Node) -> Range<u32> {
+        self.firsts[node as usize]..self.firsts[node as usize + 1]
+    }
+
+    pub(super) fn steps_from(&self, node: Node) -> &[Step] {
+        let Range { start, end } = self.span(node);
+        &self.steps[start as usize..end as usize]
+    }
+}
+
+/// Numbers things in the order in which they are first seen.
+struct Numbering<T> {
+    numbers: AHashMap<T, u32>,
+    all: Vec<T>,
+}
+
+impl<T> Default for Numbering<T> {
+    fn default() -> Self {
+        Self { numbers: AHashMap::new(), all: Vec::new() }
+    }
+}
+
+impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
+    fn number(&mut self, thing: T) -> u32 {
+        *self.numbers.entry(thing).or_insert_with_key(|thing| {
+            self.all.push(thing.clone());
+            narrow(self.all.len() - 1)
+        })
+    }
+}
+
+pub(super) fn narrow(position: usize) -> u32 {
+    u32::try_from(position).expect("a listing holds fewer than 2^32 steps")
+}
