@@ -42,15 +42,18 @@ pub struct Machine<'a> {
     assumed_waits: BTreeSet<NodeId>,
     /// What the plan graph waits for. No other delivery is ever used.
     waits: BTreeSet<Address>,
-    /// Triggers that lead to no token and serve no wait. Their plans are left out unless an `achieve` awaits them.
+    /// Triggers that lead to no token, and neither serve a wait nor compete with one.
+    /// Their plans are left out unless an `achieve` awaits them.
     idle: BTreeSet<Address>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, loops: Loops, plan_graph: &Places, assumed_waits: BTreeSet<NodeId>) -> Self {
         let waits = program.waits(plan_graph);
-        let is_idle =
-            |&it: &Address| !program.reach([Place::Trigger(it)]).iter().any(|&to| program.matters(to, &waits));
+        let is_idle = |&it: &Address| {
+            let work = program.reach([Place::Trigger(it)]);
+            program.waits(&work).is_empty() && !work.iter().any(|&place| program.matters(place, &waits))
+        };
         let idle = program.triggers().filter(is_idle).collect();
         Self { program, loops, assumed_waits, waits, idle }
     }
