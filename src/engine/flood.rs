@@ -30,6 +30,7 @@ impl Weigh for Arriving {
 
     fn add(&self, _: &mut [u64], _: &[Arrival], _: Weights) {}
 
+    #[inline(always)]
     fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], _: Weights) {
         shard.insert_tagged(edges, self.tag);
     }

@@ -9,6 +9,7 @@ mod cycles;
 mod flood;
 mod layered;
 mod listing;
+mod pages;
 mod probe;
 mod progress;
 mod rounds;

@@ -19,7 +19,7 @@ const LARGEST_CHUNK: usize = 256;
 const WAVE_PER_THREAD: usize = 8192;
 /// A layer gets a shard for so many states, until each thread has enough to steal from.
 const STATES_PER_SHARD: usize = 512;
-const FEWEST_SHARDS: usize = 16;
+const FEWEST_SHARDS: usize = 4;
 const MOST_SHARDS: usize = 256;
 
 /// What flows along the edges: each state has a weight, made from those of its predecessors in the layer before.
@@ -36,6 +36,7 @@ pub(super) trait Weigh: Sync {
     fn add(&self, weights: &mut [u64], arrivals: &[Arrival], sources: Weights);
 
     /// Inserts the edges' targets.
+    #[inline(always)]
     fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], sources: Weights) {
         shard.weigh(edges, self.width(), |weights, arrivals| self.add(weights, arrivals, sources));
     }
@@ -84,6 +85,8 @@ pub(super) struct Rounds<'a, S: Space<N>, const N: usize> {
     progress: &'a Progress,
     traps: Traps<'a, N>,
     keeps_states: bool,
+    /// The hot loops are compiled twice: for any processor, and for one with wide vectors and bit instructions.
+    cpu: pulp::Arch,
     workers: Vec<Mutex<Worker<S::Context, N>>>,
     shards: Vec<Shard<N>>,
     pub layer: Layer<N>,
@@ -125,7 +128,7 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
         };
         let workers = (0..threads).map(|_| Mutex::new(worker())).collect();
         let layer = Layer { states: vec![initial], weights: vec![weight], width: 1 };
-        Self { space, progress, traps, keeps_states, workers, shards, layer }
+        Self { space, progress, traps, keeps_states, cpu: pulp::Arch::new(), workers, shards, layer }
     }
 
     /// Replaces the layer by the next. It gives nothing if the space was spent on the way.
@@ -189,7 +192,11 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
             if W::IS_ARRIVAL {
                 sources.words[offset..][..chunk.len()].clone_into(&mut worker.successors.arrivals);
             }
-            worker.successors.expand(self.space, context, chunk, offset);
+            on(
+                self.cpu,
+                #[inline(always)]
+                || worker.successors.expand(self.space, context, chunk, offset),
+            );
             if let Some(is_trapped) = self.traps {
                 worker.successors.end_at_traps(is_trapped);
             }
@@ -198,7 +205,9 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
                 worker.record_labels();
             }
             let add = |weights: &mut [u64], arrivals: &[Arrival]| weigh.add(weights, arrivals, sources);
-            worker.endings.weigh(&worker.successors.endings, weigh.width(), add);
+            if !worker.successors.endings.is_empty() {
+                worker.endings.weigh(&worker.successors.endings, weigh.width(), add);
+            }
             self.progress.add(chunk.len());
         };
         if states.len() < NARROW {
@@ -212,10 +221,17 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
     /// Returns the number of edges.
     fn merge(&mut self, first: usize, weigh: &impl Weigh) -> usize {
         let sources = self.layer.weights_from(first);
+        let cpu = self.cpu;
         let mut routed: Vec<_> = self.workers.iter_mut().map(|worker| &mut own(worker).routed).collect();
         let edges = routed.iter().flat_map(|lists| lists.iter()).map(Vec::len).sum();
         let merge_shard = |(at, shard): (usize, &mut Shard<N>)| {
-            routed.iter().filter_map(|lists| lists.get(at)).for_each(|edges| weigh.merge(shard, edges, sources));
+            for edges in routed.iter().filter_map(|lists| lists.get(at)).filter(|edges| !edges.is_empty()) {
+                on(
+                    cpu,
+                    #[inline(always)]
+                    || weigh.merge(shard, edges, sources),
+                );
+            }
         };
         if edges < FEW_EDGES {
             self.shards.iter_mut().enumerate().for_each(merge_shard);
@@ -274,8 +290,14 @@ impl<C, const N: usize> Worker<C, N> {
     }
 }
 
+/// Runs `work` as compiled for `cpu`. Only a closure that is declared `FnOnce` is inlined there.
+#[inline(always)]
+fn on(cpu: pulp::Arch, work: impl FnOnce()) {
+    cpu.dispatch(work);
+}
+
 fn most_shards(threads: usize) -> usize {
-    (threads * 4).next_power_of_two().clamp(FEWEST_SHARDS, MOST_SHARDS)
+    (threads * 2).next_power_of_two().clamp(FEWEST_SHARDS, MOST_SHARDS)
 }
 
 /// This thread's element of a list that has one for each thread of the pool, so the lock is never contended.

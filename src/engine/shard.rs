@@ -1,5 +1,8 @@
 //! One owner's share of the states: an open-addressed table whose cells hold whole states.
 
+use std::hint::select_unpredictable;
+
+use super::pages::Pages;
 use super::space::{Edge, Label, State};
 
 /// The same on every machine, so that a state's shard is too. The low bits pick the shard, the high bits the cell.
@@ -18,8 +21,9 @@ pub(super) fn hash<const N: usize>(state: &State<N>) -> u64 {
 /// Edges whose cells are worked out together.
 const BATCH: usize = 256;
 /// A cell is fetched so many edges before it is needed.
-const LOOKAHEAD: usize = 16;
-const FEWEST_CELLS: usize = 8;
+const LOOKAHEAD: usize = 24;
+/// The words in a cache line.
+const LINE: usize = 8;
 
 /// An edge into a state that is fresh in its shard.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +37,7 @@ pub(super) struct Arrival {
 #[derive(Default)]
 pub(super) struct Shard<const N: usize> {
     /// Each cell is a state, or zeros. One word of note follows it, unless it has a tag.
-    words: Vec<u64>,
+    words: Pages,
     /// The bits of a state's first word that hold its tag.
     tag_bits: u64,
     cells: usize,
@@ -55,9 +59,8 @@ impl<const N: usize> Shard<N> {
     /// Forgets every state, and makes room for about `expected` new ones.
     pub fn clear(&mut self, expected: usize) {
         // Empty cells cost little to wipe, and most searches then end at the first cell.
-        (self.cells, self.len) = ((expected * 4).max(FEWEST_CELLS), 0);
-        self.words.clear();
-        self.words.resize(self.cells * Self::STRIDE, 0);
+        (self.cells, self.len) = ((expected * 4).max(LINE), 0);
+        self.words.reset(self.cells * Self::STRIDE);
         self.end_round();
     }
 
@@ -76,9 +79,10 @@ impl<const N: usize> Shard<N> {
     }
 
     /// Adds the target of each edge if it is new, with this tag, and with the edge's label as its weight.
+    #[inline(always)]
     pub fn insert_tagged(&mut self, edges: &[Edge<N>], tag: u64) {
         self.insert_with(edges, N, self.tag_bits, |cell, edge, is_new| {
-            cell[0] = std::hint::select_unpredictable(is_new, edge.to[0] | tag, cell[0]);
+            cell[0] = select_unpredictable(is_new, edge.to[0] | tag, cell[0]);
             cell[1..].copy_from_slice(&edge.to[1..]);
         });
     }
@@ -93,26 +97,37 @@ impl<const N: usize> Shard<N> {
         mut write: impl FnMut(&mut [u64], &Edge<N>, bool),
     ) {
         for batch in edges.chunks(BATCH) {
-            if (self.len + batch.len()) * 5 > self.cells * 4 {
+            if (self.len + batch.len()) * 20 > self.cells * if stride == 1 { 17 } else { 16 } {
                 self.grow(self.len + batch.len(), stride);
             }
             let (words, cells) = (&mut self.words[..], self.cells);
-            let fetch = |words: &[u64], edge: &Edge<N>| {
-                let at = home(&edge.to, cells) * stride;
-                prefetch(words, at);
-                at
-            };
-            let mut homes = [0; LOOKAHEAD];
-            homes.iter_mut().zip(batch).for_each(|(at, edge)| *at = fetch(words, edge));
-            let (mut new, mut added) = ([0u8; BATCH], 0);
+            // Each edge that has yet to find its cell, with the word to look at next.
+            let mut open = [(0u8, 0usize); BATCH + LOOKAHEAD];
             for (number, edge) in batch.iter().enumerate() {
-                let (at, is_new) = find(words, homes[number % LOOKAHEAD], stride, tag_bits, &edge.to);
-                if let Some(later) = batch.get(number + LOOKAHEAD) {
-                    homes[number % LOOKAHEAD] = fetch(words, later);
+                open[number] = (number as u8, home(&edge.to, cells, stride));
+            }
+            open[..LOOKAHEAD.min(batch.len())].iter().for_each(|&(_, at)| prefetch(words, at, stride));
+            let (mut new, mut added, mut count) = ([0u8; BATCH], 0, batch.len());
+            while count > 0 {
+                // A search that must go on to the next line is put off, so that it too is fetched ahead.
+                for turn in 0..std::mem::take(&mut count) {
+                    prefetch(words, open[turn + LOOKAHEAD].1, stride);
+                    let (number, first) = open[turn];
+                    let edge = &batch[usize::from(number)];
+                    let (at, is_new) = if stride == 1 {
+                        let (cell, is_new) = find_in_line(words, first, tag_bits, edge.to[0]);
+                        let next = select_unpredictable(cell == LINE, next_line(words, first), first);
+                        prefetch(words, next, stride);
+                        open[count % BATCH] = (number, next);
+                        count += usize::from(cell == LINE);
+                        (first + cell % LINE, is_new)
+                    } else {
+                        find(words, first, stride, tag_bits, &edge.to)
+                    };
+                    write(&mut words[at..at + stride], edge, is_new);
+                    new[added % BATCH] = number;
+                    added += usize::from(is_new);
                 }
-                write(&mut words[at..at + stride], edge, is_new);
-                new[added % BATCH] = number as u8;
-                added += usize::from(is_new);
             }
             let new = || new[..added].iter().map(|&number| &batch[usize::from(number)]);
             self.fresh.extend(new().map(|edge| edge.to));
@@ -125,17 +140,22 @@ impl<const N: usize> Shard<N> {
 
     /// As [`Self::insert`], and lets `add` change the weights of the fresh states, which start as `width` zeros.
     /// The notes number the states, so that the weights can lie close together outside the half-empty table.
+    #[inline(always)]
     pub fn weigh(&mut self, edges: &[Edge<N>], width: usize, add: impl Fn(&mut [u64], &[Arrival])) {
         let mut arrivals = [Arrival::default(); BATCH];
         for batch in edges.chunks(BATCH) {
             let (stale, mut numbered, mut count) = ((self.len - self.fresh.len()) as u64, self.len as u64, 0);
-            self.insert(batch, |number, edge| {
-                numbered += u64::from(*number == 0);
-                *number = std::hint::select_unpredictable(*number == 0, numbered, *number);
-                let to = number.wrapping_sub(stale + 1) as u32;
-                arrivals[count % BATCH] = Arrival { to, from: edge.from, label: edge.label };
-                count += usize::from(stale == 0 || *number > stale);
-            });
+            self.insert(
+                batch,
+                #[inline(always)]
+                |number, edge| {
+                    numbered += u64::from(*number == 0);
+                    *number = select_unpredictable(*number == 0, numbered, *number);
+                    let to = number.wrapping_sub(stale + 1) as u32;
+                    arrivals[count % BATCH] = Arrival { to, from: edge.from, label: edge.label };
+                    count += usize::from(stale == 0 || *number > stale);
+                },
+            );
             self.weights.resize(self.fresh.len() * width, 0);
             add(&mut self.weights, &arrivals[..count]);
         }
@@ -143,7 +163,7 @@ impl<const N: usize> Shard<N> {
 
     /// The cell of a state that the shard holds. It stays the same until the next insertion.
     pub fn cell(&self, state: &State<N>) -> usize {
-        let (at, is_new) = find(&self.words, home(state, self.cells) * Self::STRIDE, Self::STRIDE, 0, state);
+        let (at, is_new) = find(&self.words, home(state, self.cells, Self::STRIDE), Self::STRIDE, 0, state);
         assert!(!is_new, "successors are the same in every pass");
         at / Self::STRIDE
     }
@@ -159,7 +179,7 @@ impl<const N: usize> Shard<N> {
 
     /// The tag of a state, or zero if the shard does not hold it.
     pub fn tag(&self, state: &State<N>) -> u64 {
-        let at = (self.cells > 0).then(|| find(&self.words, home(state, self.cells) * N, N, self.tag_bits, state).0);
+        let at = (self.cells > 0).then(|| find(&self.words, home(state, self.cells, N), N, self.tag_bits, state).0);
         at.map_or(0, |at| self.words[at] & self.tag_bits)
     }
 
@@ -167,11 +187,14 @@ impl<const N: usize> Shard<N> {
     ///
     /// Cells are nearly in the order of their hashes, and a state's home only moves up. So, from the last cell down,
     /// nearly every state moves into the part that is done. The few others are put back at the end.
-    #[inline(never)]
+    #[inline(always)]
     fn grow(&mut self, states: usize, stride: usize) {
-        let (old_end, cells, tag_bits) = (self.words.len(), states * 2, self.tag_bits);
-        self.words.reserve_exact(cells * stride - old_end);
-        self.words.resize(cells * stride, 0);
+        let (old_end, cells, tag_bits) = (
+            self.words.len(),
+            Pages::rounded((states * 7 / 4 + 1).next_multiple_of(LINE) * stride) / stride,
+            self.tag_bits,
+        );
+        self.words.grow(cells * stride);
         self.cells = cells;
         let words = &mut self.words[..];
         let untagged =
@@ -185,14 +208,14 @@ impl<const N: usize> Shard<N> {
             let note = words[from + stride - 1];
             words[from..from + N].fill(0);
             words[from + stride - 1] = 0;
-            let first = home(&untagged(&state), cells) * stride;
+            let first = home(&untagged(&state), cells, stride);
             match Some(first).filter(|&first| first >= from).map(|first| first_empty::<N>(words, first, stride)) {
                 Some(to) if to >= first => put(words, to, stride, &state, note),
                 _ => held_back.push((state, note)),
             }
         }
         for (state, note) in held_back {
-            let to = first_empty::<N>(words, home(&untagged(&state), cells) * stride, stride);
+            let to = first_empty::<N>(words, home(&untagged(&state), cells, stride), stride);
             put(words, to, stride, &state, note);
         }
     }
@@ -210,14 +233,22 @@ fn first_empty<const N: usize>(words: &[u64], at: usize, stride: usize) -> usize
     find(words, at, stride, 0, &[0; N]).0
 }
 
-#[inline]
-fn home<const N: usize>(state: &State<N>, cells: usize) -> usize {
-    ((u128::from(hash(state)) * cells as u128) >> 64) as usize
+/// The word at which the search for a state begins. Cells of one word are searched a whole line at a time.
+#[inline(always)]
+fn home<const N: usize>(state: &State<N>, cells: usize, stride: usize) -> usize {
+    let cell = ((u128::from(hash(state)) * cells as u128) >> 64) as usize;
+    if stride == 1 { cell / LINE * LINE } else { cell * stride }
 }
 
 /// The first cell from the word `at` on that holds `state` or is empty, and whether it is empty.
 #[inline(always)]
 fn find<const N: usize>(words: &[u64], mut at: usize, stride: usize, tag_bits: u64, state: &State<N>) -> (usize, bool) {
+    while stride == 1 {
+        match find_in_line(words, at, tag_bits, state[0]) {
+            (LINE, _) => at = next_line(words, at),
+            (cell, is_new) => return (at + cell, is_new),
+        }
+    }
     loop {
         let cell = &words[at..at + N];
         let first = (cell[0], (cell[0] ^ state[0]) & !tag_bits);
@@ -231,6 +262,22 @@ fn find<const N: usize>(words: &[u64], mut at: usize, stride: usize, tag_bits: u
     }
 }
 
+/// The cell of a line that holds `state` or is the first empty one, and whether it is empty. Or else `LINE`.
+#[inline(always)]
+fn find_in_line(words: &[u64], line: usize, tag_bits: u64, state: u64) -> (usize, bool) {
+    let line = &words[line..line + LINE];
+    let stops =
+        (0..LINE).fold(0u8, |stops, at| stops | u8::from((line[at] == 0) | (line[at] & !tag_bits == state)) << at);
+    let cell = stops.trailing_zeros() as usize;
+    // The first cell of a full line is not empty.
+    (cell, line[cell % LINE] == 0)
+}
+
+#[inline(always)]
+fn next_line(words: &[u64], line: usize) -> usize {
+    if line + LINE == words.len() { 0 } else { line + LINE }
+}
+
 #[inline]
 fn is_empty<const N: usize>(state: &State<N>) -> bool {
     state.iter().fold(0, |all, word| all | word) == 0
@@ -238,13 +285,13 @@ fn is_empty<const N: usize>(state: &State<N>) -> bool {
 
 /// Asks for the memory at a cell and a little after it, where a search that collides goes on.
 #[inline(always)]
-fn prefetch(words: &[u64], at: usize) {
+fn prefetch(words: &[u64], at: usize, stride: usize) {
     #[cfg(target_arch = "x86_64")]
-    for word in [at, at + 4] {
+    for word in [at, at + 4].into_iter().take(stride) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 has SSE, and a prefetch reads nothing and cannot fault, whatever its address.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().wrapping_add(word).cast()) };
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (words, at);
+    let _ = (words, at, stride);
 }

@@ -112,6 +112,7 @@ impl<const N: usize> Successors<N> {
     }
 
     /// Replaces the contents by the successors of `states`, which are numbered from `first`.
+    #[inline(always)]
     pub(super) fn expand<S: Space<N>>(
         &mut self,
         space: &S,

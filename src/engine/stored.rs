@@ -34,6 +34,7 @@ impl Weigh for InDegree {
         arrivals.iter().for_each(|arrival| weights[arrival.to as usize] += 1);
     }
 
+    #[inline(always)]
     fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], _: Weights) {
         shard.insert(edges, |note, _| *note = std::hint::select_unpredictable(*note == 0, self.earliness, *note) + 1);
     }

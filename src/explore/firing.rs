@@ -62,7 +62,7 @@ impl<'a> Firing<'a> {
     }
 
     /// The transitions to fire, if enabled, in a marking that was reached by `arrival`.
-    #[inline]
+    #[inline(always)]
     pub fn awake(&self, arrival: Label) -> &[Block] {
         let first = (arrival as usize * self.blocks).min(self.awake.len() - self.blocks);
         &self.awake[first..first + self.blocks]

@@ -63,17 +63,27 @@ impl Search<'_> {
 
     /// A set with `first` in it that no transition adds a token to without taking one. It does not back up.
     fn grow(&mut self, first: usize) -> Option<Vec<usize>> {
-        let mut group = vec![first];
-        self.is_in[first] = true;
-        let mut tokens = self.net.places[first].tokens;
-        let mut is_closed = self.most[first] <= 1;
-        'grow: for at in 0.. {
-            let Some(&place) = group.get(at).filter(|_| is_closed) else { break };
-            for &transition in &self.producers[place] {
+        let (mut group, mut tokens) = (Vec::new(), 0);
+        // A transition with several places to take from waits, as the others may show which belongs to the group.
+        let (mut open, mut put_off) = (Vec::new(), Vec::new());
+        let mut next = Some(first).filter(|&place| self.most[place] <= 1);
+        let is_closed = next.is_some()
+            && loop {
+                if let Some(place) = next.take() {
+                    group.push(place);
+                    self.is_in[place] = true;
+                    tokens += self.net.places[place].tokens;
+                    open.extend(&self.producers[place]);
+                }
+                let may_wait = !open.is_empty();
+                let Some(transition): Option<usize> = open.pop().or_else(|| put_off.pop()) else { break true };
                 let effect = &self.effects[transition];
                 self.effort = self.effort.saturating_sub(effect.len());
                 let taken = || effect.iter().filter(|(_, change)| *change < 0).map(|&(place, _)| place);
-                if self.added(transition) == 1 && taken().any(|place| self.is_in[place]) {
+                if self.effort == 0 || self.added(transition) > 1 {
+                    break false;
+                }
+                if taken().any(|place| self.is_in[place]) {
                     continue;
                 }
                 let fits = |&place: &usize| {
@@ -81,19 +91,15 @@ impl Search<'_> {
                         && tokens + self.net.places[place].tokens <= 1
                         && self.producers[place].iter().all(|&producer| self.added(producer) == 0)
                 };
-                // A place that few transitions share is likelier to be one thread's own than a lock or a message.
-                let source =
-                    taken().filter(fits).min_by_key(|&place| (self.is_taken[place], self.producers[place].len()));
-                let Some(source) = source.filter(|_| self.effort > 0 && self.added(transition) == 1) else {
-                    is_closed = false;
-                    break 'grow;
-                };
-                self.effort = self.effort.saturating_sub(self.producers[source].len());
-                tokens += self.net.places[source].tokens;
-                self.is_in[source] = true;
-                group.push(source);
-            }
-        }
+                let sources: Vec<usize> = taken().filter(fits).collect();
+                // A place that few transitions add to is likelier to be one thread's own than a lock or a counter.
+                next = sources.iter().copied().min_by_key(|&place| (self.is_taken[place], self.producers[place].len()));
+                match sources.len() {
+                    0 => break false,
+                    2.. if may_wait => put_off.extend(next.take().map(|_| transition)),
+                    _ => {}
+                }
+            };
         group.iter().for_each(|&place| self.is_in[place] = false);
         is_closed.then_some(group)
     }

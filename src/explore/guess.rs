@@ -3,7 +3,7 @@
 use super::dependents::{Dependent, dependents};
 use super::groups::groups;
 use super::layout::{Content, Layout, Slot};
-use super::{Misfit, effect, initial, shift};
+use super::{Misfit, initial, shift};
 use crate::model::PetriNet;
 
 /// The transitions that the sample of runs may test. It takes about a millisecond.
@@ -20,12 +20,8 @@ pub(super) struct Guess {
 
 impl Guess {
     pub fn new(net: &PetriNet) -> Self {
-        let mut most = sample(net);
+        let most = sample(net);
         let groups = groups(net, &most);
-        // What one firing adds must fit, or it would spill past the bit that shows an overflow.
-        for (place, change) in net.transitions.iter().flat_map(effect) {
-            most[place] = most[place].max(u64::try_from(change).unwrap_or(0));
-        }
         Self { groups, bits: most.into_iter().map(bits_for).collect(), dependents: Default::default() }
     }
 
@@ -43,7 +39,7 @@ impl Guess {
     }
 
     pub fn widen(&mut self, slots: Vec<Slot>, misfit: &Misfit) {
-        let mut broken = Vec::new();
+        let (mut broken, mut full) = (Vec::new(), Vec::new());
         for slot in slots {
             let (field, width) = (slot.field, slot.field.max.count_ones());
             match slot.content {
@@ -51,11 +47,16 @@ impl Guess {
                     // Doubling keeps the searches few, but must not carry a count that would fit past the limit.
                     self.bits[place] = (2 * width).min(Layout::MOST_BITS).max(width + 1);
                 }
-                Content::Count(place) => self.bits[place] = self.bits[place].max(bits_for(field.get(&misfit.bits))),
+                Content::Count(place) => {
+                    self.bits[place] = self.bits[place].max(bits_for(field.get(&misfit.bits)));
+                    full.extend((width > 1 && field.get(&misfit.bits) > field.max / 2).then_some(place));
+                }
                 Content::OneOf(ref places) if field.get(&misfit.clashes) != 0 => broken.push(places[0]),
                 Content::OneOf(_) => {}
             }
         }
+        // Counts that have filled their fields are likely to overflow next, and each search that is thrown away costs.
+        full.into_iter().for_each(|place: usize| self.bits[place] = (self.bits[place] + 1).min(Layout::MOST_BITS));
         self.groups.retain(|group| !group.iter().any(|place| broken.contains(place)));
     }
 }
@@ -65,19 +66,28 @@ pub(super) fn bits_for(value: u64) -> u32 {
 }
 
 /// The most tokens that each place gets in some seeded random runs.
+///
+/// Tokens pile up before a transition that is slow to fire, so each run neglects another set of transitions.
 fn sample(net: &PetriNet) -> Vec<u64> {
     let mut random = fastrand::Rng::with_seed(1);
-    let (mut most, mut marking) = (initial(net), initial(net));
-    let mut refusals = 0;
-    for _ in 0..SAMPLE_TESTS.min(1000 * net.transitions.len()) {
-        let transition = &net.transitions[random.usize(..net.transitions.len())];
-        if shift(&mut marking, &transition.inputs, &transition.outputs) {
-            transition.outputs.iter().for_each(|&(place, _)| most[place] = most[place].max(marking[place]));
-            refusals = 0;
-        } else if refusals > 8 * net.transitions.len() {
-            (marking, refusals) = (initial(net), 0);
-        } else {
-            refusals += 1;
+    let (transitions, mut most) = (net.transitions.len(), initial(net));
+    let tests = SAMPLE_TESTS.min(4000 * transitions);
+    let runs = (tests / (100 * transitions + 1)).max(1);
+    for run in 0..runs {
+        let is_neglected: Vec<bool> = (0..transitions).map(|at| at % runs == run || random.u8(..8) == 0).collect();
+        let (mut marking, mut refusals) = (initial(net), 0);
+        for _ in 0..tests / runs {
+            let at = random.usize(..transitions);
+            let transition = &net.transitions[at];
+            let is_due = !is_neglected[at] || refusals > 2 * transitions;
+            if is_due && shift(&mut marking, &transition.inputs, &transition.outputs) {
+                transition.outputs.iter().for_each(|&(place, _)| most[place] = most[place].max(marking[place]));
+                refusals = 0;
+            } else if refusals > 8 * transitions {
+                (marking, refusals) = (initial(net), 0);
+            } else {
+                refusals += 1;
+            }
         }
     }
     most

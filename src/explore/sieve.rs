@@ -147,7 +147,7 @@ impl Sieve {
     }
 
     /// Reads a state for [`Self::enabled`], and returns the sum and the greatest of its places' tokens.
-    #[inline]
+    #[inline(always)]
     pub fn read<const N: usize>(&self, state: &[u64; N], scratch: &mut Scratch) -> (u128, u64) {
         let (stored, derived) = scratch.words.split_at_mut(N);
         stored.copy_from_slice(state);
@@ -176,15 +176,15 @@ impl Sieve {
         (wide_sum + u128::from(narrow_sum), most)
     }
 
-    /// The transitions that the state read last enables, block by block.
-    #[inline]
-    pub fn enabled(&self, scratch: &Scratch) -> impl Iterator<Item = Block> {
-        self.blocks.iter().map(|(all, tables)| {
-            tables.iter().fold(*all, |enabled, &(window, first)| {
-                let allowed = &self.allowed[first + scratch.indexes[window] as usize];
-                std::array::from_fn(|word| enabled[word] & allowed[word])
-            })
-        })
+    /// The transitions of a block that the state read last enables.
+    #[inline(always)]
+    pub fn enabled(&self, block: usize, scratch: &Scratch) -> Block {
+        let (mut enabled, ref tables) = self.blocks[block];
+        for &(window, first) in tables {
+            let allowed = &self.allowed[first + scratch.indexes[window] as usize];
+            enabled = std::array::from_fn(|word| enabled[word] & allowed[word]);
+        }
+        enabled
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::firing::Firing;
 use super::layout::{Content, Layout};
-use super::sieve::{BLOCK, Scratch, Sieve};
+use super::sieve::{BLOCK, Block, Scratch, Sieve};
 use super::{Misfit, effect, initial};
 use crate::engine::{Space, State, Successors};
 use crate::model::{NetTransition, PetriNet};
@@ -13,6 +13,8 @@ struct Change<const N: usize> {
     gives: State<N>,
     /// The groups that it puts a token into, which must have none left.
     fills: State<N>,
+    /// The bits above the counts that cannot hold even what it adds.
+    overflows: State<N>,
     others_below: u64,
 }
 
@@ -48,10 +50,15 @@ impl<'a, const N: usize> Markings<'a, N> {
     pub fn new(net: &'a PetriNet, layout: &Layout) -> Self {
         let firing = Firing::new(net);
         let change = |(transition, &others_below): (&&NetTransition, &u64)| {
-            let mut it = Change { takes: [0; N], gives: [0; N], fills: [0; N], others_below };
+            let mut it = Change { takes: [0; N], gives: [0; N], fills: [0; N], overflows: [0; N], others_below };
             for (place, change) in effect(transition) {
                 let Some((slot, value)) = layout.homes[place] else { continue };
                 let (field, amount) = (layout.stored[slot].field, value.wrapping_mul(change.unsigned_abs() as u64));
+                if change > i128::from(field.max) {
+                    // It cannot fit, so firing this must show as an overflow of the field, and of nothing else.
+                    field.add(&mut it.overflows, field.max + 1);
+                    continue;
+                }
                 field.add(if change < 0 { &mut it.takes } else { &mut it.gives }, amount);
                 if change > 0 && matches!(layout.stored[slot].content, Content::OneOf(_)) {
                     field.add(&mut it.fills, field.max);
@@ -89,28 +96,30 @@ impl<const N: usize> Space<N> for Markings<'_, N> {
     }
 
     /// A successor that does not fit is given all the same. The tally shows it, and the search is then thrown away.
-    #[inline]
+    #[inline(always)]
     fn successors(&self, Context { tally, scratch }: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) {
         let (tokens, max_place) = self.sieve.read(state, scratch);
         let (mut edges, mut carries, mut clashes) = (0, [0; N], [0; N]);
-        for (block, (enabled, awake)) in self.sieve.enabled(scratch).zip(self.firing.awake(out.arrival())).enumerate() {
-            let words = (self.changes.len() - block * BLOCK).div_ceil(64);
-            for (word, (enabled, awake)) in enabled.into_iter().zip(awake).enumerate().take(words) {
-                edges += enabled.count_ones();
-                let mut to_fire = enabled & awake;
-                while to_fire != 0 {
-                    let label = block * BLOCK + word * 64 + to_fire.ilog2() as usize;
-                    let change = &self.changes[label];
-                    to_fire &= change.others_below;
-                    let next = std::array::from_fn(|at| {
-                        let left = state[at].wrapping_sub(change.takes[at]);
-                        let next = left.wrapping_add(change.gives[at]);
-                        carries[at] |= left ^ change.gives[at] ^ next;
-                        clashes[at] |= left & change.fills[at];
-                        next
-                    });
-                    out.edge(label as u32, next);
+        for (block, awake) in self.firing.awake(out.arrival()).iter().enumerate() {
+            let enabled = self.sieve.enabled(block, scratch);
+            edges += enabled.iter().map(|word| word.count_ones()).sum::<u32>();
+            let mut to_fire: Block = std::array::from_fn(|word| enabled[word] & awake[word]);
+            // One loop over all words has one exit to mispredict, where a loop for each would have four.
+            let mut words = (0..to_fire.len()).fold(0u32, |words, word| words | u32::from(to_fire[word] != 0) << word);
+            while words != 0 {
+                let word = words.trailing_zeros() as usize % to_fire.len();
+                let label = block * BLOCK + word * 64 + (to_fire[word] | 1).ilog2() as usize;
+                let change = &self.changes[label];
+                to_fire[word] &= change.others_below;
+                words &= words - u32::from(to_fire[word] == 0);
+                let mut next = [0; N];
+                for at in 0..N {
+                    let left = state[at].wrapping_sub(change.takes[at]);
+                    next[at] = left.wrapping_add(change.gives[at]);
+                    carries[at] |= left ^ change.gives[at] ^ next[at] | change.overflows[at];
+                    clashes[at] |= left & change.fills[at];
                 }
+                out.edge(label as u32, next);
             }
         }
         tally.edges += u64::from(edges);

@@ -26,7 +26,7 @@ impl<const N: usize> Guard<N> {
     const ALWAYS: Self = Self { offset: [0; N], mask: [0; N], want: [0; N] };
     const NEVER: Self = Self { want: [1; N], ..Self::ALWAYS };
 
-    #[inline]
+    #[inline(always)]
     fn holds(&self, state: &State<N>) -> bool {
         let differences = (0..N).map(|at| state[at].wrapping_add(self.offset[at]) & self.mask[at] ^ self.want[at]);
         differences.fold(0, |all, word| all | word) == 0
@@ -206,7 +206,7 @@ impl<const N: usize> Commands<N> {
     }
 
     /// The numbers of the commands whose guards hold in `state`.
-    #[inline]
+    #[inline(always)]
     pub fn enabled<'a>(&self, state: &State<N>, buffer: &'a mut [u32]) -> &'a [u32] {
         let mut found = 0;
         let mut test = |guard: &Guard<N>, command: u32| {
@@ -227,7 +227,7 @@ impl<const N: usize> Commands<N> {
     }
 
     /// The state after an enabled command and the urgent ones that follow, if it fits the packing and the limits.
-    #[inline]
+    #[inline(always)]
     pub fn fire(&self, command: &Command<N>, state: &State<N>) -> Option<State<N>> {
         let next = self.apply(command, state)?;
         if command.wakes.0 == command.wakes.1 { Some(next) } else { self.settle(command, next) }
@@ -246,7 +246,7 @@ impl<const N: usize> Commands<N> {
         Some(state)
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&self, command: &Command<N>, state: &State<N>) -> Option<State<N>> {
         self.add(state, &command.delta, |at| state[at] & command.vacant[at])
     }
@@ -272,7 +272,7 @@ impl<const N: usize> Commands<N> {
     }
 
     /// The state after a joined command, if its test holds and the state fits.
-    #[inline]
+    #[inline(always)]
     pub fn fire_joined(&self, joined: &Joined<N>, state: &State<N>) -> Option<State<N>> {
         self.add(state, &joined.delta, |at| state[at] & joined.mask[at] ^ joined.want[at])
     }

@@ -144,7 +144,6 @@ fn a_heavy_transition_that_never_fires_changes_nothing() {
 }
 
 #[test]
-#[ignore = "known to fail: the search reports its limit for an output of 2^63 or more, even if that never fires"]
 fn a_weight_past_the_limit_matters_only_if_it_fires() {
     assert_all_agree([MOST_TOKENS + 1, u64::MAX].map(with_idle_transition));
 }

@@ -129,7 +129,7 @@ impl<'a, const N: usize> Product<'a, N> {
 
     /// Gives the edges of a state in which the design is sure to go on and each token leaves it in one packed marking.
     /// For any other state it says no, and what it gave must be taken back.
-    #[inline]
+    #[inline(always)]
     fn short_cut(&self, context: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) -> bool {
         let Some(Packed { layout, commands, usual }) = &self.packed else { return false };
         if state[0] & INTERNED != 0 || !layout.reference.is_clear(state) {
@@ -249,7 +249,7 @@ impl<const N: usize> Space<N> for Product<'_, N> {
         self.judge.machine.lowered.graph.wiring.tokens.all.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn successors(&self, context: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) {
         if !self.short_cut(context, state, out) {
             out.retract();
