@@ -1,12 +1,14 @@
 //! Flags, progress, signals and exit statuses: one module for each command, and what they share.
 
 mod check;
+mod design;
 mod exit;
 mod explore;
 mod flags;
 mod generate;
 mod output;
 mod progress;
+mod runs;
 
 use clap::{Parser, Subcommand};
 
@@ -18,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   plancheck check design.mas                    check a design against its protocols and scenarios
   plancheck check shop.pd --only Checkout       check one protocol of a Prometheus file
+  plancheck runs design.mas --failing           print the runs that fail, as JSON lines
   plancheck explore net.pnml                    count the markings of a Petri net, and find a deadlock
   plancheck generate pipeline 8 8 > big.mas     make a large design to experiment with";
 
@@ -32,6 +35,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
+    Runs(runs::Runs),
     Explore(explore::Explore),
     Generate(generate::Generate),
 }
@@ -40,6 +44,7 @@ pub fn run() -> Exit {
     exit::on_interrupt();
     match Cli::parse().command {
         Command::Check(check) => check.run(),
+        Command::Runs(runs) => runs.run(),
         Command::Explore(explore) => explore.run(),
         Command::Generate(generate) => generate.run(),
     }

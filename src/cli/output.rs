@@ -1,6 +1,6 @@
 //! Results go to standard output, and all else to standard error. Colours reach only a terminal that wants them.
 
-use std::io::{ErrorKind, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 
 use plancheck::source::{Diagnostic, Sources};
 use plancheck::write::{self, Severity};
@@ -9,8 +9,16 @@ use super::Exit;
 
 /// Prints the results, and gives `exit` unless they are lost. A reader that closes the pipe has all that it wants.
 pub fn results(text: &str, exit: Exit) -> Exit {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    deliver(anstream::stdout().lock(), [text], exit)
+}
+
+/// As [`results`], for plain text that is made as it is printed, and may have no end.
+pub fn pieces(pieces: impl IntoIterator<Item = String>, exit: Exit) -> Exit {
+    deliver(BufWriter::new(std::io::stdout().lock()), pieces, exit)
+}
+
+fn deliver(mut stdout: impl Write, pieces: impl IntoIterator<Item = impl AsRef<[u8]>>, exit: Exit) -> Exit {
+    match pieces.into_iter().try_for_each(|piece| stdout.write_all(piece.as_ref())).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => error(format!("cannot write the results: {cause}")),
         _ => exit,
     }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::explain::Observed;
 use super::graph::PlanGraph;
 use super::lower::{Extent, Lowered};
-use super::search::{Aim, Ending, Findings, Judge, Machine, Search};
+use super::search::{Aim, Ending, Findings, FirstFault, Judge, Machine, Search};
 use super::searched::Searched;
 use super::{Engine, Settings, coverage, explain};
-use crate::engine::{Count, Finish, Progress};
+use crate::engine::{Count, Progress};
 use crate::monitor::{Monitor, Pattern};
 use crate::outcome::{Counts, Outcome, Verdict};
 use crate::source::Diagnostic;
@@ -22,6 +22,19 @@ pub(super) fn run(graph: &PlanGraph, settings: &Settings, progress: &Progress, o
     outcome.entries = entries.map(|it| format!("{}.{}", index.agent_name(it.agent), index.spelling(it.name))).collect();
     outcome.repeated = graph.is_repeated;
 
+    let lists = settings.engine == Engine::Stream;
+    on_large_enough_net(graph, settings, lists, progress, |check| check.conclude(outcome));
+}
+
+/// Lowers the design and gives it to `work`, again and again for as long as that gives cuts that call for a larger net.
+/// `lists` says whether the searches write their graphs out.
+pub(super) fn on_large_enough_net<T>(
+    graph: &PlanGraph,
+    settings: &Settings,
+    lists: bool,
+    progress: &Progress,
+    mut work: impl FnMut(&Check) -> Result<T, Vec<Cut>>,
+) -> T {
     let pattern = graph.pattern();
     let monitor = Monitor::new(&pattern);
     let mut extent = Extent::new(graph);
@@ -33,25 +46,20 @@ pub(super) fn run(graph: &PlanGraph, settings: &Settings, progress: &Progress, o
         }
         let machine = Machine::new(&lowered, net);
         let stops_at = |cut| lowered.can_extend(cut, &extent, settings);
-        let search = Search {
-            gives_up: settings.bound.is_none(),
-            stops_at: &stops_at,
-            lists: settings.engine == Engine::Stream,
-            progress,
+        let (gives_up, stops_at_fault) = (settings.bound.is_none(), settings.first_fault);
+        let search = Search { gives_up, stops_at: &stops_at, lists, stops_at_fault, progress };
+        let judge = Judge { machine: &machine, monitor: &monitor, aim: Aim::Faults };
+        let cuts = match work(&Check { judge, pattern: &pattern, search, settings }) {
+            Ok(result) => return result,
+            Err(cuts) => cuts,
         };
-        let check = Check {
-            judge: Judge { machine: &machine, monitor: &monitor, aim: Aim::Faults },
-            pattern: &pattern,
-            search,
-            settings,
-        };
-        let Err(cuts) = check.conclude(outcome) else { return };
         let places = cuts.into_iter().filter(|&cut| stops_at(cut)).filter_map(Cut::place);
         extent.extend(Vec::from_iter(places.map(|place| lowered.meanings[place as usize])), graph, settings);
     }
 }
 
-struct Check<'a> {
+/// A check on one net.
+pub(super) struct Check<'a> {
     judge: Judge<'a>,
     pattern: &'a Pattern,
     search: Search<'a>,
@@ -63,10 +71,10 @@ impl Check<'_> {
     fn conclude(&self, outcome: &mut Outcome) -> Result<(), Vec<Cut>> {
         let lowered = self.judge.machine.lowered;
         let mut searched = self.search_all()?;
-        let cuts = searched.cuts();
+        let has_counts = searched.cuts().is_empty() && searched.pruned.first_fault.is_none();
         (outcome.stats.states, outcome.stats.edges) = (searched.pruned.reached.states, searched.pruned.reached.edges);
         // After a limit there are no counts to give, so a walk would add nothing.
-        if self.settings.engine == Engine::Stream && cuts.is_empty() {
+        if self.settings.engine == Engine::Stream && has_counts {
             if !searched.is_finite() {
                 outcome.errors.push(too_many_to_walk(outcome));
                 return Ok(());
@@ -74,13 +82,20 @@ impl Check<'_> {
             outcome.stats.tokens = Some(searched.walk(self.search.progress));
         }
         let findings = &searched.pruned;
-        let is_exact = findings.cuts().next().is_none();
-        outcome.limit = explain::limit(lowered, &cuts, findings.growth.is_some(), self.settings);
-        let counts = cuts.is_empty().then(|| searched.counts());
+        let is_exact = findings.cuts().next().is_none() && findings.first_fault != Some(FirstFault::Caught);
+        outcome.limit = self.limit(&searched);
+        let counts = has_counts.then(|| searched.counts());
         outcome.counts = counts.as_ref().map(totals);
         match explain::faults(self.judge, &findings.runs, counts.as_ref(), is_exact) {
             Ok(faults) => outcome.faults = faults,
             Err(error) => outcome.errors.push(error),
+        }
+        if findings.first_fault.is_some() && outcome.errors.is_empty() {
+            if outcome.faults.is_empty() {
+                // A limit has cut the replay short, and a fault that is not replayed is no reason to stop.
+                return Check { search: Search { stops_at_fault: false, ..self.search }, ..*self }.conclude(outcome);
+            }
+            outcome.faults.truncate(1);
         }
         outcome.assumptions = explain::assumptions(lowered);
 
@@ -100,16 +115,27 @@ impl Check<'_> {
         Ok(())
     }
 
-    fn search_all(&self) -> Result<Searched, Vec<Cut>> {
+    /// Why the searches may not have all runs.
+    pub fn limit(&self, searched: &Searched) -> Option<Diagnostic> {
+        if searched.pruned.first_fault.is_some() {
+            let help = "without `--first-fault` it finds every fault, and counts the runs".to_owned();
+            return Some(Diagnostic::new("the search stopped at its first fault").help(help));
+        }
+        explain::limit(self.judge.machine.lowered, &searched.cuts(), searched.pruned.growth.is_some(), self.settings)
+    }
+
+    /// Searches as the settings ask, or else gives the cuts that call for a larger net.
+    pub fn search_all(&self) -> Result<Searched, Vec<Cut>> {
         let pruned = self.find(Aim::Faults)?;
         let deviates = pruned.endings().any(|(ending, _)| matches!(ending, Ending::Deviates(..)));
-        let goes_on = !self.settings.prune && deviates && pruned.cuts().next().is_none();
+        let is_whole = pruned.cuts().next().is_none() && pruned.first_fault.is_none();
+        let goes_on = !self.settings.prune && deviates && is_whole;
         Ok(Searched { pruned, continued: goes_on.then(|| self.find(Aim::Continuations)).transpose()? })
     }
 
     fn find(&self, aim: Aim) -> Result<Findings, Vec<Cut>> {
         let findings = self.search.run(Judge { aim, ..self.judge }, self.pattern);
-        if findings.reached.finish == Finish::Stopped { Err(findings.cuts().collect()) } else { Ok(findings) }
+        if findings.needs_larger_net() { Err(findings.cuts().collect()) } else { Ok(findings) }
     }
 }
 

@@ -11,17 +11,19 @@ mod graph;
 mod index;
 mod lower;
 mod reference;
+mod runs;
 mod search;
 mod searched;
 mod settings;
 
 use std::time::Instant;
 
+pub use runs::{Runs, Wanted};
 pub use settings::{Engine, Loops, Settings};
 
 use crate::engine::Progress;
 use crate::model::{Block, Design, Entry, Reference};
-use crate::outcome::{Outcome, Stats};
+use crate::outcome::{ListedCheck, Outcome, Stats};
 use crate::source::Diagnostic;
 use graph::{PlanGraph, Wiring};
 use index::{Index, Verb};
@@ -44,28 +46,43 @@ impl<'d> Checker<'d> {
     /// Checks one of the design's references, once for each binding of its roles to agents.
     /// The search uses the threads of the current rayon pool.
     pub fn check(&self, reference: &Reference, progress: &Progress) -> Vec<Outcome> {
-        let bound = self.library.script(&self.index, reference).and_then(|script| {
-            let bindings = bindings(&self.index, &script, reference.name)?;
-            Ok(bindings.iter().map(|binding| self.check_binding(reference, &script, binding, progress)).collect())
-        });
-        bound.unwrap_or_else(|errors| vec![Outcome { errors, ..self.blank(reference, &[]) }])
+        let mut began = Instant::now();
+        self.for_each_binding(reference, |mut outcome, graph| {
+            if let Some(graph) = graph {
+                check::run(graph, &self.settings, progress, &mut outcome);
+            }
+            outcome.stats.elapsed = std::mem::replace(&mut began, Instant::now()).elapsed();
+            outcome
+        })
     }
 
-    fn check_binding(
+    /// The wanted runs of the checks that [`Checker::check`] makes.
+    pub fn runs(&self, reference: &Reference, wanted: Wanted, progress: &Progress) -> Runs {
+        self.for_each_binding(reference, |Outcome { name, span, binding, errors, .. }, graph| {
+            let check = ListedCheck { name, span, binding, errors, limit: None, tokens: Vec::new() };
+            match graph {
+                Some(graph) => Runs::find(check, graph, &self.settings, wanted, progress),
+                None => Runs::none(check),
+            }
+        })
+    }
+
+    /// Gives `work` a blank outcome for each binding, with the plan graph, or else with the errors that stand in its way.
+    fn for_each_binding<T, All: FromIterator<T>>(
         &self,
         reference: &Reference,
-        script: &Block<Entry>,
-        binding: &Binding,
-        progress: &Progress,
-    ) -> Outcome {
-        let began = Instant::now();
-        let mut outcome = self.blank(reference, binding);
-        match self.plan_graph(reference, script, binding) {
-            Ok(graph) => check::run(&graph, &self.settings, progress, &mut outcome),
-            Err(errors) => outcome.errors = errors,
-        }
-        outcome.stats.elapsed = began.elapsed();
-        outcome
+        mut work: impl FnMut(Outcome, Option<&PlanGraph>) -> T,
+    ) -> All {
+        let script = self.library.script(&self.index, reference);
+        let (bindings, script) = match script.and_then(|it| Ok((bindings(&self.index, &it, reference.name)?, it))) {
+            Ok(bound) => bound,
+            Err(errors) => return All::from_iter([work(Outcome { errors, ..self.blank(reference, &[]) }, None)]),
+        };
+        let with_binding = |binding: &Binding| match self.plan_graph(reference, &script, binding) {
+            Ok(graph) => work(self.blank(reference, binding), Some(&graph)),
+            Err(errors) => work(Outcome { errors, ..self.blank(reference, binding) }, None),
+        };
+        bindings.iter().map(with_binding).collect()
     }
 
     fn plan_graph<'a>(

@@ -39,7 +39,7 @@ impl Searched {
     pub fn walk(&mut self, progress: &Progress) -> u128 {
         let mut tokens = 0;
         for findings in [&mut self.pruned].into_iter().chain(&mut self.continued) {
-            let walked = walk(&findings.listing.take().expect("the search was asked to list"), progress);
+            let walked = walk(&findings.take_listing(), progress);
             findings.reached.runs = walked.runs.into_iter().map(|(class, runs)| (class, Count::Finite(runs))).collect();
             tokens += walked.tokens;
         }

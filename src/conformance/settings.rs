@@ -38,6 +38,8 @@ pub struct Settings {
     pub reduce: bool,
     /// How the runs are counted.
     pub engine: Engine,
+    /// Whether a check ends at the first fault that it finds, and then gives no counts.
+    pub first_fault: bool,
 }
 
 impl Settings {
@@ -51,6 +53,14 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { from: Vec::new(), loops: Loops::Exact, bound: None, prune: true, reduce: true, engine: Engine::Graph }
+        Self {
+            from: Vec::new(),
+            loops: Loops::Exact,
+            bound: None,
+            prune: true,
+            reduce: true,
+            engine: Engine::Graph,
+            first_fault: false,
+        }
     }
 }

@@ -2,17 +2,21 @@
 //!
 //! A *run* is a path from the initial state to an *ending*, which a state may have beside its edges. [`survey`]
 //! counts the runs of each class of ending, and then finds a shortest one for the classes that are asked for.
-//! A survey can also write the graph out as a [`Listing`], whose runs [`walk`] visits one by one.
+//! A survey can also write the graph out as a [`Listing`], whose runs [`walk`] visits one by one, and a
+//! [`Selection`] gives in order or at random. A [`Hunt`] looks for one run far ahead of a survey.
 
 mod count;
 mod cycles;
 mod flood;
+mod hunt;
 mod layered;
 mod listing;
 mod pages;
 mod probe;
 mod progress;
 mod rounds;
+mod runs;
+mod selection;
 mod shard;
 mod space;
 mod stored;
@@ -25,9 +29,12 @@ mod walker;
 
 pub use count::Count;
 pub use flood::Flood;
+pub use hunt::{Catch, Hunt, Sighting};
 pub use listing::Listing;
 pub use probe::{Probe, probe};
 pub use progress::Progress;
+pub use runs::{Run, runs_in_order, sample_runs};
+pub use selection::Selection;
 pub use space::{Class, Label, Space, State, Successors, TRAPPED};
 pub use stream::{Walked, walk};
-pub use survey::{Finish, Reached, Survey, survey};
+pub use survey::{Finish, Reached, Survey, survey, survey_until};

@@ -18,7 +18,7 @@ use super::{Count, Listing, Progress};
 pub enum Finish {
     /// Every state was expanded.
     Complete,
-    /// It met a class that [`Space::stops_at`].
+    /// It met a class that [`Space::stops_at`], or its caller had enough.
     Stopped,
     /// [`Space::is_spent`] turned true.
     Spent,
@@ -51,12 +51,22 @@ pub struct Survey<const N: usize> {
 
 /// Searches `space` on the threads of the current rayon pool.
 pub fn survey<S: Space<N>, const N: usize>(space: &S, progress: &Progress) -> Survey<N> {
+    survey_until(space, progress, |_, _| false)
+}
+
+/// As [`survey`], but it stops after any round of which `is_enough` says so. That is told the number of states
+/// expanded so far, and the classes that the round met.
+pub fn survey_until<S: Space<N>, const N: usize>(
+    space: &S,
+    progress: &Progress,
+    mut is_enough: impl FnMut(u64, &[Class]) -> bool,
+) -> Survey<N> {
     let mut rounds = Rounds::new(space, 1, None, progress);
     if space.is_layered() {
-        let reached = search(space, &mut rounds, |layer, _| Paths::after(layer, space.labels()));
+        let reached = search(space, &mut rounds, &mut is_enough, |layer, _| Paths::after(layer, space.labels()));
         return Survey { reached, trapped: None };
     }
-    let mut reached = search(space, &mut rounds, |_, depth| InDegree::at_depth(depth));
+    let mut reached = search(space, &mut rounds, &mut is_enough, |_, depth| InDegree::at_depth(depth));
     if reached.finish != Finish::Complete {
         return Survey { reached, trapped: None };
     }
@@ -98,6 +108,7 @@ impl<const N: usize> Survey<N> {
 fn search<S: Space<N>, W: Weigh, const N: usize>(
     space: &S,
     rounds: &mut Rounds<S, N>,
+    is_enough: &mut dyn FnMut(u64, &[Class]) -> bool,
     weigh: impl Fn(&Layer<N>, usize) -> W,
 ) -> Reached {
     let mut sums = BTreeMap::<Class, BigUint>::new();
@@ -112,11 +123,12 @@ fn search<S: Space<N>, W: Weigh, const N: usize>(
         states += round.states as u64;
         edges += round.edges as u64;
         labels.extend(round.labels);
+        let classes = Vec::from_iter(round.endings.iter().map(|&(class, _)| class));
         for (class, weight) in round.endings {
             *sums.entry(class).or_default() += Paths::number(&weight);
-            if space.stops_at(class) {
-                finish = Finish::Stopped;
-            }
+        }
+        if classes.iter().any(|&class| space.stops_at(class)) || is_enough(states, &classes) {
+            finish = Finish::Stopped;
         }
     }
     let runs = sums.into_iter().map(|(class, sum)| (class, Count::Finite(sum))).collect();

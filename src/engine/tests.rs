@@ -157,6 +157,16 @@ fn random_graphs_agree_with_a_list_of_their_paths() {
             let endless = listed.iter().any(|run| run.len() > STATES);
             let count = if endless { Count::Infinite } else { Count::from(listed.len() as u64) };
             assert_eq!(found.reached.runs.get(&class).cloned().unwrap_or_default(), count, "seed {seed}");
+            let selection = [Selection::new(found.list(&graph, &Progress::default()), |it| it == class)];
+            assert_eq!(selection[0].count(), count, "seed {seed}");
+            let mut expected = listed.clone();
+            if !endless {
+                expected.sort();
+                let ranked = (0..listed.len()).map(|rank| selection[0].run_of_rank(rank.into()).1);
+                assert_eq!(Vec::from_iter(ranked), expected, "seed {seed}");
+            }
+            let in_order = runs_in_order(&selection).map(|run| run.labels);
+            assert_eq!(Vec::from_iter(in_order.take_while(|run| run.len() <= 2 * STATES + 1)), expected, "seed {seed}");
             if let Some(first) = listed.first() {
                 assert_eq!(&found.shortest_runs(&graph, &[class], &Progress::default())[&class], first, "seed {seed}");
             }

@@ -6,6 +6,7 @@
 mod net;
 mod pool;
 mod report;
+mod runs;
 mod schedule;
 mod select;
 
@@ -13,11 +14,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use rayon::ThreadPool;
+
 pub use net::{NetJob, NetReport};
 pub use report::Report;
+pub use runs::RunsReport;
 pub use schedule::{Status, Update};
 
 use crate::conformance::Settings;
+use crate::model::Reference;
 use crate::read::{self, BadInput, Input};
 
 /// A design to check, and how.
@@ -90,13 +95,23 @@ impl Job {
     /// As [`Job::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
     pub fn run_observed(&self, observe: impl FnMut(Update<'_>)) -> Result<Report, BadInput> {
         let started = Instant::now();
+        let (input, outcomes) = self.with_references(|pool, input, references| {
+            schedule::run(pool, input, references, &self.settings, observe)
+        })?;
+        Ok(Report { sources: input.sources, notes: input.notes, outcomes, elapsed: started.elapsed() })
+    }
+
+    /// Starts the threads, reads the design, and gives `work` the references that were asked for.
+    fn with_references<T>(
+        &self,
+        work: impl FnOnce(&ThreadPool, &Input, &[&Reference]) -> T,
+    ) -> Result<(Input, T), BadInput> {
         let pool = pool::start(self.threads)?;
         let input = pool.install(|| self.read())?;
-        let outcomes = match select::references(&input, &self.only) {
-            Ok(references) => schedule::run(&pool, &input, &references, &self.settings, observe),
-            Err(errors) => return Err(BadInput { sources: input.sources, errors }),
-        };
-        Ok(Report { sources: input.sources, notes: input.notes, outcomes, elapsed: started.elapsed() })
+        match select::references(&input, &self.only).map(|references| work(&pool, &input, &references)) {
+            Ok(result) => Ok((input, result)),
+            Err(errors) => Err(BadInput { sources: input.sources, errors }),
+        }
     }
 
     fn read(&self) -> Result<Input, BadInput> {

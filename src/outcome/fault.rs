@@ -68,7 +68,7 @@ pub struct Fault {
     pub expected: Vec<Event>,
     /// The first of the shortest runs, in the order in which the reference names its tokens.
     pub run: Vec<RunStep>,
-    /// Whether no shorter run has this fault. Only a limit can make it false.
+    /// Whether no shorter run has this fault. Only a limit or a search for the first fault can make it false.
     pub shortest: bool,
     /// The line to look at first: the offending statement, a wait that blocks, or the step that nothing makes.
     pub span: Span,

@@ -2,10 +2,12 @@
 
 mod exploration;
 mod fault;
+mod run;
 
 pub use crate::engine::Count;
 pub use exploration::{Exploration, Extent};
 pub use fault::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
+pub use run::{ListedCheck, Run};
 
 use std::time::Duration;
 

@@ -22,7 +22,7 @@ pub(super) fn pretty(document: &impl Serialize) -> String {
 }
 
 /// JSON demands escapes only below U+0020, but a terminal obeys more characters than those.
-fn escape_unprintable(json: &str) -> String {
+pub(super) fn escape_unprintable(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
         if character != '\n' && is_unprintable(character) {
@@ -93,7 +93,7 @@ impl<'a> Check<'a> {
             counts_omitted: obstacle.filter(|_| counts.is_none()).map(|obstacle| obstacle.message.as_str()),
             limit: outcome.limit.as_ref().map(|limit| Message::new(sources, limit)),
             errors: Message::all(sources, &outcome.errors),
-            binding: outcome.binding.iter().map(|(role, agent)| Role { role, agent }).collect(),
+            binding: Role::all(&outcome.binding),
             place: Place::new(sources, outcome.span),
         }
     }
@@ -116,9 +116,15 @@ struct Stats {
 }
 
 #[derive(Serialize)]
-struct Role<'a> {
+pub(super) struct Role<'a> {
     role: &'a str,
     agent: &'a str,
+}
+
+impl<'a> Role<'a> {
+    pub fn all(binding: &'a [(String, String)]) -> Vec<Self> {
+        binding.iter().map(|(role, agent)| Role { role, agent }).collect()
+    }
 }
 
 #[derive(Serialize)]

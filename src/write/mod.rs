@@ -2,11 +2,13 @@
 
 mod json;
 mod net_json;
+mod runs;
 mod text;
 mod words;
 
 pub use json::json;
 pub use net_json::net_json;
+pub use runs::run_line;
 pub use text::{Severity, Text, diagnostics, net_text, text};
-pub use words::grouped;
 pub(crate) use words::quoted_list;
+pub use words::{counted, grouped};

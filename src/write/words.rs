@@ -59,7 +59,7 @@ pub(super) fn agreeing<'a>(count: &Count, one: &'a str, many: &'a str) -> &'a st
 }
 
 /// A number with a noun whose plural ends in `s`.
-pub(super) fn counted(count: &Count, noun: &str) -> String {
+pub fn counted(count: &Count, noun: &str) -> String {
     format!("{} {noun}{}", amount(count), agreeing(count, "", "s"))
 }
 

@@ -5,6 +5,7 @@ mod input;
 mod json;
 #[cfg(target_os = "linux")]
 mod process;
+mod runs;
 mod status;
 mod text;
 

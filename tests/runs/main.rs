@@ -1,5 +1,7 @@
 //! What goes over runs one at a time, against closed forms and against the graph engine.
 
+mod first_fault;
+mod listing;
 mod stream;
 
 use std::fs;

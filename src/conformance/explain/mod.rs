@@ -14,9 +14,10 @@ pub(super) use assumptions::assumptions;
 pub(super) use limit::limit;
 pub(super) use warnings::{Observed, warnings};
 
+use super::graph::PlanGraph;
 use super::search::{Ending, Judge, Machine};
 use crate::engine::{Count, Label};
-use crate::outcome::{Cause, CauseKind, Fault, FaultKind};
+use crate::outcome::{Cause, CauseKind, Event, Fault, FaultKind};
 use crate::source::Diagnostic;
 use replay::Replay;
 use words::Words;
@@ -60,6 +61,12 @@ pub(super) fn faults(
         }
     }
     Ok(faults)
+}
+
+/// Each token of a check, by its label.
+pub(super) fn tokens(graph: &PlanGraph) -> Vec<Event> {
+    let words = Words::new(graph);
+    graph.wiring.tokens.labelled().map(|(label, token)| words.event(label, token.span)).collect()
 }
 
 fn describe(replay: &Replay, ending: Ending) -> Option<Fault> {

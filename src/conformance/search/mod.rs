@@ -1,6 +1,7 @@
 //! Searches the product of a lowered design and a monitor.
 
 mod ending;
+mod first_fault;
 mod growth;
 mod interner;
 mod judge;
@@ -9,9 +10,10 @@ mod product;
 use std::collections::BTreeMap;
 
 pub(super) use ending::Ending;
+pub(super) use first_fault::FirstFault;
 pub(super) use judge::{Aim, Judge, Machine, Prospect, Situation};
 
-use crate::engine::{Count, Finish, Label, Listing, Probe, Progress, Reached, probe, survey};
+use crate::engine::{Count, Finish, Label, Listing, Probe, Progress, Reached, Space, probe, survey};
 use crate::monitor::Pattern;
 use crate::system::Cut;
 use product::{Layout, Limits, Product};
@@ -25,7 +27,7 @@ const MOST_SPREAD: usize = 12;
 
 pub(super) struct Findings {
     pub reached: Reached,
-    /// With [`Aim::Faults`], a shortest run for each fault.
+    /// With [`Aim::Faults`], a run for each fault. It is a shortest one unless a dive caught it.
     pub runs: BTreeMap<Ending, Vec<Label>>,
     /// Where the design outgrows the net, if the search was given up for that.
     pub growth: Option<Cut>,
@@ -34,12 +36,24 @@ pub(super) struct Findings {
     /// The optional percepts without which the design may not go on.
     pub needed_percepts: Vec<Label>,
     /// The graph that was searched, if it was asked for.
-    pub listing: Option<Listing>,
+    listing: Option<Listing>,
+    /// How the fault was found, if the search stopped at one.
+    pub first_fault: Option<FirstFault>,
 }
 
 impl Findings {
     pub fn endings(&self) -> impl Iterator<Item = (Ending, &Count)> {
         self.reached.runs.iter().map(|(&class, count)| (Ending::of(class), count))
+    }
+
+    /// The graph of a search that was asked to list it.
+    pub fn take_listing(&mut self) -> Listing {
+        self.listing.take().expect("the search was asked to list")
+    }
+
+    /// Whether the search stopped so that a larger net can be searched instead.
+    pub fn needs_larger_net(&self) -> bool {
+        self.reached.finish == Finish::Stopped && self.first_fault.is_none()
     }
 
     /// What the search left out.
@@ -58,6 +72,8 @@ pub(super) struct Search<'a> {
     pub stops_at: &'a (dyn Fn(Cut) -> bool + Sync),
     /// Whether to write the graph out.
     pub lists: bool,
+    /// Whether a search for faults ends at the first.
+    pub stops_at_fault: bool,
     pub progress: &'a Progress,
 }
 
@@ -111,21 +127,37 @@ impl Search<'_> {
         limits: Limits,
         is_layered: bool,
     ) -> Findings {
+        let is_packed = layout.is_some();
         let mut product = Product::<N>::new(judge, layout, limits, is_layered);
-        let survey = survey(&product, self.progress);
-        let wants_runs = judge.aim == Aim::Faults && survey.reached.finish != Finish::Stopped;
-        let faults =
-            survey.reached.runs.keys().copied().filter(|&class| wants_runs && Ending::of(class).fault().is_some());
+        let (survey, catch) = if self.stops_at_fault && judge.aim == Aim::Faults {
+            let twin = Product::<N>::new(judge, is_packed.then(|| Layout::new(judge)), limits, is_layered);
+            first_fault::survey(&product, &twin, self.progress)
+        } else {
+            (survey(&product, self.progress), None)
+        };
+        let classes = || survey.reached.runs.keys().copied();
+        let is_too_small = classes().any(|class| product.stops_at(class));
+        let first_fault = (survey.reached.finish == Finish::Stopped && !is_too_small).then_some(if catch.is_some() {
+            FirstFault::Caught
+        } else {
+            FirstFault::Met
+        });
+        let wants_runs = judge.aim == Aim::Faults && !is_too_small;
+        let faults = classes().filter(|&class| wants_runs && Ending::of(class).fault().is_some());
         // A round that was given up has been expanded in part, and which part depends on timing.
         let needed_percepts =
             if survey.reached.finish == Finish::Complete { product.needed_percepts() } else { Vec::new() };
         product.lift_effort_limit();
-        let runs = survey.shortest_runs(&product, &Vec::from_iter(faults), self.progress);
+        let runs = match catch {
+            Some(catch) => catch.classes.iter().map(|&class| (class, catch.run.clone())).collect(),
+            None => survey.shortest_runs(&product, &Vec::from_iter(faults), self.progress),
+        };
         let wants_listing = self.lists && survey.reached.finish != Finish::Stopped;
         Findings {
             listing: wants_listing.then(|| survey.list(&product, self.progress)),
             reached: survey.reached,
             runs: runs.into_iter().map(|(class, run)| (Ending::of(class), run)).collect(),
+            first_fault,
             growth: None,
             has_sets: product.has_sets(),
             needed_percepts,

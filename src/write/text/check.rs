@@ -41,7 +41,7 @@ fn finding(outcome: &Outcome) -> String {
     match &outcome.counts {
         Some(counts) => tally(counts),
         None if outcome.faults.is_empty() => "a limit cut the search short before any fault".to_owned(),
-        None => "some runs fail; a limit cut the search short, so there may be more faults".to_owned(),
+        None => "some runs fail; the search was cut short, so there may be more faults".to_owned(),
     }
 }
 

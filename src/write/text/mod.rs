@@ -39,17 +39,20 @@ impl fmt::Display for Text {
 pub enum Severity {
     /// Something could not be done.
     Error,
+    /// Something was done in part.
+    Limit,
     /// Something was assumed or skipped.
     Note,
 }
 
-/// Errors with their source lines underlined, and notes in a line each. One that is given twice is shown once.
+/// Errors and limits with their source lines underlined, and notes in a line each. One that is given twice is shown once.
 pub fn diagnostics<'a>(sources: &Sources, diagnostics: impl IntoIterator<Item = (Severity, &'a Diagnostic)>) -> Text {
     let mut page = Page::new(sources);
     for (severity, diagnostic) in diagnostics {
         match severity {
             _ if !page.is_new(diagnostic) => {}
             Severity::Error => page.diagnostic(Heading::ERROR, diagnostic),
+            Severity::Limit => page.diagnostic(Heading::LIMIT, diagnostic),
             Severity::Note => page.briefly(Heading::NOTE, diagnostic),
         }
     }

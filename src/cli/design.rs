@@ -1,0 +1,62 @@
+//! The flags that say which design is meant and how it is read, which `check` and `runs` share.
+
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Args, ValueEnum, value_parser};
+use plancheck::{Job, Loops, Settings};
+
+#[derive(Args)]
+pub struct Design {
+    /// The design: .mas, AUML and Prometheus .pd files, or folders of them
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Take only this protocol or scenario; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+
+    /// Open every run with these triggers, each `Trigger` or `Agent.Trigger` [default: worked out]
+    #[arg(long, value_name = "EVENT,...", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    from: Vec<String>,
+
+    /// Take loops as written, or run each of them once
+    #[arg(long, value_enum, default_value_t = LoopsFlag::Exact)]
+    loops: LoopsFlag,
+
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help = bound_help())]
+    bound: Option<u32>,
+
+    /// Follow a run past its first deviation, to every way in which it can end
+    #[arg(long)]
+    no_prune: bool,
+}
+
+fn bound_help() -> String {
+    let default = Settings::DEFAULT_BOUND;
+    format!("Where work can grow without end, allow this many live copies of it [default: {default}]")
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LoopsFlag {
+    Exact,
+    Once,
+}
+
+impl Design {
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.from.clone_from(&self.from);
+        settings.loops = match self.loops {
+            LoopsFlag::Exact => Loops::Exact,
+            LoopsFlag::Once => Loops::Once,
+        };
+        settings.bound = self.bound;
+        settings.prune = !self.no_prune;
+        settings
+    }
+
+    pub fn job(&self, settings: Settings) -> Job {
+        self.only.iter().fold(Job::files(&self.files).settings(settings), Job::only)
+    }
+}
