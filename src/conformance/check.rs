@@ -105,7 +105,7 @@ impl Check<'_> {
             let search = Search { gives_up: false, lists: false, ..self.search };
             outcome.coverage =
                 Some(coverage::measure(self.judge.machine, search, &findings.reached.labels, outcome.span));
-            can_be_trapped = super::endless::can_be_trapped(self.judge, self.pattern, search, &findings);
+            can_be_trapped = super::endless::can_be_trapped(self.judge, self.pattern, search, findings);
         }
         outcome.warnings = explain::warnings(
             lowered.graph,

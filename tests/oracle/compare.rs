@@ -9,6 +9,7 @@ use plancheck::outcome::{self, Event, FaultKind, Outcome, Stats, Verdict};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::interpreter::{Answer, Binding, Coverage, Fault, NoAnswer, Tally, Token, bindings, interpret};
+use crate::one_by_one;
 
 /// Most designs need far less, and those that grow without end use it all.
 const PATIENCE: usize = 5_000;
@@ -26,7 +27,7 @@ impl Engine {
         Self { pools: [1, 4].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().expect("threads")) }
     }
 
-    /// The outcomes, which must not depend on the threads or on `reduce`.
+    /// The outcomes, which must not depend on the threads, on `reduce` or on the engine.
     pub fn check(
         &self,
         design: &Design,
@@ -50,6 +51,7 @@ impl Engine {
                 return Err(format!("the outcome changes with {threads} threads and reduce = {reduce}:\n{change}"));
             }
         }
+        four.install(|| one_by_one::agree(design, reference, settings, &usual))?;
         Ok(usual)
     }
 

@@ -6,6 +6,7 @@ mod compare;
 mod designs;
 mod interpreter;
 mod known_answers;
+mod one_by_one;
 
 use plancheck::model::Design;
 
