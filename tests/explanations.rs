@@ -177,23 +177,23 @@ fn growth_is_inconclusive_and_names_what_goes_round() {
         (
             "start { send Hi to B  loop { send Ask to B } }",
             "send Tell to A",
-            "the loop in A's `start` block can pile up running copies of B's plan `q`",
+            "the loop in A's `start` block keeps piling up running copies of B's plan `q`",
         ),
         (
             "start { send Hi to B  post Go } plan g on Go { send Ask to B  opt { post On } } plan h on On { post Go }",
             "send Tell, Tell to A  send Tell to A",
-            "the cycle through the plans `g` and `h` can pile up running copies of B's plan `q`",
+            "the cycle through the plans `g` and `h` keeps piling up running copies of B's plan `q`",
         ),
         (
             "start { send Hi to B  achieve G } plan nest on G { send Ask to B  opt { achieve G }  send Ask to B }",
             "",
-            "the cycle through A's plan `nest` can pile up nested calls of A's plan `nest`",
+            "the cycle through A's plan `nest` keeps piling up nested calls of A's plan `nest`",
         ),
     ];
     for (a, q, message) in cases {
         let outcome = check(&format!("{CHAT} agent A {{ {a} }} agent B {{ plan q on Ask {{ {q} }} }}"));
         assert_eq!((outcome.verdict(), &outcome.counts), (Verdict::Inconclusive, &None), "{a}");
-        assert_eq!(outcome.limit.unwrap().message, format!("{message} without bound"));
+        assert_eq!(outcome.limit.unwrap().message, message);
     }
 }
 
@@ -244,5 +244,29 @@ fn a_reference_past_its_limits_is_refused() {
     for (design, limit) in cases {
         let outcome = check(&design);
         assert!(outcome.errors[0].message.contains(limit), "{:?}", outcome.errors);
+    }
+}
+
+/// Each of these has few runs or a quick answer, but a search that tried every permutation would not end.
+#[test]
+fn symmetric_and_growing_designs_get_an_answer() {
+    let times = |count: usize, text: &str, between: &str| vec![text; count].join(between);
+    let distinct = |form: &dyn Fn(usize) -> String, between: &str| Vec::from_iter((0..40).map(form)).join(between);
+    let wide = distinct(&|at| format!("{{ action X{at} }}"), " and ");
+    let cases = [
+        (format!("scenario S {{ par {} }} agent A {{ start {{ {} }} }}", times(40, "{ action X }", " and "), times(40, "act X", " ")), Verdict::Pass),
+        (format!("scenario S {{ loop {{ action Go  par {wide} }} }} agent A {{ start {{ loop {{ act Go {} }} }} }}", distinct(&|at| format!("act X{at}"), " ")), Verdict::Pass),
+        (
+            format!("scenario S {{ loop {{ alt {{ action X }} or {{ action Y }} or {{ action Z }} }} }} agent A {{ start {{ {} }} plan p on G {{ act X, Y  act Z }} }}", times(10, "post G", " ")),
+            Verdict::Pass,
+        ),
+        (
+            "scenario S once { loop { action Leaf } action Done }
+             agent A { start { achieve Tree  act Done } plan fork on Tree { achieve Tree, Tree } plan leaf on Tree { act Leaf } }".to_owned(),
+            Verdict::Inconclusive,
+        ),
+    ];
+    for (design, verdict) in cases {
+        assert_eq!(check(&design).verdict(), verdict, "{design}");
     }
 }

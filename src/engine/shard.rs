@@ -243,13 +243,14 @@ fn home<const N: usize>(state: &State<N>, cells: usize, stride: usize) -> usize 
 /// The first cell from the word `at` on that holds `state` or is empty, and whether it is empty.
 #[inline(always)]
 fn find<const N: usize>(words: &[u64], mut at: usize, stride: usize, tag_bits: u64, state: &State<N>) -> (usize, bool) {
-    while stride == 1 {
-        match find_in_line(words, at, tag_bits, state[0]) {
-            (LINE, _) => at = next_line(words, at),
-            (cell, is_new) => return (at + cell, is_new),
-        }
-    }
     loop {
+        if stride == 1 {
+            match find_in_line(words, at, tag_bits, state[0]) {
+                (LINE, _) => at = next_line(words, at),
+                (cell, is_new) => return (at + cell, is_new),
+            }
+            continue;
+        }
         let cell = &words[at..at + N];
         let first = (cell[0], (cell[0] ^ state[0]) & !tag_bits);
         let (bits, differences) =

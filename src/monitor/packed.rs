@@ -206,7 +206,7 @@ impl Rivals {
 
 /// The nodes from which something watched may be next. What follows a `par` is credited to its first region only,
 /// as it cannot come before that one ends.
-fn leads_to_watched(monitor: &Monitor, watched: &FixedBitSet, watches_end: bool) -> FixedBitSet {
+pub(super) fn leads_to_watched(monitor: &Monitor, watched: &FixedBitSet, watches_end: bool) -> FixedBitSet {
     let mut before = vec![Vec::new(); monitor.nodes.len()];
     let mut open = Vec::new();
     for (id, node) in monitor.nodes.iter().enumerate() {
@@ -221,7 +221,7 @@ fn leads_to_watched(monitor: &Monitor, watched: &FixedBitSet, watches_end: bool)
         };
         nexts.into_iter().for_each(|next| before[next as usize].push(id));
         let is_watched = match node.kind {
-            Kind::Token { label, .. } => watched[label as usize],
+            Kind::Token { label, .. } => watched.contains(label as usize),
             Kind::End { join: None, .. } => watches_end,
             _ => false,
         };

@@ -4,6 +4,7 @@ use ahash::AHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::graph::{IDLE, Kind, Monitor, NodeId, Opens, ROOT};
+use super::packed::leads_to_watched;
 use crate::engine::Label;
 use crate::source::Span;
 
@@ -67,6 +68,19 @@ impl Monitor {
         outlook.moves.sort_unstable();
         outlook.moves.dedup_by(|a, b| a.label == b.label && a.to == b.to);
         outlook
+    }
+
+    /// A quick test that, after the first label, this one is allowed only where the sequence so far is accepted.
+    /// It may say no although that holds.
+    pub fn has_again_only_when_complete(&self, label: Label) -> bool {
+        let leads = leads_to_watched(self, &[label as usize].into_iter().collect(), false);
+        self.nodes.iter().all(|node| match node.kind {
+            Kind::Token { label: other, .. } if node.thread != ROOT => other != label,
+            Kind::Token { next, .. } | Kind::Join { next, .. } if node.thread == ROOT => {
+                !leads[next as usize] || self.node(next).opens.end
+            }
+            _ => true,
+        })
     }
 
     /// Adds the moves of a thread and its regions, and says whether it can end without a label.

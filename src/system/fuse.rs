@@ -149,7 +149,7 @@ fn put_off(net: &mut Net, budget: &mut usize) {
     let (mut ids, mut distinct) = (0.., AHashSet::new());
     net.transitions.retain(|it| {
         !ids.next().is_some_and(|id| replaced.contains(&id))
-            && distinct.insert((it.inputs.clone(), it.outputs.clone(), it.effect))
+            && distinct.insert((it.inputs.clone(), it.outputs.clone(), it.effect, it.timing))
     });
 }
 

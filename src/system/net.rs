@@ -61,7 +61,7 @@ pub struct Transition {
 }
 
 /// How early a hidden transition may be fired.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Timing {
     /// As soon as it is enabled. Only a reduction says so.
     Urgent,
@@ -188,9 +188,10 @@ impl Net {
             .map(|(place, _)| self.original(place))
     }
 
-    /// Whether the marking suggests that the net grows without bound.
-    pub fn is_crowded(&self, marking: &Marking) -> bool {
-        tokens(marking).any(|(place, count)| count >= self.places[place as usize].crowd)
+    /// What it costs to visit the marking if it suggests that the net grows without bound, and else nothing.
+    pub fn effort(&self, marking: &Marking) -> usize {
+        let is_crowded = tokens(marking).any(|(place, count)| count >= self.places[place as usize].crowd);
+        if is_crowded { marking.len() } else { 0 }
     }
 }
 

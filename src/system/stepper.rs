@@ -19,7 +19,7 @@ pub enum Cut {
     Overflow(PlaceId),
     /// The net is not built beyond this place.
     Unbuilt(PlaceId),
-    /// One step took more crowded markings than it is allowed.
+    /// One step took more effort than it is allowed.
     Effort,
 }
 
@@ -34,7 +34,7 @@ impl Cut {
 pub struct Scratch {
     /// The parts left out.
     pub cuts: Vec<Cut>,
-    /// The number of crowded markings visited.
+    /// The tokens in the crowded markings visited.
     pub effort: usize,
     most_effort: usize,
     places: Stamps,
@@ -59,7 +59,7 @@ impl Stepper {
         Self { arcs: Arcs::new(&net), net, has_urgent }
     }
 
-    /// Makes one worker's memory. One step may visit `most_effort` crowded markings.
+    /// Makes one worker's memory. One step may take `most_effort`.
     pub fn scratch(&self, most_effort: usize) -> Scratch {
         let stamps = || Stamps::new(self.net.transitions.len());
         let places = Stamps::new(self.net.places.len());
@@ -248,7 +248,7 @@ impl Walk {
             return Some(first);
         }
         while let Some(marking) = self.queue.pop_front() {
-            scratch.effort += usize::from(stepper.net.is_crowded(&marking));
+            scratch.effort += stepper.net.effort(&marking);
             if scratch.effort - self.effort_before > scratch.most_effort {
                 scratch.cuts.push(Cut::Effort);
                 return None;

@@ -10,7 +10,7 @@ use crate::model::{Block, Shape, leaves};
 use crate::outcome::{Cause, CauseKind};
 use crate::source::{Diagnostic, Span};
 
-/// Hidden work may go on for ever, so it is followed only so far.
+/// Hidden work is followed only so far.
 const MOST_HIDDEN_STEPS: usize = 10_000;
 
 pub(super) fn causes(replay: &Replay, label: Label) -> Vec<Cause> {
@@ -26,7 +26,11 @@ pub(super) fn causes(replay: &Replay, label: Label) -> Vec<Cause> {
     }
     let markings = || replay.steps.iter().map(|step| &step.before).chain([&replay.last]);
     let was_pending = markings().any(|marking| replay.lowered.lookahead.is_pending(label, marking));
-    Vec::from_iter(if was_pending { passed_by(words, label, maker) } else { not_started(words, maker) })
+    let unreached = || {
+        let message = format!("{} {}, but does not get there after this run", words.owner(maker), words.doing(maker));
+        cause(CauseKind::NotTriggered, Diagnostic::new(message).at(words.span(maker), ""))
+    };
+    vec![if was_pending { passed_by(words, label, maker) } else { not_started(words, maker) }.unwrap_or_else(unreached)]
 }
 
 fn never_made(words: Words, label: Label, written: Span) -> Cause {
@@ -88,11 +92,14 @@ fn blocked(replay: &Replay, label: Label) -> Vec<Cause> {
     let Replay { lowered, stepper, .. } = replay;
     let words = Words::new(lowered.graph);
     let mut marking = replay.last.clone();
-    for _ in 0..MOST_HIDDEN_STEPS.min(4 * stepper.net.transitions.len()) {
-        let hidden = stepper.enabled(&marking).map(|id| stepper.transition(id)).filter(|it| it.is_hidden());
-        let mut after = hidden.map(|it| it.fire(&marking)).filter(|it| stepper.net.overflow(it).is_none());
-        let Some(next) = after.find(|it| lowered.lookahead.is_pending(label, it)) else { break };
+    // No step is taken twice, as hidden work may go on for ever.
+    let mut taken = ahash::AHashSet::new();
+    while taken.len() < MOST_HIDDEN_STEPS {
+        let hidden = stepper.enabled(&marking).filter(|id| stepper.transition(*id).is_hidden() && !taken.contains(id));
+        let mut after = hidden.map(|id| (id, stepper.transition(id).fire(&marking)));
+        let Some((id, next)) = after.find(|(_, next)| lowered.lookahead.is_pending(label, next)) else { break };
         drop(after);
+        taken.insert(id);
         marking = next;
     }
     let is_stuck = |place: u32| {
@@ -174,7 +181,7 @@ fn avoidable_by(block: &Block<SiteId>, site: SiteId, leads: &impl Fn(SiteId) -> 
     let holds = |region: &&Block<SiteId>| leaves(region).any(|(&it, _)| it == site);
     let (step, region) = block.iter().find_map(|step| Some((step, step.shape.regions().iter().find(holds)?)))?;
     let can_avoid = match &step.shape {
-        Shape::Opt(_) | Shape::Loop(_) => true,
+        Shape::Opt(_) => true,
         Shape::Alt(regions) => regions.iter().any(|region| !leaves(region).any(|(&it, _)| leads(it))),
         _ => false,
     };

@@ -23,7 +23,10 @@ pub(super) fn causes(replay: &Replay, kind: FaultKind) -> Vec<Cause> {
     let Some(site) = offence.site() else { return vec![ignored(words, offence.label)] };
     let expected = || replay.outlook.allowed().map(|it| it.label);
     let rivals = alternatives(&words.graph.wiring.tokens.pattern, offence.label);
-    let rival = earlier.iter().find_map(|step| Some((step, rivals.iter().find(|it| it.0 == step.label)?.1)));
+    // In a loop, an earlier step may belong to a round that is over.
+    let rounds_back = if occurrences(words, offence.label) > 1 { earlier.len().saturating_sub(1) } else { 0 };
+    let rival =
+        earlier[rounds_back..].iter().find_map(|step| Some((step, rivals.iter().find(|it| it.0 == step.label)?.1)));
     let before = earlier.iter().rev().find(|step| step.label == offence.label);
     let is_used_up = before.is_some() && kind == FaultKind::TooLong || occurrences(words, offence.label) == 1;
     if let Some((step, choice)) = rival.filter(|_| before.is_none()) {

@@ -3,9 +3,9 @@
 use super::cause;
 use super::replay::Replay;
 use super::words::{Words, list};
-use crate::conformance::Settings;
 use crate::conformance::index::{BodyId, SiteId};
-use crate::conformance::lower::{Lowered, MOST_PLACES, Meaning};
+use crate::conformance::lower::{Lowered, MOST_PLACES, MOST_PLACES_FOR_RECURSION, Meaning};
+use crate::conformance::{Loops, Settings};
 use crate::outcome::{Cause, CauseKind};
 use crate::source::Diagnostic;
 use crate::system::Cut;
@@ -31,6 +31,14 @@ pub(in crate::conformance) fn limit(
             );
             return Some(Diagnostic::new(message).at(index.bodies[plan].span, ""));
         }
+        Meaning::Unbuilt { plan, .. } if settings.loops == Loops::Once => {
+            let round = going_round(words, starters(plan)).map_or("a cycle".to_owned(), |(round, _)| round);
+            let message = format!(
+                "{round} has so many chains of plans that they unfold to more than {MOST_PLACES_FOR_RECURSION} places"
+            );
+            let help = "`--loops exact` need not tell the chains apart".to_owned();
+            return Some(Diagnostic::new(message).at(index.bodies[plan].span, "").help(help));
+        }
         Meaning::Unbuilt { plan, .. } => (format!("nested calls of {}", words.body(plan)), starters(plan)),
         Meaning::Within(plan) | Meaning::LastCopy(plan) => of_plan(plan),
         Meaning::Choosing(inbox) | Meaning::Mailbox(inbox) => {
@@ -44,7 +52,7 @@ pub(in crate::conformance) fn limit(
     };
     let diagnostic = match going_round(words, sources) {
         Some((round, site)) => {
-            Diagnostic::new(format!("{round} can pile up {what} without bound")).at(site, "it goes round here")
+            Diagnostic::new(format!("{round} keeps piling up {what}")).at(site, "it goes round here")
         }
         None => {
             Diagnostic::new(format!("the tokens that come from outside, or the plans' own statements, pile up {what}"))
@@ -52,7 +60,11 @@ pub(in crate::conformance) fn limit(
         }
     };
     let bound = settings.bound();
-    let help = if gave_up {
+    let stops_short = |cut: &Cut| {
+        cut.place()
+            .is_some_and(|it| matches!(lowered.meanings[it as usize], Meaning::Unbuilt { is_too_deep: false, .. }))
+    };
+    let help = if gave_up || cuts.iter().any(stops_short) {
         format!(
             "the search was given up short of the bound of {bound}; `--bound N` checks every run up to N, and `--loops once` goes round once"
         )

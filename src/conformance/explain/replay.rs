@@ -7,8 +7,8 @@ use crate::monitor::Outlook;
 use crate::outcome::FaultKind;
 use crate::system::{Marking, Stepper};
 
-/// The crowded markings that one step of a replay may visit, if the search itself was cut short.
-const EFFORT_AFTER_A_LIMIT: usize = 100_000;
+/// The effort that one step of a replay may take, if the search itself was cut short.
+const EFFORT_AFTER_A_LIMIT: usize = 400_000;
 
 pub(super) struct Step {
     pub label: Label,

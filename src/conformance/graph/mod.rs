@@ -126,6 +126,9 @@ fn is_retry(round: &Monitor, pattern: &Pattern, label: Label) -> bool {
     if pattern.labels().filter(|&other| other == label).count() < 2 && !pattern.walk().any(in_loop) {
         return false;
     }
+    if round.has_again_only_when_complete(label) {
+        return false;
+    }
     let mut open = vec![round.outlook(&round.initial()).after(label)];
     let mut seen = ahash::AHashSet::new();
     while let Some(positions) = open.pop() {

@@ -2,14 +2,14 @@
 
 use smallvec::smallvec;
 
+use super::Deed;
 use super::builder::{Builder, Next};
 use super::calls::Context;
-use super::{Deed, Meaning};
 use crate::conformance::Loops;
 use crate::conformance::graph::Way;
 use crate::conformance::index::{SiteId, Verb};
 use crate::model::{Block, Shape, Step};
-use crate::system::{Effect, PlaceId, Places, Transition};
+use crate::system::{Effect, PlaceId, Transition};
 
 /// One way out of a choice: where it leads, and whether that begins with a wait.
 type Exit = (Next, bool);
@@ -85,7 +85,7 @@ impl Builder<'_, '_> {
     }
 
     /// A blind option is a hidden step. One that begins with a wait is taken only as that wait passes.
-    fn offer(&mut self, here: PlaceId, option: Exit) {
+    pub(super) fn offer(&mut self, here: PlaceId, option: Exit) {
         let (Some(first), true) = option else { return self.go(here, option.0) };
         for id in self.led[first as usize].clone() {
             let mut transition: Transition = self.net.transitions[id].clone();
@@ -108,61 +108,7 @@ impl Builder<'_, '_> {
         first
     }
 
-    fn par(&mut self, regions: &[Block<SiteId>], next: Next, context: &Context) -> Next {
-        let Some(next) = next else {
-            let firsts: Places = regions.iter().filter_map(|region| self.block(region, None, context)).collect();
-            if firsts.len() < 2 {
-                return firsts.first().copied();
-            }
-            let fork = self.within(context);
-            self.go(fork, firsts);
-            return Some(fork);
-        };
-        let fork = self.within(context);
-        let copies = if context.is_alone { 1 } else { self.extent.copies(context.body) };
-        // A copy is taken only while all before it are held, so that instances do not try every copy.
-        let mut held = Places::new();
-        for copy in 1..=copies {
-            let (mut firsts, mut ends) = (Places::new(), Places::new());
-            for region in regions {
-                let end = self.within(context);
-                let inside = Context { is_alone: context.is_alone || regions.len() > 1, ..context.clone() };
-                if let Some(first) = self.block(region, Some(end), &inside).filter(|&first| first != end) {
-                    firsts.push(first);
-                    ends.push(end);
-                }
-            }
-            if firsts.is_empty() {
-                return Some(next);
-            }
-            let is_locked = !context.is_alone && regions.len() > 1;
-            let free = (is_locked && copy < copies).then(|| self.marked_place());
-            let inputs = [fork].into_iter().chain(held.clone()).chain(free).collect();
-            if is_locked {
-                held.push(self.lock(context, copy, copies));
-                ends.extend(held.last().copied());
-            }
-            self.transition(inputs, firsts.into_iter().chain(held.clone()).collect(), Effect::Hidden, Deed::Control);
-            self.transition(ends, [next].into_iter().chain(free).collect(), Effect::Hidden, Deed::Control);
-            if !is_locked {
-                break;
-            }
-        }
-        Some(fork)
-    }
-
-    /// The place that says that a copy is held. Nothing guards the last, so a second token there asks for more copies.
-    fn lock(&mut self, context: &Context, copy: u32, copies: u32) -> PlaceId {
-        let lock = self.place(if copy == copies { Meaning::LastCopy(context.body) } else { Meaning::Other }, false);
-        let place = &mut self.net.places[lock as usize];
-        place.capacity = 1;
-        if copy > 1 && self.graph.recurring[context.body] {
-            place.crowd = 1;
-        }
-        lock
-    }
-
-    fn is_wait(&self, site: SiteId) -> bool {
+    pub(super) fn is_wait(&self, site: SiteId) -> bool {
         self.graph.wiring.index.sites[site].verb == Verb::Wait
     }
 

@@ -26,6 +26,8 @@ pub(super) struct Context {
     pub body: BodyId,
     /// Whether at most one instance can be here at a time.
     pub is_alone: bool,
+    /// Whether a recursion has gone a few calls deep on the way here.
+    pub is_nested: bool,
     pub chain: Rc<[BodyId]>,
     /// The plans of this one's cycle that wait for it to return, and itself.
     pub callers: Rc<[BodyId]>,
@@ -58,10 +60,7 @@ impl Builder<'_, '_> {
         let index = self.graph.wiring.index;
         let site = &index.sites[id];
         let mut ways = self.graph.wiring.ways(id);
-        if !ways
-            .iter()
-            .any(|way| way.label.is_some() || way.inbox.is_some_and(|it| self.relevance.inboxes.contains(&it)))
-        {
+        if !self.matters(id) {
             return next;
         }
         let here = self.within(context);
@@ -94,8 +93,20 @@ impl Builder<'_, '_> {
         Some(here)
     }
 
+    /// Whether a statement that is no `wait` can affect a token.
+    pub(super) fn matters(&self, site: SiteId) -> bool {
+        let counts =
+            |way: &Way| way.label.is_some() || way.inbox.is_some_and(|it| self.relevance.inboxes.contains(&it));
+        self.graph.wiring.ways(site).iter().any(counts)
+    }
+
     pub(super) fn within(&mut self, context: &Context) -> PlaceId {
-        self.place(Meaning::Within(context.body), self.graph.recurring[context.body])
+        let place = self.place(Meaning::Within(context.body), self.graph.recurring[context.body]);
+        if context.is_nested {
+            // Each call of a recursion has places of its own, so growth would not show as tokens that pile up.
+            self.net.places[place as usize].crowd = 1;
+        }
+        place
     }
 
     /// The place from which one of the plans on `inbox` runs, and then goes on at `returns`.
@@ -146,7 +157,13 @@ impl Builder<'_, '_> {
             entry
         } else {
             let is_start = self.graph.wiring.index.bodies[body].plan.is_none();
-            let context = Context { body, is_alone: caller.map_or(is_start, |it| it.is_alone), chain, callers };
+            let context = Context {
+                body,
+                is_nested: depth > 2 || caller.is_some_and(|it| it.is_nested),
+                is_alone: caller.map_or(is_start, |it| it.is_alone),
+                chain,
+                callers,
+            };
             let entry = self.within(&context);
             self.pending.push_back(Pending { entry, returns: call.returns, context });
             entry

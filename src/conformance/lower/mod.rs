@@ -7,6 +7,7 @@
 mod blocks;
 mod builder;
 mod calls;
+mod joins;
 mod lookahead;
 mod relevance;
 
@@ -16,9 +17,9 @@ use ahash::AHashSet;
 
 pub(super) use lookahead::Lookahead;
 
-use super::Settings;
 use super::graph::{PlanGraph, Way};
 use super::index::{BodyId, InboxId, SiteId};
+use super::{Loops, Settings};
 use crate::engine::Label;
 use crate::system::{Cut, Net, PlaceId, slice};
 use builder::Builder;
@@ -26,8 +27,8 @@ use relevance::Relevance;
 
 /// Places in a net, past which no more plans are lowered.
 pub(super) const MOST_PLACES: usize = 1 << 22;
-/// Likewise for the net of a recursion, unless the user gives a bound.
-const MOST_PLACES_FOR_RECURSION: usize = 1 << 15;
+/// Likewise for a recursion, unless the user gives a bound, and for the chains through a cycle under `--loops once`.
+pub(super) const MOST_PLACES_FOR_RECURSION: usize = 1 << 15;
 /// Copies of a `par` in a plan that no cycle leads to.
 pub(super) const MOST_COPIES: u32 = 256;
 
@@ -102,7 +103,11 @@ impl<'a> Lowered<'a> {
             Meaning::LastCopy(body) => extent.copies(body) < MOST_COPIES.max(settings.bound()),
             Meaning::Unbuilt { is_too_deep: false, is_recursive, .. } => {
                 extent.most_places
-                    < if is_recursive && settings.bound.is_none() { MOST_PLACES_FOR_RECURSION } else { MOST_PLACES }
+                    < if is_recursive && (settings.bound.is_none() || settings.loops == Loops::Once) {
+                        MOST_PLACES_FOR_RECURSION
+                    } else {
+                        MOST_PLACES
+                    }
             }
             _ => false,
         }

@@ -48,7 +48,7 @@ impl Relevance {
     }
 }
 
-/// The bodies that may never end: by a `wait`, a `forever`, a recursion with no way out, or by achieving such a body.
+/// The bodies that may never end: by a `wait` that can block, a `forever`, a recursion with no way out, or by achieving such a body.
 fn can_stall(graph: &PlanGraph) -> FixedBitSet {
     let (wiring, index) = (&graph.wiring, graph.wiring.index);
     let achievers = |body: BodyId| {
@@ -72,7 +72,10 @@ fn can_stall(graph: &PlanGraph) -> FixedBitSet {
         }
     }
     let stalls_itself = |&body: &BodyId| {
-        !ends[body] || can_block(&index.bodies[body].steps, &|site| index.sites[site].verb == Verb::Wait)
+        !ends[body]
+            || can_block(&index.bodies[body].steps, &|site| {
+                index.sites[site].verb == Verb::Wait && !graph.is_served_elsewhere(site)
+            })
     };
     let mut stalls = FixedBitSet::with_capacity(index.bodies.len());
     open.extend(graph.bodies.ones().filter(stalls_itself));

@@ -134,6 +134,22 @@ impl std::ops::Index<Label> for Tokens {
     }
 }
 
+/// Regions that are one and the same token match the same sequences in a row, and the monitor then need not try each.
+fn queue_twins(regions: Vec<Pattern>) -> Vec<Pattern> {
+    let (mut queues, mut firsts) = (Vec::new(), AHashMap::new());
+    for region in regions {
+        let first = match region.parts() {
+            [Pattern::Token(label, _)] => *firsts.entry(*label).or_insert(queues.len()),
+            _ => queues.len(),
+        };
+        match queues.get_mut(first) {
+            Some(Pattern::Seq(queue)) => queue.extend_from_slice(region.parts()),
+            _ => queues.push(region),
+        }
+    }
+    queues
+}
+
 struct Builder<'a> {
     index: &'a Index<'a>,
     goals: &'a Goals<'a>,
@@ -167,7 +183,7 @@ impl Builder<'_> {
             Shape::Leaf(Entry::Occurs { kind, name, by }) => self.occurrence(kind, Ident { name, span }, by, depth)?,
             Shape::Leaf(Entry::Stop) => Pattern::Stop,
             Shape::Leaf(Entry::Ref(_)) => unreachable!("a script has no `ref`"),
-            Shape::Par(_) => Pattern::Par(regions),
+            Shape::Par(_) => Pattern::Par(queue_twins(regions)),
             Shape::Alt(_) => Pattern::Alt(regions, Some(span)),
             Shape::Opt(_) => Pattern::Alt(vec![regions.remove(0), Pattern::EMPTY], Some(span)),
             Shape::Loop(_) | Shape::Forever(_) if self.loops == Loops::Once => regions.remove(0),

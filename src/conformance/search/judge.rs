@@ -231,7 +231,7 @@ impl Judge<'_> {
         let net = &self.machine.stepper.net;
         next.markings
             .retain(|marking| net.overflow(marking).map(|place| scratch.cuts.push(Cut::Overflow(place))).is_none());
-        scratch.effort += next.markings.iter().filter(|marking| net.is_crowded(marking)).count();
+        scratch.effort += next.markings.iter().map(|marking| net.effort(marking)).sum::<usize>();
         if self.aim == Aim::Traps {
             let alone = |marking| {
                 (label, Situation { phase: next.phase, markings: vec![marking], positions: next.positions.clone() })

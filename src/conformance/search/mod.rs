@@ -18,10 +18,10 @@ use crate::monitor::Pattern;
 use crate::system::Cut;
 use product::{Layout, Limits, Product};
 
-/// The crowded markings that a search visits before it asks whether the design grows without bound.
-const EFFORT: usize = 400_000;
+/// The tokens in crowded markings that a search visits before it asks whether the design grows without bound.
+const EFFORT: usize = 3_000_000;
 /// Likewise for the hidden steps before one token.
-pub(super) const EFFORT_OF_ONE_STEP: usize = 4_000;
+pub(super) const EFFORT_OF_ONE_STEP: usize = 40_000;
 /// A state that lies at this many distances costs about as much as keeping every state would.
 const MOST_SPREAD: usize = 12;
 
@@ -88,7 +88,7 @@ impl Search<'_> {
         if finish == Finish::Spent || finish == Finish::Complete && findings.cuts().any(|cut| cut == Cut::Effort) {
             let growth = findings.cuts().find(|&cut| cut != Cut::Effort).or_else(|| growth::outgrows(judge));
             return match growth {
-                Some(cut) if (self.stops_at)(cut) => {
+                Some(cut @ Cut::Overflow(_)) if (self.stops_at)(cut) => {
                     Findings { growth, reached: Reached { finish: Finish::Stopped, ..findings.reached }, ..findings }
                 }
                 Some(_) => Findings { growth, ..findings },
