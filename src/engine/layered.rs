@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::rounds::{Layer, Weigh, Weights};
-use super::shard::Arrival;
+use super::shard::{Arrival, prefetch};
 
 /// Weighs each state by the number of paths that reach it.
 pub(super) struct Paths {
@@ -47,6 +47,8 @@ impl Weigh for Paths {
 
 #[inline(always)]
 fn add_all(sums: &mut [u64], limbs: usize, arrivals: &[Arrival], sources: &[u64], source_limbs: usize) {
+    // Asked for together, the sums arrive side by side, and not each behind the carries before it.
+    arrivals.iter().for_each(|arrival| prefetch(sums, arrival.to as usize * limbs, limbs));
     for arrival in arrivals {
         let (low, high) = sums[arrival.to as usize * limbs..][..limbs].split_at_mut(limbs.min(source_limbs));
         let term = &sources[arrival.from as usize * source_limbs..][..low.len()];

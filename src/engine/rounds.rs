@@ -11,12 +11,12 @@ use super::shard::{Arrival, Shard, hash};
 use super::space::{Class, Edge, Space, State, Successors};
 
 /// Fewer states than this cost less to expand than to share out.
-const NARROW: usize = 128;
+const NARROW: usize = 256;
 /// Likewise for edges to merge.
-const FEW_EDGES: usize = 4096;
+const FEW_EDGES: usize = 768;
 const LARGEST_CHUNK: usize = 256;
 /// States expanded by each thread between two merges. It bounds the memory of edges in flight.
-const WAVE_PER_THREAD: usize = 8192;
+const WAVE_PER_THREAD: usize = 4096;
 /// A layer gets a shard for so many states, until each thread has enough to steal from.
 const STATES_PER_SHARD: usize = 512;
 const FEWEST_SHARDS: usize = 4;
@@ -258,7 +258,7 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
             weights.copy_from_slice(&shard.weights);
             shard.end_round();
         };
-        if size < FEW_EDGES {
+        if size < 4 * FEW_EDGES {
             parts.for_each(fill);
         } else {
             parts.collect::<Vec<_>>().into_par_iter().for_each(fill);

@@ -101,31 +101,31 @@ impl<const N: usize> Shard<N> {
                 self.grow(self.len + batch.len(), stride);
             }
             let (words, cells) = (&mut self.words[..], self.cells);
-            // Each edge that has yet to find its cell, with the word to look at next.
-            let mut open = [(0u8, 0usize); BATCH + LOOKAHEAD];
+            // Each edge that has yet to find its cell, with the word to look at next, as one number.
+            let mut open = [0; BATCH + LOOKAHEAD];
             for (number, edge) in batch.iter().enumerate() {
-                open[number] = (number as u8, home(&edge.to, cells, stride));
+                open[number] = home(&edge.to, cells, stride) * BATCH + number;
             }
-            open[..LOOKAHEAD.min(batch.len())].iter().for_each(|&(_, at)| prefetch(words, at, stride));
+            open[..LOOKAHEAD.min(batch.len())].iter().for_each(|&it| prefetch(words, it / BATCH, stride));
             let (mut new, mut added, mut count) = ([0u8; BATCH], 0, batch.len());
             while count > 0 {
                 // A search that must go on to the next line is put off, so that it too is fetched ahead.
                 for turn in 0..std::mem::take(&mut count) {
-                    prefetch(words, open[turn + LOOKAHEAD].1, stride);
-                    let (number, first) = open[turn];
-                    let edge = &batch[usize::from(number)];
+                    prefetch(words, open[turn + LOOKAHEAD] / BATCH, stride);
+                    let (number, first) = (open[turn] % BATCH, open[turn] / BATCH);
+                    let edge = &batch[number];
                     let (at, is_new) = if stride == 1 {
                         let (cell, is_new) = find_in_line(words, first, tag_bits, edge.to[0]);
                         let next = select_unpredictable(cell == LINE, next_line(words, first), first);
                         prefetch(words, next, stride);
-                        open[count % BATCH] = (number, next);
+                        open[count % BATCH] = next * BATCH + number;
                         count += usize::from(cell == LINE);
                         (first + cell % LINE, is_new)
                     } else {
                         find(words, first, stride, tag_bits, &edge.to)
                     };
                     write(&mut words[at..at + stride], edge, is_new);
-                    new[added % BATCH] = number;
+                    new[added % BATCH] = number as u8;
                     added += usize::from(is_new);
                 }
             }
@@ -284,11 +284,11 @@ fn is_empty<const N: usize>(state: &State<N>) -> bool {
     state.iter().fold(0, |all, word| all | word) == 0
 }
 
-/// Asks for the memory at a cell and a little after it, where a search that collides goes on.
+/// Asks for the cache lines at both ends of `stride` words.
 #[inline(always)]
-fn prefetch(words: &[u64], at: usize, stride: usize) {
+pub(super) fn prefetch(words: &[u64], at: usize, stride: usize) {
     #[cfg(target_arch = "x86_64")]
-    for word in [at, at + 4].into_iter().take(stride) {
+    for word in [at, at + stride - 1].into_iter().take(stride) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 has SSE, and a prefetch reads nothing and cannot fault, whatever its address.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().wrapping_add(word).cast()) };

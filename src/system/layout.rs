@@ -3,7 +3,7 @@
 //! The choice is a guess. A marking that does not fit it is kept unpacked, so a bad guess costs time, never an answer.
 
 use super::implied::drop_implied;
-use super::net::{Effect, Marking, Net, PlaceId, tokens};
+use super::net::{Effect, Marking, Net, PlaceId};
 use super::stepper::Stepper;
 
 /// A bounded integer that stands for some places.
@@ -26,6 +26,7 @@ pub(super) struct Passed {
 const SAMPLE_WALKS: u64 = 6;
 /// Keeps the sample short for a net that never stops, or that has very many tokens.
 const SAMPLE_WORK_PER_TRANSITION: usize = 64;
+const MOST_SAMPLE_WORK: usize = 1 << 20;
 
 /// Gives each thread of control one slot, unless a sample of runs finds two tokens in it.
 pub(super) fn slots(stepper: &Stepper) -> Vec<Slot> {
@@ -91,11 +92,11 @@ fn sample(stepper: &Stepper, mut visit: impl FnMut(&Marking)) {
         let mut random = fastrand::Rng::with_seed(walk);
         let Some(mut marking) = random.choice(&openings).cloned() else { return };
         let mut gifts = net.transitions.iter().filter(|it| matches!(it.effect, Effect::Given(_)));
-        let mut work = SAMPLE_WORK_PER_TRANSITION * net.transitions.len();
+        let mut work = MOST_SAMPLE_WORK.min(SAMPLE_WORK_PER_TRANSITION * net.transitions.len());
         while net.overflow(&marking).is_none() && work > marking.len() {
-            work -= tokens(&marking).count() + 1;
             visit(&marking);
             let enabled: Vec<_> = stepper.enabled(&marking).collect();
+            work = work.saturating_sub(marking.len() + enabled.len() + 1);
             // Always taking the first or the last lets one thread run far ahead, which fills the places between.
             let chosen = match walk {
                 0 => enabled.first(),

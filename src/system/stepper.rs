@@ -44,6 +44,15 @@ pub struct Scratch {
     stubborn: Stamps,
 }
 
+impl Scratch {
+    /// Whether more effort has been taken than is allowed. If so, that is noted as a cut.
+    fn is_spent(&mut self) -> bool {
+        let is_spent = self.effort > self.most_effort;
+        self.cuts.extend(is_spent.then_some(Cut::Effort));
+        is_spent
+    }
+}
+
 /// A net, indexed for stepping.
 pub struct Stepper {
     /// The net.
@@ -59,7 +68,7 @@ impl Stepper {
         Self { arcs: Arcs::new(&net), net, has_urgent }
     }
 
-    /// Makes one worker's memory. One step may take `most_effort`.
+    /// Makes one worker's memory. Steps give up once its effort passes `most_effort`.
     pub fn scratch(&self, most_effort: usize) -> Scratch {
         let stamps = || Stamps::new(self.net.transitions.len());
         let places = Stamps::new(self.net.places.len());
@@ -98,7 +107,12 @@ impl Stepper {
 
     /// Gives `each` every labelled transition that can fire next, with each least marking that it can leave.
     pub fn moves(&self, scratch: &mut Scratch, marking: &Marking, mut each: impl FnMut(TransitionId, Marking)) {
-        for goal in self.conceivable(scratch, marking) {
+        if scratch.is_spent() {
+            return;
+        }
+        let goals = self.conceivable(scratch, marking);
+        scratch.effort += goals.len() * self.net.effort(marking);
+        for goal in goals {
             self.demand(scratch, marking, goal, |before| {
                 each(goal, self.fire(goal, before));
                 false
@@ -221,20 +235,13 @@ struct Walk {
     queue: std::collections::VecDeque<Marking>,
     first: Option<Marking>,
     seen: AHashSet<Marking>,
-    effort_before: usize,
     cuts_before: usize,
 }
 
 impl Walk {
     fn new(first: &Marking, scratch: &Scratch) -> Self {
-        let (effort_before, cuts_before) = (scratch.effort, scratch.cuts.len());
-        Self {
-            queue: Default::default(),
-            first: Some(first.clone()),
-            seen: AHashSet::new(),
-            effort_before,
-            cuts_before,
-        }
+        let cuts_before = scratch.cuts.len();
+        Self { queue: Default::default(), first: Some(first.clone()), seen: AHashSet::new(), cuts_before }
     }
 
     fn add(&mut self, marking: Marking) {
@@ -245,12 +252,11 @@ impl Walk {
 
     fn next(&mut self, stepper: &Stepper, scratch: &mut Scratch) -> Option<Marking> {
         if let Some(first) = self.first.take() {
-            return Some(first);
+            return (!scratch.is_spent()).then_some(first);
         }
         while let Some(marking) = self.queue.pop_front() {
             scratch.effort += stepper.net.effort(&marking);
-            if scratch.effort - self.effort_before > scratch.most_effort {
-                scratch.cuts.push(Cut::Effort);
+            if scratch.is_spent() {
                 return None;
             }
             match stepper.net.overflow(&marking) {

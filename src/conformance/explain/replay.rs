@@ -39,6 +39,7 @@ impl<'a> Replay<'a> {
         let mut now = judge.opening();
         for &label in &run[..run.len() - usize::from(offender.is_some())] {
             let mut prospect = judge.prospect(scratch, &now);
+            scratch.effort = 0;
             let next = std::mem::take(&mut prospect.next).into_iter().find(|(taken, _)| *taken == label)?.1;
             prospect.firings.retain(|firing| firing.label == label);
             passed.push((
@@ -50,6 +51,7 @@ impl<'a> Replay<'a> {
         if ending != Ending::NeverEnds && !prospect.endings.contains(&(ending, offender)) {
             return None;
         }
+        scratch.effort = 0;
         let outlook = std::mem::take(&mut prospect.outlook);
         let mut possible: Vec<Label> = prospect.firings.iter().map(|firing| firing.label).collect();
         possible.dedup();

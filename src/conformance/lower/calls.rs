@@ -149,7 +149,7 @@ impl Builder<'_, '_> {
         let depth = callers.iter().filter(|&&plan| plan == body).count() as u32;
         let is_too_deep = depth > self.settings.bound();
         let entry = if is_too_deep || self.net.places.len() > self.extent.most_places {
-            let is_recursive = depth > 1 || chain.len() > 1;
+            let is_recursive = depth > 1 || call.chain.len() > 1 || caller.is_some_and(|it| it.is_nested);
             let entry = self.place(Meaning::Unbuilt { plan: body, is_recursive, is_too_deep }, false);
             self.transition(smallvec![entry], Places::new(), Effect::Unbuilt(entry), Deed::Control);
             self.standing.extend(self.graph.wiring.index.bodies[body].sites.clone().map(|site| (entry, site)));

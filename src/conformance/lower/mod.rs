@@ -25,8 +25,8 @@ use crate::system::{Cut, Net, PlaceId, slice};
 use builder::Builder;
 use relevance::Relevance;
 
-/// Places in a net, past which no more plans are lowered.
-pub(super) const MOST_PLACES: usize = 1 << 22;
+/// Places in a net, past which it is not extended. A large design starts with more.
+pub(super) const MOST_PLACES: usize = 1 << 20;
 /// Likewise for a recursion, unless the user gives a bound, and for the chains through a cycle under `--loops once`.
 pub(super) const MOST_PLACES_FOR_RECURSION: usize = 1 << 15;
 /// Copies of a `par` in a plan that no cycle leads to.

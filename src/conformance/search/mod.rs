@@ -20,8 +20,8 @@ use product::{Layout, Limits, Product};
 
 /// The tokens in crowded markings that a search visits before it asks whether the design grows without bound.
 const EFFORT: usize = 3_000_000;
-/// Likewise for the hidden steps before one token.
-pub(super) const EFFORT_OF_ONE_STEP: usize = 40_000;
+/// Likewise for one state.
+pub(super) const EFFORT_OF_ONE_STEP: usize = 100_000;
 /// A state that lies at this many distances costs about as much as keeping every state would.
 const MOST_SPREAD: usize = 12;
 
