@@ -19,6 +19,8 @@ const LARGEST_CHUNK: usize = 256;
 const WAVE_PER_THREAD: usize = 4096;
 /// A layer gets a shard for so many states, until each thread has enough to steal from.
 const STATES_PER_SHARD: usize = 512;
+/// The states that a shard gives to the layer at a time.
+const SLICE: usize = 64;
 const FEWEST_SHARDS: usize = 4;
 const MOST_SHARDS: usize = 256;
 
@@ -243,26 +245,40 @@ impl<'a, S: Space<N>, const N: usize> Rounds<'a, S, N> {
     }
 
     /// Makes the layer out of the shards' fresh states.
+    ///
+    /// It takes a slice from each shard in turn, which keeps the order of discovery. States that were found together
+    /// share successors, and those are then still in the cache when they are met again.
     fn gather(&mut self, width: usize) {
-        let size = self.shards.iter().map(|shard| shard.fresh.len()).sum();
+        let size: usize = self.shards.iter().map(|shard| shard.fresh.len()).sum();
         self.layer.states.resize(size, [0; N]);
         self.layer.weights.resize(size * width, 0);
         self.layer.width = width;
+        let turns = size.div_ceil(SLICE * self.shards.len());
+        let slices = |turn: usize| {
+            self.shards
+                .iter()
+                .map(move |shard| (shard, shard.fresh.len() * turn / turns..shard.fresh.len() * (turn + 1) / turns))
+        };
         let (mut states, mut weights) = (&mut self.layer.states[..], &mut self.layer.weights[..]);
-        let parts = self.shards.iter_mut().filter(|shard| !shard.fresh.is_empty()).filter_map(|shard| {
-            let size = shard.fresh.len();
-            Some((shard, states.split_off_mut(..size)?, weights.split_off_mut(..size * width)?))
+        let parts = (0..turns).filter_map(|turn| {
+            let size: usize = slices(turn).map(|(_, slice)| slice.len()).sum();
+            Some((turn, states.split_off_mut(..size)?, weights.split_off_mut(..size * width)?))
         });
-        let fill = |(shard, states, weights): (&mut Shard<N>, &mut [State<N>], &mut [u64])| {
-            states.copy_from_slice(&shard.fresh);
-            weights.copy_from_slice(&shard.weights);
-            shard.end_round();
+        let fill = |(turn, states, weights): (usize, &mut [State<N>], &mut [u64])| {
+            let mut at = 0;
+            for (shard, slice) in slices(turn) {
+                weights[at * width..][..slice.len() * width]
+                    .copy_from_slice(&shard.weights[slice.start * width..slice.end * width]);
+                states[at..at + slice.len()].copy_from_slice(&shard.fresh[slice.clone()]);
+                at += slice.len();
+            }
         };
         if size < 4 * FEW_EDGES {
             parts.for_each(fill);
         } else {
             parts.collect::<Vec<_>>().into_par_iter().for_each(fill);
         }
+        self.shards.iter_mut().for_each(Shard::end_round);
     }
 }
 

@@ -59,7 +59,7 @@ impl<const N: usize> Shard<N> {
     /// Forgets every state, and makes room for about `expected` new ones.
     pub fn clear(&mut self, expected: usize) {
         // Empty cells cost little to wipe, and most searches then end at the first cell.
-        (self.cells, self.len) = ((expected * 4).max(LINE), 0);
+        (self.cells, self.len) = ((expected * 3).max(LINE), 0);
         self.words.reset(self.cells * Self::STRIDE);
         self.end_round();
     }

@@ -113,7 +113,8 @@ impl Search<'_> {
         match layout.words {
             1 => self.survey::<1>(judge, Some(layout), limits, is_layered),
             2 => self.survey::<2>(judge, Some(layout), limits, is_layered),
-            3..=4 => self.survey::<4>(judge, Some(layout), limits, is_layered),
+            3 => self.survey::<3>(judge, Some(layout), limits, is_layered),
+            4 => self.survey::<4>(judge, Some(layout), limits, is_layered),
             5..=8 => self.survey::<8>(judge, Some(layout), limits, is_layered),
             9..=16 => self.survey::<16>(judge, Some(layout), limits, is_layered),
             _ => self.survey::<1>(judge, None, limits, is_layered),
