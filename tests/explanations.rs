@@ -270,3 +270,23 @@ fn symmetric_and_growing_designs_get_an_answer() {
         assert_eq!(check(&design).verdict(), verdict, "{design}");
     }
 }
+
+#[test]
+fn the_manual_s_examples_get_the_answers_that_it_gives() {
+    let fences = include_str!("../docs/checking.md").split("```mas").skip(1);
+    let outcomes = fences.filter_map(|rest| rest.split("```").next()).map(check);
+    let answers: Vec<_> = outcomes.map(|it| (it.verdict(), it.counts.map(|counts| counts.passing))).collect();
+    assert_eq!(answers, [(Verdict::Pass, Some(1.into())), (Verdict::Inconclusive, None)]);
+}
+
+#[test]
+fn growth_after_a_deviation_ends_a_search_that_does_not_prune() {
+    let plans = String::from_iter((0..4).map(|at| format!("plan p{at} on E{at} {{ opt {{ act X }} act Y }} ")));
+    let posts = String::from_iter((0..4).map(|at| format!("opt {{ post E{at} }} ")));
+    let mut settings = Settings::default();
+    settings.prune = false;
+    let design = format!(
+        "scenario S once {{ action X action Y }} agent A {{ start {{ act Y loop {{ act X {posts} }} }} {plans} }}"
+    );
+    assert!(check_with(&design, settings).is_partial());
+}

@@ -4,12 +4,12 @@ use std::collections::BinaryHeap;
 
 use ahash::AHashSet;
 
-use super::judge::Judge;
+use super::judge::{Aim, Judge};
 use crate::system::{Cut, Effect, Marking};
 
 const MOST_STATES: usize = 20_000;
 
-/// Looks for one execution that conforms and outgrows the net, always going on from the most crowded marking.
+/// Looks for one execution that the search follows and that outgrows the net, always going on from the most crowded marking.
 pub(super) fn outgrows(judge: Judge) -> Option<Cut> {
     let (machine, stepper) = (judge.machine, &judge.machine.stepper);
     let crowding = |marking: &Marking| {
@@ -36,7 +36,7 @@ pub(super) fn outgrows(judge: Judge) -> Option<Cut> {
                 Effect::Makes(label) | Effect::Given(label) => outlook.after(label),
                 Effect::Hidden | Effect::Opens { .. } => positions.clone(),
             };
-            if !positions.is_empty() {
+            if !positions.is_empty() || judge.aim == Aim::Continuations {
                 let next = transition.fire(&marking);
                 open.push((crowding(&next), depth + 1, next, positions));
             }
