@@ -54,7 +54,7 @@ pub(super) fn count_acyclic<S: Space<N>, const N: usize>(graph: &Revisit<S, N>, 
 
 /// The numbers of the states from which no ending can be reached.
 pub(super) fn find_trapped<S: Space<N>, const N: usize>(graph: &Revisit<S, N>) -> FixedBitSet {
-    let can_end: Vec<AtomicBool> = (0..graph.stored.cells()).map(|_| AtomicBool::new(false)).collect();
+    let can_end: Vec<AtomicBool> = (0..graph.stored.numbers()).map(|_| AtomicBool::new(false)).collect();
     // Most edges lead to states that were found later, so a sweep from the latest settles nearly all.
     let mut doubtful = graph.stored.latest_first();
     let sweep = |numbers: &[usize], edges: &(dyn Fn(usize, &[usize]) + Sync)| {
@@ -83,7 +83,7 @@ pub(super) fn find_trapped<S: Space<N>, const N: usize>(graph: &Revisit<S, N>) -
         let before = sources.remove(&number).into_iter().flat_map(|(_, before)| before);
         settled.extend(before.filter(|&source| !can_end[source].swap(true, Ordering::Relaxed)));
     }
-    let mut trapped = FixedBitSet::with_capacity(graph.stored.cells());
+    let mut trapped = FixedBitSet::with_capacity(graph.stored.numbers());
     trapped.extend(doubtful.into_iter().filter(|&number| !can_end[number].load(Ordering::Relaxed)));
     trapped
 }

@@ -2,8 +2,9 @@
 
 use num_bigint::BigUint;
 
-use super::rounds::{Layer, Weigh, Weights};
-use super::shard::{Arrival, prefetch};
+use super::layer::Layer;
+use super::pages::prefetch;
+use super::weights::{Arrival, Weigh, Weights};
 
 /// Weighs each state by the number of paths that reach it.
 pub(super) struct Paths {
@@ -36,29 +37,35 @@ impl Weigh for Paths {
         macro_rules! by_width {
             ($($limbs:literal)*) => {
                 match (self.limbs, sources.width) {
-                    $(($limbs, $limbs) => add_all(sums, $limbs, arrivals, sources.words, $limbs),)*
-                    (limbs, source_limbs) => add_all(sums, limbs, arrivals, sources.words, source_limbs),
+                    $(($limbs, $limbs) => add_alike::<$limbs>(sums, arrivals, sources.words),)*
+                    (limbs, width) => arrivals.iter().for_each(|&Arrival { to, from, .. }| {
+                        add(&mut sums[to as usize * limbs..][..limbs], &sources.words[from as usize * width..][..width])
+                    }),
                 }
             };
         }
-        by_width!(1 2 3 4 5 6 7 8);
+        by_width!(1 2 3 4 5 6 7 8 9 10 11 12);
     }
 }
 
 #[inline(always)]
-fn add_all(sums: &mut [u64], limbs: usize, arrivals: &[Arrival], sources: &[u64], source_limbs: usize) {
+fn add_alike<const LIMBS: usize>(sums: &mut [u64], arrivals: &[Arrival], sources: &[u64]) {
+    let (sums, sources) = (sums.as_chunks_mut::<LIMBS>().0, sources.as_chunks::<LIMBS>().0);
     // Asked for together, the sums arrive side by side, and not each behind the carries before it.
-    arrivals.iter().for_each(|arrival| prefetch(sums, arrival.to as usize * limbs, limbs));
-    for arrival in arrivals {
-        let (low, high) = sums[arrival.to as usize * limbs..][..limbs].split_at_mut(limbs.min(source_limbs));
-        let term = &sources[arrival.from as usize * source_limbs..][..low.len()];
-        let mut carry = false;
-        for (limb, &term) in low.iter_mut().zip(term) {
-            (*limb, carry) = limb.carrying_add(term, carry);
-        }
-        for limb in high {
-            (*limb, carry) = limb.overflowing_add(carry.into());
-        }
-        debug_assert!(!carry);
+    arrivals.iter().for_each(|arrival| prefetch(sums, arrival.to as usize));
+    arrivals.iter().for_each(|arrival| add(&mut sums[arrival.to as usize], &sources[arrival.from as usize]));
+}
+
+/// Any limbs that `term` has beyond those of `sum` are zero.
+#[inline(always)]
+fn add(sum: &mut [u64], term: &[u64]) {
+    let (low, high) = sum.split_at_mut(sum.len().min(term.len()));
+    let mut carry = false;
+    for (limb, &term) in low.iter_mut().zip(term) {
+        (*limb, carry) = limb.carrying_add(term, carry);
     }
+    for limb in high {
+        (*limb, carry) = limb.overflowing_add(carry.into());
+    }
+    debug_assert!(!carry);
 }

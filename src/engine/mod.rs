@@ -9,8 +9,10 @@ mod count;
 mod cycles;
 mod flood;
 mod hunt;
+mod layer;
 mod layered;
 mod listing;
+mod numbered;
 mod pages;
 mod probe;
 mod progress;
@@ -22,10 +24,14 @@ mod space;
 mod stored;
 mod stream;
 mod survey;
+mod tagged;
+mod team;
 #[cfg(test)]
 mod tests;
 mod trail;
 mod walker;
+mod weights;
+mod worker;
 
 pub use count::Count;
 pub use flood::Flood;

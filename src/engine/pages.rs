@@ -1,78 +1,104 @@
-//! Zeroed memory for a table that is read at random, and that grows in place.
+//! Memory for a table that is read at random, and that grows in place.
 
+use bytemuck::Pod;
 use memmap2::MmapMut;
 
-/// The words in a huge page. With small pages, nearly every probe of a large table would miss the address cache too.
-const HUGE_PAGE: usize = (2 << 20) / size_of::<u64>();
+/// With small pages, nearly every probe of a large table would miss the address cache too.
+const HUGE_PAGE: usize = 2 << 20;
 /// A mapping has addresses for so many times what it needs. Only the pages that are used cost memory.
 const RESERVE: usize = 16;
 
-#[derive(Default)]
-pub(super) struct Pages {
-    small: Vec<u64>,
-    /// The mapping, and the word at which its first huge page begins.
+pub(super) struct Pages<T> {
+    small: Vec<T>,
+    /// The mapping, and the byte at which its first huge page begins.
     large: Option<(MmapMut, usize)>,
     len: usize,
 }
 
-impl Pages {
-    /// The size to ask for in place of `words`, so that no part of a page goes unused.
-    pub fn rounded(words: usize) -> usize {
-        if words < HUGE_PAGE / 2 { words } else { words.next_multiple_of(HUGE_PAGE) }
+impl<T: Pod> Pages<T> {
+    /// The length to ask for in place of `len`, so that no part of a page goes unused.
+    pub fn rounded(len: usize) -> usize {
+        if Self::is_small(len) { len } else { (len * size_of::<T>()).next_multiple_of(HUGE_PAGE) / size_of::<T>() }
     }
 
-    /// Makes it `len` zeros.
-    pub fn reset(&mut self, len: usize) {
-        self.fill(0);
+    /// Makes it `len` copies of `value`.
+    pub fn reset(&mut self, len: usize, value: T) {
         self.len = 0;
         self.grow(len);
+        self.fill(value);
     }
 
-    /// Adds zeros up to `len` words.
+    /// Makes it at least `len` long. What it has never held is zeros.
     pub fn grow(&mut self, len: usize) {
         match &self.large {
-            Some((map, first)) if (first + len) * size_of::<u64>() <= map.len() => {}
-            None if len < HUGE_PAGE / 2 => self.small.resize(len, 0),
+            Some((map, first)) if first + len * size_of::<T>() <= map.len() => {}
+            None if Self::is_small(len) => self.small.resize(len.max(self.small.len()), T::zeroed()),
             _ => {
-                let (mut map, first) = map(len);
-                bytemuck::cast_slice_mut(&mut map)[first..first + self.len].copy_from_slice(self);
+                let (mut map, first) = map(len * size_of::<T>());
+                map[first..][..self.len * size_of::<T>()].copy_from_slice(bytemuck::cast_slice(self));
                 (self.small, self.large) = (Vec::new(), Some((map, first)));
             }
         }
-        self.len = len;
+        self.len = len.max(self.len);
+    }
+
+    fn is_small(len: usize) -> bool {
+        len * size_of::<T>() < HUGE_PAGE / 2
     }
 }
 
-fn map(words: usize) -> (MmapMut, usize) {
-    let layout = |words: usize| std::alloc::Layout::array::<u64>(words + HUGE_PAGE).expect("it is far below the limit");
+fn map(bytes: usize) -> (MmapMut, usize) {
+    let layout = |bytes: usize| std::alloc::Layout::array::<u8>(bytes + HUGE_PAGE).expect("it is far below the limit");
     // A system that does not overcommit may refuse the reserve, and still have what is needed.
-    let map = [RESERVE * words, words].into_iter().find_map(|words| MmapMut::map_anon(layout(words).size()).ok());
-    let map = map.unwrap_or_else(|| std::alloc::handle_alloc_error(layout(words)));
+    let map = [RESERVE * bytes, bytes].into_iter().find_map(|bytes| MmapMut::map_anon(layout(bytes).size()).ok());
+    let map = map.unwrap_or_else(|| std::alloc::handle_alloc_error(layout(bytes)));
     // It is only advice: without huge pages the table is slower, and no different.
     #[cfg(target_os = "linux")]
     let _ = map.advise(memmap2::Advice::HugePage);
-    let first = map.as_ptr().align_offset(HUGE_PAGE * size_of::<u64>()) / size_of::<u64>();
+    let first = map.as_ptr().align_offset(HUGE_PAGE);
     (map, first)
 }
 
-impl std::ops::Deref for Pages {
-    type Target = [u64];
+impl<T> Default for Pages<T> {
+    fn default() -> Self {
+        Self { small: Vec::new(), large: None, len: 0 }
+    }
+}
+
+impl<T: Pod> std::ops::Deref for Pages<T> {
+    type Target = [T];
 
     #[inline]
-    fn deref(&self) -> &[u64] {
+    fn deref(&self) -> &[T] {
         match &self.large {
-            Some((map, first)) => &bytemuck::cast_slice(map)[*first..][..self.len],
+            Some((map, first)) => bytemuck::cast_slice(&map[*first..][..self.len * size_of::<T>()]),
             None => &self.small[..self.len],
         }
     }
 }
 
-impl std::ops::DerefMut for Pages {
+impl<T: Pod> std::ops::DerefMut for Pages<T> {
     #[inline]
-    fn deref_mut(&mut self) -> &mut [u64] {
+    fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.large {
-            Some((map, first)) => &mut bytemuck::cast_slice_mut(map)[*first..][..self.len],
+            Some((map, first)) => bytemuck::cast_slice_mut(&mut map[*first..][..self.len * size_of::<T>()]),
             None => &mut self.small[..self.len],
         }
+    }
+}
+
+/// Asks for the cache lines of an item, which need not exist.
+#[inline(always)]
+pub(super) fn prefetch<T>(items: &[T], at: usize) {
+    // The items of a mapping straddle no line if their size is a power of two.
+    let ends = [0, size_of::<T>() - 1].into_iter().take(if size_of::<T>().is_power_of_two() { 1 } else { 2 });
+    for byte in ends.map(|byte| items.as_ptr().wrapping_add(at).cast::<i8>().wrapping_add(byte)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has SSE, and a prefetch reads nothing and cannot fault, whatever its address.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(byte);
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = byte;
     }
 }

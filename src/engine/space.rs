@@ -93,6 +93,25 @@ impl<const N: usize> Successors<N> {
         self.edges.push(Edge { to, from: self.from, label });
     }
 
+    /// Adds the edges that come with `true`. Which those are may be unpredictable: it takes no branch on it.
+    #[inline(always)]
+    pub fn edges_where(&mut self, candidates: impl ExactSizeIterator<Item = (bool, Label, State<N>)>) {
+        self.edges.reserve(candidates.len());
+        let (from, room, mut added) = (self.from, self.edges.spare_capacity_mut(), 0);
+        for (is_edge, label, to) in candidates {
+            room[added].write(Edge { to, from, label });
+            added += usize::from(is_edge);
+        }
+        // SAFETY: `added` passes an element of the spare capacity only after that has been written.
+        unsafe { self.edges.set_len(self.edges.len() + added) };
+    }
+
+    /// The targets of the edges given for this state.
+    #[inline]
+    pub fn targets(&self) -> impl Iterator<Item = &State<N>> {
+        self.edges[self.first_edge..].iter().map(|edge| &edge.to)
+    }
+
     /// Says that a run ends here, or after one more `label` that leads to no state.
     pub fn ending(&mut self, class: Class, label: Option<Label>) {
         self.endings.push(Edge::ending(class, self.from, label.unwrap_or(NO_LABEL)));

@@ -5,23 +5,14 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::Progress;
-use super::rounds::{Weigh, Weights, this_thread};
-use super::shard::{Arrival, Shard, hash};
-use super::space::{Edge, Space, State, Successors};
+use super::numbered::Numbered;
+use super::shard::{Shard, owner};
+use super::space::{Space, State, Successors};
+use super::team::{claim, member};
+use super::weights::{Arrival, Weigh, Weights};
 
-/// Notes for each state the number of edges that lead to it, and in the top bits how early it was found.
-/// An ending is weighed by the number of times that it is met.
-pub(super) struct InDegree {
-    earliness: u64,
-}
-
-const DEGREE_BITS: u32 = 44;
-
-impl InDegree {
-    pub fn at_depth(depth: usize) -> Self {
-        Self { earliness: (u64::MAX >> DEGREE_BITS).saturating_sub(depth as u64) << DEGREE_BITS }
-    }
-}
+/// Weighs each state by the number of edges that lead to it, and each ending by the number of times that it is met.
+pub(super) struct InDegree;
 
 impl Weigh for InDegree {
     const FLOWS: bool = false;
@@ -33,55 +24,48 @@ impl Weigh for InDegree {
     fn add(&self, weights: &mut [u64], arrivals: &[Arrival], _: Weights) {
         arrivals.iter().for_each(|arrival| weights[arrival.to as usize] += 1);
     }
-
-    #[inline(always)]
-    fn merge<const N: usize>(&self, shard: &mut Shard<N>, edges: &[Edge<N>], _: Weights) {
-        shard.insert(edges, |note, _| *note = std::hint::select_unpredictable(*note == 0, self.earliness, *note) + 1);
-    }
 }
 
-/// The states of a finished search, numbered by their cells. The numbers depend on timing, and decide nothing.
+/// The states of a finished search, numbered in about the order in which they were found. A few numbers have no
+/// state. The numbers depend on timing, and decide nothing.
 pub(super) struct Stored<const N: usize> {
-    shards: Vec<Shard<N>>,
-    /// The number of each shard's first cell.
-    firsts: Vec<usize>,
-    cells: usize,
+    shards: Vec<Numbered<N>>,
 }
 
 impl<const N: usize> Stored<N> {
-    pub fn new(shards: Vec<Shard<N>>) -> Self {
-        let mut cells = 0;
-        let firsts = shards.iter().map(|shard| (cells, cells += shard.cells().len()).0).collect();
-        Self { shards, firsts, cells }
+    pub fn new(shards: Vec<Numbered<N>>) -> Self {
+        Self { shards }
     }
 
     /// A number above every state's.
-    pub fn cells(&self) -> usize {
-        self.cells
+    pub fn numbers(&self) -> usize {
+        self.shards.iter().map(Shard::len).max().unwrap_or(0) * self.shards.len()
     }
 
     pub fn number(&self, state: &State<N>) -> usize {
-        let shard = hash(state) as usize & (self.shards.len() - 1);
-        self.firsts[shard] + self.shards[shard].cell(state)
+        let shard = owner(state, self.shards.len());
+        self.shards[shard].number(state) * self.shards.len() + shard
     }
 
     pub fn state(&self, number: usize) -> Option<&State<N>> {
-        let shard = self.firsts.partition_point(|&first| first <= number) - 1;
-        self.shards[shard].state(number - self.firsts[shard])
+        let (shard, at) = self.locate(number);
+        shard.states().get(at)
     }
 
-    /// All numbers, from the states found last to those found first.
+    /// The numbers of all states, from about those found last to those found first.
     pub fn latest_first(&self) -> Vec<usize> {
-        let cells = self.shards.iter().flat_map(Shard::cells).enumerate();
-        let mut states =
-            Vec::from_iter(cells.filter_map(|(number, (state, note))| state.map(|_| (note >> DEGREE_BITS, number))));
-        states.par_sort_unstable();
-        states.into_iter().map(|(_, number)| number).collect()
+        (0..self.numbers()).rev().filter(|&number| self.state(number).is_some()).collect()
     }
 
-    /// One for each cell. The start of the search counts as an edge to the initial state.
+    /// One for each number. The start of the search counts as an edge to the initial state.
     pub fn in_degrees(&self) -> impl Iterator<Item = u64> {
-        self.shards.iter().flat_map(Shard::cells).map(|(_, note)| note & ((1 << DEGREE_BITS) - 1))
+        let located = (0..self.numbers()).map(|number| self.locate(number));
+        located.map(|(shard, at)| shard.weights().get(at).copied().unwrap_or(0))
+    }
+
+    /// The number of shards is a power of two.
+    fn locate(&self, number: usize) -> (&Numbered<N>, usize) {
+        (&self.shards[number & (self.shards.len() - 1)], number >> self.shards.len().trailing_zeros())
     }
 }
 
@@ -110,7 +94,7 @@ impl<'a, S: Space<N>, const N: usize> Revisit<'a, S, N> {
         visit: impl Fn(usize, &mut Successors<N>, &mut Vec<T>) + Sync,
     ) -> Vec<T> {
         let visit_chunk = |chunk: &[usize]| {
-            let mut worker = this_thread(&self.workers);
+            let mut worker = claim(&self.workers[member()]);
             let (context, successors) = worker.get_or_insert_with(|| (self.space.context(), Successors::default()));
             let mut results = Vec::new();
             for &number in chunk {

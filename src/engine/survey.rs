@@ -6,11 +6,14 @@ use fixedbitset::FixedBitSet;
 use num_bigint::BigUint;
 
 use super::cycles::{count_acyclic, find_trapped};
+use super::layer::Layer;
 use super::layered::Paths;
-use super::rounds::{Layer, Rounds, Traps, Weigh};
+use super::numbered::Numbered;
+use super::rounds::{Rounds, Traps};
 use super::space::{Class, Label, Space, State, TRAPPED};
 use super::stored::{InDegree, Revisit, Stored};
 use super::trail::first_shortest_runs;
+use super::weights::Weigh;
 use super::{Count, Listing, Progress};
 
 /// Why a search ended.
@@ -33,7 +36,7 @@ pub struct Reached {
     pub states: u64,
     /// Their edges.
     pub edges: u64,
-    /// The labels of those edges.
+    /// The labels of those edges, and after a search that was spent perhaps more.
     pub labels: FixedBitSet,
     /// The number of runs of each class that was met. The numbers mean nothing unless the search is complete.
     pub runs: BTreeMap<Class, Count>,
@@ -61,12 +64,12 @@ pub fn survey_until<S: Space<N>, const N: usize>(
     progress: &Progress,
     mut is_enough: impl FnMut(u64, &[Class]) -> bool,
 ) -> Survey<N> {
-    let mut rounds = Rounds::new(space, 1, None, progress);
+    let mut rounds = Rounds::new(space, Numbered::default, &InDegree, 1, progress);
     if space.is_layered() {
-        let reached = search(space, &mut rounds, &mut is_enough, |layer, _| Paths::after(layer, space.labels()));
+        let reached = search(space, &mut rounds, &mut is_enough, |layer| Paths::after(layer, space.labels()));
         return Survey { reached, trapped: None };
     }
-    let mut reached = search(space, &mut rounds, &mut is_enough, |_, depth| InDegree::at_depth(depth));
+    let mut reached = search(space, &mut rounds, &mut is_enough, |_| InDegree);
     if reached.finish != Finish::Complete {
         return Survey { reached, trapped: None };
     }
@@ -107,22 +110,19 @@ impl<const N: usize> Survey<N> {
 /// Runs the rounds to their end. Each class gets the sum of its endings' weights.
 fn search<S: Space<N>, W: Weigh, const N: usize>(
     space: &S,
-    rounds: &mut Rounds<S, N>,
+    rounds: &mut Rounds<S, Numbered<N>, N>,
     is_enough: &mut dyn FnMut(u64, &[Class]) -> bool,
-    weigh: impl Fn(&Layer<N>, usize) -> W,
+    weigh: impl Fn(&Layer<N>) -> W,
 ) -> Reached {
     let mut sums = BTreeMap::<Class, BigUint>::new();
-    let mut labels = FixedBitSet::with_capacity(space.labels());
-    let (mut finish, mut states, mut edges, mut depth) = (Finish::Complete, 0, 0, 0);
+    let (mut finish, mut states, mut edges) = (Finish::Complete, 0, 0);
     while finish == Finish::Complete && !rounds.layer.states.is_empty() {
-        depth += 1;
-        let Some(round) = rounds.advance(&weigh(&rounds.layer, depth)) else {
+        let Some(round) = rounds.advance(&weigh(&rounds.layer)) else {
             finish = Finish::Spent;
             break;
         };
         states += round.states as u64;
         edges += round.edges as u64;
-        labels.extend(round.labels);
         let classes = Vec::from_iter(round.endings.iter().map(|&(class, _)| class));
         for (class, weight) in round.endings {
             *sums.entry(class).or_default() += Paths::number(&weight);
@@ -132,7 +132,7 @@ fn search<S: Space<N>, W: Weigh, const N: usize>(
         }
     }
     let runs = sums.into_iter().map(|(class, sum)| (class, Count::Finite(sum))).collect();
-    Reached { finish, states, edges, labels, runs, has_cycle: false }
+    Reached { finish, states, edges, labels: rounds.labels(), runs, has_cycle: false }
 }
 
 /// Replaces each class's number of endings by its number of runs. Returns the trapped states, if there are any.

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::Progress;
-use super::rounds::{Rounds, Traps, Weigh, Weights};
-use super::shard::Arrival;
+use super::numbered::Numbered;
+use super::rounds::{Rounds, Traps};
 use super::space::{Class, Label, NO_LABEL, Space};
+use super::weights::{Arrival, Weigh, Weights};
 
 /// Weighs each state by the last step of the first path to it: the rank of the path before it, then the label.
 /// Steps are stored inverted, so that the zero of a new weight loses to any step.
@@ -35,7 +36,8 @@ pub(super) fn first_shortest_runs<S: Space<N>, const N: usize>(
 ) -> BTreeMap<Class, Vec<Label>> {
     let mut missing: ahash::AHashSet<Class> = classes.iter().copied().collect();
     let mut runs = BTreeMap::new();
-    let mut rounds = Rounds::new(space, 0, traps, progress);
+    let mut rounds = Rounds::new(space, Numbered::default, &FirstPath, 0, progress);
+    rounds.traps = traps;
     // For each layer, the last steps of its states' paths, in the order of those paths.
     let mut steps: Vec<Vec<u64>> = Vec::new();
     while !missing.is_empty() && !rounds.layer.states.is_empty() {

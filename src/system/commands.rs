@@ -6,28 +6,24 @@ use smallvec::SmallVec;
 
 use super::layout::Slot;
 use super::net::{Effect, Net, Timing, Transition, TransitionId};
-use super::packing::{Field, Home, Packing};
+use super::packing::{Home, Packing};
 use super::stepper::Stepper;
 use crate::engine::{Label, State};
-
-/// A thread's first few commands at each place are tested without a branch, whether or not the place has so many.
-const DENSE_COMMANDS: usize = 2;
 
 /// Holds if `(state + offset) & mask == want` in every word. The offset carries a field that is above a limit into
 /// its spare bit.
 #[derive(Clone, Copy)]
-struct Guard<const N: usize> {
-    offset: State<N>,
-    mask: State<N>,
-    want: State<N>,
+pub(super) struct Guard<const N: usize> {
+    pub offset: State<N>,
+    pub mask: State<N>,
+    pub want: State<N>,
 }
 
 impl<const N: usize> Guard<N> {
-    const ALWAYS: Self = Self { offset: [0; N], mask: [0; N], want: [0; N] };
-    const NEVER: Self = Self { want: [1; N], ..Self::ALWAYS };
+    pub const ALWAYS: Self = Self { offset: [0; N], mask: [0; N], want: [0; N] };
 
     #[inline(always)]
-    fn holds(&self, state: &State<N>) -> bool {
+    pub fn holds(&self, state: &State<N>) -> bool {
         let differences = (0..N).map(|at| state[at].wrapping_add(self.offset[at]) & self.mask[at] ^ self.want[at]);
         differences.fold(0, |all, word| all | word) == 0
     }
@@ -36,11 +32,13 @@ impl<const N: usize> Guard<N> {
 /// What one transition does to a packed state.
 #[derive(Clone, Copy)]
 pub struct Command<const N: usize> {
-    delta: State<N>,
+    pub(super) delta: State<N>,
     /// The fields of the threads that it starts, which must be free. All bits, if its outputs alone do not fit.
-    vacant: State<N>,
+    pub(super) vacant: State<N>,
     /// Where `Commands::wakes` lists the urgent commands that it may enable.
     wakes: (u32, u32),
+    /// The thread slot that leads it, and the value there.
+    pub(super) leader: Option<(usize, u64)>,
     /// The transition.
     pub id: TransitionId,
     /// Its label, or nothing if only the [`Stepper`] can handle a state in which it is enabled.
@@ -53,37 +51,16 @@ pub struct Command<const N: usize> {
     pub twin_bit: u64,
 }
 
-/// A command together with one step of an observer that lies in the same state.
-#[derive(Clone, Copy)]
-pub struct Joined<const N: usize> {
-    mask: State<N>,
-    want: State<N>,
-    delta: State<N>,
-}
-
-impl<const N: usize> Joined<N> {
-    /// Never fires.
-    pub const NEVER: Self = Self { mask: [0; N], want: [1; N], delta: [0; N] };
-}
-
-/// The commands to test for each value of a field.
-struct Lane {
-    field: Field,
-    /// Where its part of `Commands::dense` or `Commands::sparse` starts.
-    first: usize,
+impl<const N: usize> Command<N> {
+    pub(super) fn wakes_any(&self) -> bool {
+        self.wakes.0 != self.wakes.1
+    }
 }
 
 /// The commands of a net.
 pub struct Commands<const N: usize> {
-    guards: Vec<Guard<N>>,
+    pub(super) guards: Vec<Guard<N>>,
     commands: Vec<Command<N>>,
-    dense_lanes: Vec<Lane>,
-    /// Each guard stands beside its command's number, which saves a dependent load.
-    dense: Vec<(Guard<N>, u32)>,
-    sparse_lanes: Vec<Lane>,
-    sparse: Vec<Vec<u32>>,
-    /// The commands that no thread leads.
-    loose: Vec<u32>,
     wakes: Vec<u32>,
     /// The spare bits of the counters.
     overflow: State<N>,
@@ -95,30 +72,9 @@ impl<const N: usize> Commands<N> {
     /// Compiles the net. [`Self::fire`] leaves it to the stepper to put more than `limit` tokens in a place.
     pub fn new(stepper: &Stepper, packing: &Packing, limit: impl Fn(&super::Place) -> u32) -> Self {
         let net = &stepper.net;
-        let never = Command {
-            delta: [0; N],
-            vacant: [0; N],
-            wakes: (0, 0),
-            id: 0,
-            label: None,
-            is_given: false,
-            is_certain: false,
-            twin_bit: 0,
-        };
-        let mut it = Self {
-            guards: vec![Guard::NEVER],
-            commands: vec![never],
-            dense_lanes: Vec::new(),
-            dense: Vec::new(),
-            sparse_lanes: Vec::new(),
-            sparse: Vec::new(),
-            loose: Vec::new(),
-            wakes: Vec::new(),
-            overflow: [0; N],
-            headroom: [0; N],
-        };
+        let mut it =
+            Self { guards: Vec::new(), commands: Vec::new(), wakes: Vec::new(), overflow: [0; N], headroom: [0; N] };
         let twin_bits = twin_bits(net, packing);
-        let mut by_place = vec![Vec::new(); net.places.len()];
         for (id, transition) in net.numbered() {
             let label = match transition.effect {
                 Effect::Makes(label) | Effect::Given(label) => Some(label),
@@ -131,16 +87,12 @@ impl<const N: usize> Commands<N> {
             let change = change(transition, packing)
                 .filter(|_| transition.outputs.iter().all(|&place| limit(&net.places[place as usize]) > 0));
             let (delta, vacant) = change.unwrap_or(([0; N], [!0; N]));
-            let list = match leader(transition, packing) {
-                Some(_) => &mut by_place[transition.inputs[0] as usize],
-                None => &mut it.loose,
-            };
-            list.push(it.commands.len() as u32);
             it.guards.push(guard);
             it.commands.push(Command {
                 delta,
                 vacant,
                 wakes: (0, 0),
+                leader: leader(transition, packing),
                 id,
                 label: label.filter(|_| change.is_some()),
                 is_given: matches!(transition.effect, Effect::Given(_)),
@@ -149,16 +101,9 @@ impl<const N: usize> Commands<N> {
             });
         }
         for (slot, field) in &packing.slots {
-            match slot {
-                Slot::Thread(places) => it.add_lanes(*field, places.iter().map(|&place| &by_place[place as usize][..])),
-                Slot::Counter(place, bits) => {
-                    field.add(&mut it.overflow, 1 << bits);
-                    field.add(
-                        &mut it.headroom,
-                        (field.max / 2).saturating_sub(limit(&net.places[*place as usize]).into()),
-                    );
-                }
-                Slot::Implied { .. } => {}
+            if let Slot::Counter(place, bits) = slot {
+                field.add(&mut it.overflow, 1 << bits);
+                field.add(&mut it.headroom, (field.max / 2).saturating_sub(limit(&net.places[*place as usize]).into()));
             }
         }
         it.add_wakes(net);
@@ -168,36 +113,14 @@ impl<const N: usize> Commands<N> {
     fn add_wakes(&mut self, net: &Net) {
         let transition = |command: &Command<N>| &net.transitions[command.id as usize];
         let mut takers = vec![None; net.places.len()];
-        for (number, command) in
-            (0..).zip(&self.commands).skip(1).filter(|(_, it)| transition(it).timing == Timing::Urgent)
-        {
+        for (number, command) in (0..).zip(&self.commands).filter(|(_, it)| transition(it).timing == Timing::Urgent) {
             transition(command).inputs.iter().for_each(|&place| takers[place as usize] = Some(number));
         }
-        for command in &mut self.commands[1..] {
+        for command in &mut self.commands {
             let first = self.wakes.len() as u32;
             self.wakes.extend(transition(command).outputs.iter().filter_map(|&place| takers[place as usize]));
             command.wakes = (first, self.wakes.len() as u32);
         }
-    }
-
-    fn add_lanes<'a>(&mut self, field: Field, by_place: impl Iterator<Item = &'a [u32]>) {
-        let by_value: Vec<&[u32]> = std::iter::once(&[][..]).chain(by_place).collect();
-        let most = by_value.iter().map(|commands| commands.len()).max().unwrap_or(0);
-        for rank in 0..most.min(DENSE_COMMANDS) {
-            self.dense_lanes.push(Lane { field, first: self.dense.len() });
-            let numbers = by_value.iter().map(|commands| commands.get(rank).copied().unwrap_or(0));
-            self.dense.extend(numbers.map(|number| (self.guards[number as usize], number)));
-        }
-        if most > DENSE_COMMANDS {
-            self.sparse_lanes.push(Lane { field, first: self.sparse.len() });
-            self.sparse
-                .extend(by_value.iter().map(|commands| commands.get(DENSE_COMMANDS..).unwrap_or_default().to_vec()));
-        }
-    }
-
-    /// A list that is long enough for [`Self::enabled`].
-    pub fn buffer(&self) -> Vec<u32> {
-        vec![0; self.commands.len() + 1]
     }
 
     /// Every command, in order of number.
@@ -205,32 +128,11 @@ impl<const N: usize> Commands<N> {
         &self.commands
     }
 
-    /// The numbers of the commands whose guards hold in `state`.
-    #[inline(always)]
-    pub fn enabled<'a>(&self, state: &State<N>, buffer: &'a mut [u32]) -> &'a [u32] {
-        let mut found = 0;
-        let mut test = |guard: &Guard<N>, command: u32| {
-            buffer[found] = command;
-            found += usize::from(guard.holds(state));
-        };
-        for lane in &self.dense_lanes {
-            let (guard, command) = &self.dense[lane.first + lane.field.get(state) as usize];
-            test(guard, *command);
-        }
-        for lane in &self.sparse_lanes {
-            self.sparse[lane.first + lane.field.get(state) as usize]
-                .iter()
-                .for_each(|&it| test(&self.guards[it as usize], it));
-        }
-        self.loose.iter().for_each(|&command| test(&self.guards[command as usize], command));
-        &buffer[..found]
-    }
-
     /// The state after an enabled command and the urgent ones that follow, if it fits the packing and the limits.
     #[inline(always)]
     pub fn fire(&self, command: &Command<N>, state: &State<N>) -> Option<State<N>> {
         let next = self.apply(command, state)?;
-        if command.wakes.0 == command.wakes.1 { Some(next) } else { self.settle(command, next) }
+        if command.wakes_any() { self.settle(command, next) } else { Some(next) }
     }
 
     #[inline(never)]
@@ -248,33 +150,19 @@ impl<const N: usize> Commands<N> {
 
     #[inline(always)]
     fn apply(&self, command: &Command<N>, state: &State<N>) -> Option<State<N>> {
-        self.add(state, &command.delta, |at| state[at] & command.vacant[at])
+        let next: State<N> = std::array::from_fn(|at| state[at].wrapping_add(command.delta[at]));
+        ((0..N).fold(0, |all, at| all | state[at] & command.vacant[at]) == 0 && self.fits(&next)).then_some(next)
     }
 
-    /// The sum, unless a counter overflows or `objection` is not zero for some word.
+    /// Whether no counter of a state that a command has made is above its limit.
     #[inline(always)]
-    fn add(&self, state: &State<N>, delta: &State<N>, objection: impl Fn(usize) -> u64) -> Option<State<N>> {
-        let next: State<N> = std::array::from_fn(|at| state[at].wrapping_add(delta[at]));
-        let overflow = |at: usize| (next[at] | next[at].wrapping_add(self.headroom[at])) & self.overflow[at];
-        ((0..N).fold(0, |all, at| all | objection(at) | overflow(at)) == 0).then_some(next)
+    pub(super) fn fits(&self, state: &State<N>) -> bool {
+        let overflow = |at: usize| (state[at] | state[at].wrapping_add(self.headroom[at])) & self.overflow[at];
+        (0..N).fold(0, |all, at| all | overflow(at)) == 0
     }
 
-    /// An enabled command and a step of `field` from one value to another, as one test and one addition.
-    pub fn join(&self, command: &Command<N>, field: Field, from: u64, to: u64) -> Joined<N> {
-        if command.wakes.0 != command.wakes.1 {
-            return Joined::NEVER;
-        }
-        let mut joined = Joined { mask: command.vacant, want: [0; N], delta: command.delta };
-        field.add(&mut joined.mask, field.max);
-        field.add(&mut joined.want, from);
-        field.add(&mut joined.delta, to.wrapping_sub(from));
-        joined
-    }
-
-    /// The state after a joined command, if its test holds and the state fits.
-    #[inline(always)]
-    pub fn fire_joined(&self, joined: &Joined<N>, state: &State<N>) -> Option<State<N>> {
-        self.add(state, &joined.delta, |at| state[at] & joined.mask[at] ^ joined.want[at])
+    pub(super) fn has_counters(&self) -> bool {
+        self.overflow != [0; N]
     }
 
     /// Leaves to the stepper every state in which a command that `pick` picks is enabled.

@@ -7,6 +7,7 @@ mod commands;
 mod factor;
 mod fuse;
 mod implied;
+mod lanes;
 mod layout;
 mod net;
 mod packing;
@@ -14,8 +15,9 @@ mod slice;
 mod stepper;
 mod stubborn;
 
-pub use commands::{Command, Commands, Joined};
+pub use commands::{Command, Commands};
 pub use fuse::{fuse, fuse_keeping_choices};
+pub use lanes::{Lanes, Usual};
 pub use net::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition, TransitionId};
 pub use packing::{Field, FieldAllocator, Packing};
 pub use slice::slice;

@@ -13,7 +13,7 @@ use super::interner::Interner;
 use super::judge::{Judge, Phase, Prospect, Situation};
 use crate::engine::{Class, Label, Space, State, Successors};
 use crate::monitor::PackedMonitor;
-use crate::system::{Command, Commands, Cut, Effect, FieldAllocator, Joined, Packing, Scratch};
+use crate::system::{Command, Commands, Cut, Effect, FieldAllocator, Lanes, Packing, Scratch, Usual};
 
 /// Set in a state whose other bits are the number of an interned situation.
 const INTERNED: u64 = 1;
@@ -67,8 +67,7 @@ pub(super) struct Product<'a, const N: usize> {
 struct Packed<const N: usize> {
     layout: Layout,
     commands: Commands<N>,
-    /// Each command that is certain and has no twin, joined with the monitor's usual step for its token.
-    usual: Vec<(Joined<N>, Label)>,
+    lanes: Lanes<N>,
 }
 
 pub(super) struct Context<const N: usize> {
@@ -94,10 +93,9 @@ impl<'a, const N: usize> Product<'a, N> {
             let usual = |command: &Command<N>| {
                 let label = command.label.filter(|_| command.is_certain && command.twin_bit == 0)?;
                 let (field, from, to) = layout.reference.usual_step(label)?;
-                Some((commands.join(command, field, from, to), label))
+                Some(Usual { label, field, from, to })
             };
-            let usual = commands.all().iter().map(|command| usual(command).unwrap_or((Joined::NEVER, 0))).collect();
-            Packed { layout, commands, usual }
+            Packed { lanes: Lanes::new(&commands, &layout.design, usual), layout, commands }
         };
         let effort_of_one_step = limits.effort.map_or(usize::MAX, |_| super::EFFORT_OF_ONE_STEP);
         Self {
@@ -131,19 +129,14 @@ impl<'a, const N: usize> Product<'a, N> {
     /// For any other state it says no, and what it gave must be taken back.
     #[inline(always)]
     fn short_cut(&self, context: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) -> bool {
-        let Some(Packed { layout, commands, usual }) = &self.packed else { return false };
+        let Some(Packed { layout, commands, lanes }) = &self.packed else { return false };
         if state[0] & INTERNED != 0 || !layout.reference.is_clear(state) {
             return false;
         }
-        let (mut goes_on, mut twins, mut clashes) = (false, 0, 0);
+        let Some(unusual) = lanes.fire_usual(commands, state, &mut context.enabled, out) else { return false };
+        let (mut goes_on, mut twins, mut clashes) = (out.targets().next().is_some(), 0, 0);
         context.untabled.clear();
-        for &number in commands.enabled(state, &mut context.enabled) {
-            let (joined, label) = &usual[number as usize];
-            if let Some(next) = commands.fire_joined(joined, state) {
-                goes_on = true;
-                out.edge(*label, next);
-                continue;
-            }
+        for &number in unusual {
             let command = &commands.all()[number as usize];
             let Some(label) = command.label else { return false };
             let step = layout.reference.step(label, state);
@@ -232,7 +225,7 @@ impl<const N: usize> Space<N> for Product<'_, N> {
     type Context = Context<N>;
 
     fn context(&self) -> Context<N> {
-        let enabled = self.packed.as_ref().map(|packed| packed.commands.buffer()).unwrap_or_default();
+        let enabled = self.packed.as_ref().map(|packed| packed.lanes.buffer()).unwrap_or_default();
         Context {
             scratch: self.judge.machine.stepper.scratch(self.effort_of_one_step),
             enabled,
