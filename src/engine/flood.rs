@@ -3,19 +3,19 @@
 use super::Progress;
 use super::rounds::Rounds;
 use super::space::{NO_LABEL, Space, State};
-use super::tagged::Tagged;
+use super::visited::Visited;
 use super::weights::{Arrival, Weigh, Weights};
 
 /// A breadth-first search that its caller advances round by round. It counts no runs, and ignores endings.
 ///
-/// The space keeps some bits of a state's first word free. In the store they hold the state's depth, modulo a small
-/// number, so a state takes no word besides its own, and may be all zeros.
+/// The space keeps some bits of a state's first word free. In a state of one word they hold its depth, modulo a small
+/// number, so that it takes no word besides its own.
 pub struct Flood<'a, S: Space<N>, const N: usize> {
-    rounds: Rounds<'a, S, Tagged<N>, N>,
+    rounds: Rounds<'a, S, Visited<N>, N>,
     states: u64,
 }
 
-/// Weighs each state by the label that it was first reached by, which its shard notes.
+/// Weighs each state by a label that it was reached by.
 pub(super) struct Arriving;
 
 impl Weigh for Arriving {
@@ -25,13 +25,17 @@ impl Weigh for Arriving {
         1
     }
 
-    fn add(&self, _: &mut [u64], _: &[Arrival], _: Weights) {}
+    fn add(&self, labels: &mut [u64], arrivals: &[Arrival], _: Weights) {
+        for arrival in arrivals {
+            labels.get_mut(arrival.to as usize).into_iter().for_each(|label| *label = arrival.label.into());
+        }
+    }
 }
 
 impl<'a, S: Space<N>, const N: usize> Flood<'a, S, N> {
     /// Starts at the initial state. `free_bits` are the top bits of a word, at least two.
     pub fn new(space: &'a S, free_bits: u64, progress: &'a Progress) -> Self {
-        Self { rounds: Rounds::new(space, || Tagged::new(free_bits), &Arriving, NO_LABEL.into(), progress), states: 0 }
+        Self { rounds: Rounds::new(space, || Visited::new(free_bits), &Arriving, NO_LABEL.into(), progress), states: 0 }
     }
 
     /// Expands one layer, and says whether there is another.

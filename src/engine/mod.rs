@@ -18,6 +18,8 @@ mod probe;
 mod progress;
 mod rounds;
 mod runs;
+#[cfg(test)]
+mod schedules;
 mod selection;
 mod shard;
 mod space;
@@ -29,6 +31,8 @@ mod team;
 #[cfg(test)]
 mod tests;
 mod trail;
+mod trend;
+mod visited;
 mod walker;
 mod weights;
 mod worker;
@@ -41,6 +45,6 @@ pub use probe::{Probe, probe};
 pub use progress::Progress;
 pub use runs::{Run, runs_in_order, sample_runs};
 pub use selection::Selection;
-pub use space::{Class, Label, Space, State, Successors, TRAPPED};
+pub use space::{Class, GROUP, Label, Space, State, Successors, TRAPPED};
 pub use stream::{Walked, walk};
 pub use survey::{Finish, Reached, Survey, survey, survey_until};

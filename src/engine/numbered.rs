@@ -3,26 +3,39 @@
 //! States that are found together are mostly met again together, so only the index is read at random.
 
 use super::pages::{Pages, prefetch};
-use super::shard::{BATCH, Shard, home};
+use super::shard::{BATCH, Shard, hash, home};
 use super::space::{Edge, State};
 use super::weights::{Arrival, Weigh, Weights};
 
-/// A cell of the index that holds no number. It is above every number.
+/// A cell of the index that holds no number. Its low bits are above every number.
 const EMPTY: u32 = u32::MAX;
-/// The cells for each state of a new index. It is full at half as many.
-const CELLS_PER_STATE: usize = 4;
+const FULL_PERCENT: usize = 70;
+/// The index of one layer is made for so many times its states. Empty cells cost little to wipe, and nearly every
+/// search then ends at its first cell.
+const LAYER_ROOM: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Numbered<const N: usize> {
+    /// The low bits of a cell are a state's number. The others are its mark, some bits of its hash.
     index: Pages<u32>,
+    number_bits: u32,
     /// What lies beyond the first `len` is scrap.
     states: Pages<State<N>>,
     len: usize,
     /// The states of earlier rounds.
     stale: usize,
-    /// One for each state, all of one width.
+    /// Of one width, for the states from `first_weighed` on. Those that flow into a layer are not kept here.
     weights: Vec<u64>,
-    width: usize,
+    first_weighed: usize,
+    flows: bool,
+}
+
+/// An edge that has yet to find its state.
+#[derive(Clone, Copy, Default)]
+struct Seeker {
+    cell: usize,
+    mark: u32,
+    edge: u8,
 }
 
 impl<const N: usize> Numbered<N> {
@@ -34,58 +47,94 @@ impl<const N: usize> Numbered<N> {
         &self.weights
     }
 
-    /// The position of a state that the shard holds.
-    pub fn number(&self, state: &State<N>) -> usize {
+    /// The position of a state, if the shard holds it.
+    pub fn number(&self, state: &State<N>) -> Option<usize> {
         let (index, states) = (&self.index[..], self.states());
-        let numbers = cells_from(home(state, index.len()), index.len()).map(|cell| index[cell] as usize);
-        let mut candidates = numbers.take_while(|&number| number < states.len());
-        candidates.find(|&number| states[number] == *state).expect("successors are the same in every pass")
+        let mut seeker = (self.len > 0).then(|| Seeker::new(state, index.len(), self.number_bits))?;
+        loop {
+            let number = seeker.seek(index, self.number_bits) as usize;
+            if states.get(number)? == state {
+                return Some(number);
+            }
+            seeker.step(index);
+        }
     }
 
-    /// Gives each edge's arrival the number of its target, which is added if it is new.
+    /// Gives each edge's arrival the position of its target's weight. The target is added if it is new.
     ///
-    /// Neither whether a state is new nor whether its cell is another's can be predicted, so there is no branch: an
-    /// edge that must look at the next cell is put off until the others have had their turn.
+    /// Each pass fetches what the next one reads. Whether a state is new cannot be predicted, so both cases do the same.
     #[inline(always)]
-    fn number_all(&mut self, edges: &[Edge<N>], arrivals: &mut [Arrival; BATCH]) {
+    fn number_all(&mut self, edges: &[Edge<N>], arrivals: &mut [Arrival; BATCH], open: &mut [Seeker; BATCH]) {
         let (index, states, mut len) = (&mut self.index[..], &mut self.states[..], self.len as u32);
-        // Each edge that has yet to find its state, with the cell to look at, as one number.
-        let mut open = [0; BATCH];
-        for (at, (edge, open)) in edges.iter().zip(&mut open).enumerate() {
-            let cell = home(&edge.to, index.len());
-            prefetch(index, cell);
-            *open = cell * BATCH + at;
+        let (number_bits, first_weighed) = (self.number_bits, self.first_weighed as u32);
+        for (at, (edge, seeker)) in edges.iter().zip(&mut *open).enumerate() {
+            *seeker = Seeker { edge: at as u8, ..Seeker::new(&edge.to, index.len(), number_bits) };
+            prefetch(index, seeker.cell);
         }
         let mut count = edges.len().min(BATCH);
         while count > 0 {
-            open[..count].iter().for_each(|open| prefetch(states, index[open / BATCH].min(len) as usize));
-            for turn in 0..std::mem::take(&mut count) {
-                let (cell, at) = (open[turn] / BATCH, open[turn] % BATCH);
-                let (edge, number) = (&edges[at], index[cell].min(len));
-                (index[cell], states[len as usize]) = (number, edge.to);
-                len += u32::from(number == len);
-                arrivals[at] = Arrival { to: number, from: edge.from, label: edge.label };
-                let found = &states[number as usize];
-                open[count % BATCH] = open[turn];
-                count += usize::from((0..N).fold(0, |all, word| all | (found[word] ^ edge.to[word])) != 0);
+            for seeker in &mut open[..count] {
+                prefetch(states, seeker.seek(index, number_bits).min(len) as usize);
             }
-            let end = index.len() * BATCH;
-            open[..count].iter_mut().for_each(|open| *open = (*open + BATCH).min((*open + BATCH).wrapping_sub(end)));
+            for turn in 0..std::mem::take(&mut count) {
+                let Seeker { cell, mark, edge: at } = open[turn];
+                let (edge, number) = (&edges[usize::from(at)], (index[cell] & number_bits).min(len));
+                states[len as usize] = edge.to;
+                let found = &states[number as usize];
+                if (0..N).fold(0, |all, word| all | (found[word] ^ edge.to[word])) == 0 {
+                    index[cell] = number | mark;
+                    len += u32::from(number == len);
+                    let to = number.wrapping_sub(first_weighed);
+                    arrivals[usize::from(at)] = Arrival { to, from: edge.from, label: edge.label };
+                } else {
+                    open[count] = open[turn];
+                    open[count].step(index);
+                    count += 1;
+                }
+            }
         }
         self.len = len as usize;
     }
 
-    fn reindex(&mut self, states: usize) {
-        assert!(states < EMPTY as usize, "a shard holds fewer than 2^32 states");
-        self.index.reset(states * CELLS_PER_STATE, EMPTY);
-        let (index, cells) = (&mut self.index[..], states * CELLS_PER_STATE);
+    fn reindex(&mut self, capacity: usize) {
+        let above_all = u32::try_from(capacity + 2).expect("a shard holds fewer than 2^32 states");
+        self.number_bits = u32::MAX >> above_all.leading_zeros();
+        self.index.reset(capacity * 100 / FULL_PERCENT + 1, EMPTY);
+        let index = &mut self.index[..];
+        let (cells, number_bits) = (index.len(), self.number_bits);
         for (first, batch) in (0..).step_by(BATCH).zip(self.states[..self.len].chunks(BATCH)) {
             batch.iter().for_each(|state| prefetch(index, home(state, cells)));
             for (number, state) in (first..).zip(batch) {
-                let empty = cells_from(home(state, cells), cells).find(|&cell| index[cell] == EMPTY);
-                index[empty.expect("most cells are empty")] = number;
+                let mut seeker = Seeker::new(state, cells, number_bits);
+                while index[seeker.cell] != EMPTY {
+                    seeker.step(index);
+                }
+                index[seeker.cell] = number | seeker.mark;
             }
         }
+    }
+}
+
+impl Seeker {
+    #[inline(always)]
+    fn new<const N: usize>(state: &State<N>, cells: usize, number_bits: u32) -> Self {
+        // The top byte of the low half is the same throughout a shard.
+        Self { cell: home(state, cells), mark: (hash(state) as u32) << 8 & !number_bits, edge: 0 }
+    }
+
+    /// Goes on to the first cell that is empty or has its mark, and returns the number there.
+    #[inline(always)]
+    fn seek(&mut self, index: &[u32], number_bits: u32) -> u32 {
+        // One comparison for both, so that only a collision is a branch to predict.
+        while std::hint::black_box(((index[self.cell] ^ self.mark) & !number_bits).min(!index[self.cell])) != 0 {
+            self.step(index);
+        }
+        index[self.cell] & number_bits
+    }
+
+    #[inline(always)]
+    fn step(&mut self, index: &[u32]) {
+        self.cell = if self.cell + 1 == index.len() { 0 } else { self.cell + 1 };
     }
 }
 
@@ -95,43 +144,42 @@ impl<const N: usize> Shard<N> for Numbered<N> {
     }
 
     fn capacity(&self) -> usize {
-        self.index.len() / (CELLS_PER_STATE / 2)
+        self.index.len() * FULL_PERCENT / 100
     }
 
-    fn reserve(&mut self, states: usize) {
+    fn reserve(&mut self, states: usize, forecast: usize) {
         if states > self.capacity() {
-            self.reindex(states);
+            self.reindex(forecast.clamp(states + states / 2, 2 * states));
         }
     }
 
     fn clear(&mut self, expected: usize) {
-        (self.len, self.stale) = (0, 0);
+        (self.len, self.stale, self.first_weighed) = (0, 0, 0);
         self.weights.clear();
-        // Empty cells cost little to wipe, and nearly every search then ends at the first cell.
-        self.reindex(2 * expected);
+        self.reindex(LAYER_ROOM * expected);
     }
 
     #[inline(always)]
-    fn merge(&mut self, edges: &[Edge<N>], weigh: &impl Weigh, sources: Weights) {
+    fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], weigh: &W, sources: Weights) {
         self.states.grow(self.len + edges.len() + 1);
-        self.width = weigh.width();
-        let mut arrivals = [Arrival::default(); BATCH];
+        self.flows = W::FLOWS;
+        let (mut arrivals, mut open) = ([Arrival::default(); BATCH], [Seeker::default(); BATCH]);
         for batch in edges.chunks(BATCH) {
-            self.number_all(batch, &mut arrivals);
-            self.weights.resize(self.len * self.width, 0);
+            self.number_all(batch, &mut arrivals, &mut open);
+            self.weights.resize((self.len - self.first_weighed) * weigh.width(), 0);
             weigh.add(&mut self.weights, &arrivals[..batch.len()], sources);
         }
     }
 
     fn fresh(&self) -> (&[State<N>], &[u64]) {
-        (&self.states()[self.stale..], &self.weights[self.stale * self.width..])
+        (&self.states()[self.stale..], &self.weights)
     }
 
     fn end_round(&mut self) {
         self.stale = self.len;
+        if self.flows {
+            self.first_weighed = self.len;
+            self.weights.clear();
+        }
     }
-}
-
-fn cells_from(first: usize, cells: usize) -> impl Iterator<Item = usize> {
-    (first..cells).chain(0..first)
 }

@@ -13,14 +13,11 @@ pub(super) struct Pages<T> {
     /// The mapping, and the byte at which its first huge page begins.
     large: Option<(MmapMut, usize)>,
     len: usize,
+    /// The bytes for which huge pages have been asked.
+    huge: usize,
 }
 
 impl<T: Pod> Pages<T> {
-    /// The length to ask for in place of `len`, so that no part of a page goes unused.
-    pub fn rounded(len: usize) -> usize {
-        if Self::is_small(len) { len } else { (len * size_of::<T>()).next_multiple_of(HUGE_PAGE) / size_of::<T>() }
-    }
-
     /// Makes it `len` copies of `value`.
     pub fn reset(&mut self, len: usize, value: T) {
         self.len = 0;
@@ -36,10 +33,21 @@ impl<T: Pod> Pages<T> {
             _ => {
                 let (mut map, first) = map(len * size_of::<T>());
                 map[first..][..self.len * size_of::<T>()].copy_from_slice(bytemuck::cast_slice(self));
-                (self.small, self.large) = (Vec::new(), Some((map, first)));
+                (self.small, self.large, self.huge) = (Vec::new(), Some((map, first)), 0);
             }
         }
+        self.advise(len);
         self.len = len.max(self.len);
+    }
+
+    /// Asks for huge pages, but not for a last one that is mostly unused. Without them a table is only slower.
+    fn advise(&mut self, len: usize) {
+        let huge = (len * size_of::<T>() + HUGE_PAGE / 4) / HUGE_PAGE * HUGE_PAGE;
+        if let Some((_map, _first)) = self.large.as_ref().filter(|_| huge > self.huge) {
+            #[cfg(target_os = "linux")]
+            let _ = _map.advise_range(memmap2::Advice::HugePage, *_first, huge.min(_map.len() - _first));
+            self.huge = huge;
+        }
     }
 
     fn is_small(len: usize) -> bool {
@@ -52,16 +60,13 @@ fn map(bytes: usize) -> (MmapMut, usize) {
     // A system that does not overcommit may refuse the reserve, and still have what is needed.
     let map = [RESERVE * bytes, bytes].into_iter().find_map(|bytes| MmapMut::map_anon(layout(bytes).size()).ok());
     let map = map.unwrap_or_else(|| std::alloc::handle_alloc_error(layout(bytes)));
-    // It is only advice: without huge pages the table is slower, and no different.
-    #[cfg(target_os = "linux")]
-    let _ = map.advise(memmap2::Advice::HugePage);
     let first = map.as_ptr().align_offset(HUGE_PAGE);
     (map, first)
 }
 
 impl<T> Default for Pages<T> {
     fn default() -> Self {
-        Self { small: Vec::new(), large: None, len: 0 }
+        Self { small: Vec::new(), large: None, len: 0, huge: 0 }
     }
 }
 

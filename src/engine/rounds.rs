@@ -10,6 +10,7 @@ use super::layer::Layer;
 use super::shard::{Shard, owner};
 use super::space::{Class, Edge, NO_LABEL, Space, State};
 use super::team::{Pool, Team, claim, for_each};
+use super::trend::Trend;
 use super::weights::Weigh;
 use super::worker::Worker;
 
@@ -49,6 +50,7 @@ pub(super) struct Rounds<'a, S: Space<N>, H, const N: usize> {
     /// In a layered space, the first `used` of them hold the next layer only.
     shards: Vec<H>,
     used: usize,
+    trend: Trend,
     pub layer: Layer<N>,
 }
 
@@ -72,17 +74,29 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
         let mut shards = Vec::from_iter(std::iter::repeat_with(shard).take(used));
         if !space.is_layered() {
             let home = &mut shards[owner(&layer.states[0], used)];
-            home.reserve(1);
+            home.reserve(1, 0);
             home.merge(&[Edge { to: layer.states[0], from: 0, label: NO_LABEL }], weigh, layer.weights_from(0));
             shards.iter_mut().for_each(H::end_round);
         }
         let workers = (0..team.size()).map(|_| Mutex::default()).collect();
-        Self { space, progress, team, traps: None, cpu: pulp::Arch::new(), workers, shards, used, layer }
+        Self {
+            space,
+            progress,
+            team,
+            traps: None,
+            cpu: pulp::Arch::new(),
+            workers,
+            shards,
+            used,
+            trend: Trend::default(),
+            layer,
+        }
     }
 
     /// Replaces the layer by the next. It gives nothing if the space was spent on the way.
     pub fn advance<W: Weigh>(&mut self, weigh: &W) -> Option<Round> {
         let states = self.layer.states.len();
+        self.trend.add_layer(states);
         if self.space.is_layered() {
             self.used = (states / STATES_PER_SHARD).next_power_of_two().min(self.shards.len());
             let (team, expected) = ((states >= 8 * NARROW).then_some(self.team), states / self.used);
@@ -173,13 +187,14 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
             (edges, needed) = (edges + arriving, needed.max(shard.len() + arriving));
             capacity = capacity.min(shard.capacity());
         }
+        let forecast = needed.saturating_add(self.trend.states_to_come() / self.used);
         let work = if needed > capacity { edges + needed } else { edges };
         for_each((work >= FEW_EDGES).then_some(self.team), shards, |at, shard| {
             on(
                 cpu,
                 #[inline(always)]
                 || {
-                    shard.reserve(needed);
+                    shard.reserve(needed, forecast);
                     for edges in incoming(at) {
                         shard.merge(edges, weigh, sources);
                     }

@@ -14,16 +14,16 @@ pub(super) trait Shard<const N: usize>: Send + Sync {
     /// The states that it can hold before it must grow.
     fn capacity(&self) -> usize;
 
-    /// Makes its capacity at least `states`.
-    fn reserve(&mut self, states: usize);
+    /// Makes its capacity at least `states`. It is likely never to hold more than `forecast`.
+    fn reserve(&mut self, states: usize, forecast: usize);
 
     /// Forgets every state, and makes room for about `expected` new ones.
     fn clear(&mut self, expected: usize);
 
     /// Adds the targets of `edges`, and weighs them. It must have the capacity for all to be new.
-    fn merge(&mut self, edges: &[Edge<N>], weigh: &impl Weigh, sources: Weights);
+    fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], weigh: &W, sources: Weights);
 
-    /// The states added in this round, in about the order of their arrival, and their weights.
+    /// The states added in this round, in about the order of their arrival, and their weights if those flow.
     fn fresh(&self) -> (&[State<N>], &[u64]);
 
     fn end_round(&mut self);

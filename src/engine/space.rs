@@ -1,6 +1,6 @@
 //! What the engine asks of the thing that it searches.
 
-/// A state, packed into `N` words that are not all zero. States are always compared whole.
+/// A state, packed into `N` words. States are always compared whole.
 pub type State<const N: usize> = [u64; N];
 
 /// What an edge does. Runs of equal length are ordered by their labels.
@@ -11,6 +11,9 @@ pub type Class = u32;
 
 /// The class that the engine gives to a run whose last edge leads to where no ending can be reached any more.
 pub const TRAPPED: Class = Class::MAX;
+
+/// The most states that [`Space::prepare`] is shown at once.
+pub const GROUP: usize = 8;
 
 pub(super) const NO_LABEL: Label = Label::MAX;
 
@@ -30,6 +33,10 @@ pub trait Space<const N: usize>: Sync {
 
     /// Gives the edges and endings of `state`. It is called again for the same state in later passes.
     fn successors(&self, context: &mut Self::Context, state: &State<N>, out: &mut Successors<N>);
+
+    /// Is shown up to [`GROUP`] states before [`Self::successors`] is called for each, to work on them side by side.
+    #[inline(always)]
+    fn prepare(&self, _context: &mut Self::Context, _states: &[State<N>]) {}
 
     /// Whether the graph has no cycle and each state lies at only a few distances from the initial one.
     /// The engine then keeps two layers only, and expands a state once for each of its distances.
@@ -81,6 +88,7 @@ pub struct Successors<const N: usize> {
     pub(super) endings: Vec<Edge<N>>,
     from: u32,
     first_edge: usize,
+    position: usize,
     /// For each state to expand, the label that it was reached by, where the search tells.
     pub(super) arrivals: Vec<u64>,
     arrival: Label,
@@ -124,6 +132,12 @@ impl<const N: usize> Successors<N> {
         self.arrival
     }
 
+    /// The position of this state among those that [`Space::prepare`] was shown last.
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.position % GROUP
+    }
+
     /// Takes back the edges given for this state.
     #[inline]
     pub fn retract(&mut self) {
@@ -142,8 +156,12 @@ impl<const N: usize> Successors<N> {
         self.edges.clear();
         self.endings.clear();
         for (from, state) in (first as u32..).zip(states) {
-            (self.from, self.first_edge) = (from, self.edges.len());
-            self.arrival = self.arrivals.get(from as usize - first).map_or(NO_LABEL, |&label| label as Label);
+            let at = from as usize - first;
+            (self.from, self.first_edge, self.position) = (from, self.edges.len(), at % GROUP);
+            if self.position == 0 {
+                space.prepare(context, &states[at..states.len().min(at + GROUP)]);
+            }
+            self.arrival = self.arrivals.get(at).map_or(NO_LABEL, |&label| label as Label);
             space.successors(context, state, self);
         }
     }

@@ -44,7 +44,7 @@ impl<const N: usize> Stored<N> {
 
     pub fn number(&self, state: &State<N>) -> usize {
         let shard = owner(state, self.shards.len());
-        self.shards[shard].number(state) * self.shards.len() + shard
+        self.shards[shard].number(state).expect("successors are the same in every pass") * self.shards.len() + shard
     }
 
     pub fn state(&self, number: usize) -> Option<&State<N>> {

@@ -1,4 +1,4 @@
-//! A shard that takes no word besides its states. Each has its depth, modulo a small number, in bits that it keeps free.
+//! A table for states of one word. Each holds its depth, modulo a small number, in bits that it keeps free.
 
 use std::hint::select_unpredictable;
 
@@ -7,16 +7,18 @@ use super::shard::{BATCH, Shard, home};
 use super::space::{Edge, State};
 use super::weights::{Weigh, Weights};
 
-/// A cell is fetched so many edges before it is needed.
+/// A line is fetched so many edges before it is needed.
 const LOOKAHEAD: usize = 24;
-/// The words in a cache line. States of one word are searched a whole line at a time.
-const LINE: usize = 8;
+const FULL_PERCENT: usize = 87;
+const CELLS: usize = 8;
 
-/// An open-addressed table. A fresh state's weight is the label that it was first reached by.
+/// A cache line, which is searched all at once. Its first cells are states with their tags, and the others zero.
+type Line = [u64; CELLS];
+
+/// It looks at the first word of a state only. A fresh state's weight is the label that it was first reached by.
 pub(super) struct Tagged<const N: usize> {
-    /// Each is a state with its tag, or zeros.
-    cells: Pages<State<N>>,
-    /// The top bits of a state's first word.
+    lines: Pages<Line>,
+    /// The top bits of a word.
     tag_bits: u64,
     /// That of the states that are added now.
     depth: usize,
@@ -27,13 +29,13 @@ pub(super) struct Tagged<const N: usize> {
 
 impl<const N: usize> Tagged<N> {
     pub fn new(tag_bits: u64) -> Self {
-        Self { cells: Pages::default(), tag_bits, depth: 0, len: 0, fresh: Vec::new(), labels: Vec::new() }
+        Self { lines: Pages::default(), tag_bits, depth: 0, len: 0, fresh: Vec::new(), labels: Vec::new() }
     }
 
-    /// Holds if `state` lies at `depth`, and fails for every state not met and most others.
-    pub fn may_lie_at(&self, state: &State<N>, depth: usize) -> bool {
-        let cell = || find(&self.cells, first_cell(state, self.cells.len()), self.tag_bits, state).0;
-        self.len > 0 && self.cells[cell()][0] & self.tag_bits == self.tag(depth)
+    pub fn may_lie_at(&self, state: u64, depth: usize) -> bool {
+        let (before, after) = self.lines.split_at(home(&[state], self.lines.len()));
+        let cell = after.iter().chain(before).find_map(|line| line.get(find(line, self.tag_bits, state)));
+        cell == Some(&(state | self.tag(depth)))
     }
 
     /// Never zero, so that a cell with a state in it is not.
@@ -44,36 +46,30 @@ impl<const N: usize> Tagged<N> {
 
     /// Whether a state is new cannot be predicted, so both cases do the same.
     #[inline(always)]
-    fn insert(&mut self, batch: &[Edge<N>], tag: u64) {
-        let (cells, tag_bits) = (&mut self.cells[..], self.tag_bits);
-        // Each edge that has yet to find its cell, with the cell to look at next, as one number.
-        let mut open = [0; BATCH + LOOKAHEAD];
-        for (number, edge) in batch.iter().enumerate() {
-            open[number] = first_cell(&edge.to, cells.len()) * BATCH + number;
+    fn insert(&mut self, batch: &[Edge<N>], tag: u64, open: &mut [usize; BATCH + LOOKAHEAD]) {
+        let (lines, tag_bits) = (&mut self.lines[..], self.tag_bits);
+        // Each edge that has yet to find its cell, with the line to look at next, as one number.
+        for (number, (edge, open)) in batch.iter().zip(&mut *open).enumerate() {
+            *open = home(&[edge.to[0]], lines.len()) * BATCH + number;
         }
-        open[..LOOKAHEAD.min(batch.len())].iter().for_each(|&it| prefetch(cells, it / BATCH));
+        open[..LOOKAHEAD.min(batch.len())].iter().for_each(|&it| prefetch(lines, it / BATCH));
         let (mut new, mut added, mut count) = ([0u8; BATCH], 0, batch.len());
         while count > 0 {
             // A search that must go on to the next line is put off, so that it too is fetched ahead.
             for turn in 0..std::mem::take(&mut count) {
-                prefetch(cells, open[turn + LOOKAHEAD] / BATCH);
-                let (number, first) = (open[turn] % BATCH, open[turn] / BATCH);
-                let state = &batch[number].to;
-                let (at, is_new) = if N == 1 {
-                    let (cell, is_new) = find_in_line(cells, first, tag_bits, state[0]);
-                    let next = select_unpredictable(cell == LINE, step(cells, first, LINE), first);
-                    prefetch(cells, next);
-                    open[count % BATCH] = next * BATCH + number;
-                    count += usize::from(cell == LINE);
-                    (first + cell % LINE, is_new)
-                } else {
-                    find(cells, first, tag_bits, state)
-                };
-                let cell = &mut cells[at];
-                cell[0] = select_unpredictable(is_new, state[0] | tag, cell[0]);
-                cell[1..].copy_from_slice(&state[1..]);
+                prefetch(lines, open[turn + LOOKAHEAD] / BATCH);
+                let (number, at) = (open[turn] % BATCH, open[turn] / BATCH);
+                let state = batch[number].to[0];
+                let cell = find(&lines[at], tag_bits, state);
+                let next = select_unpredictable(cell == CELLS, if at + 1 == lines.len() { 0 } else { at + 1 }, at);
+                prefetch(lines, next);
+                open[count % BATCH] = next * BATCH + number;
+                count += usize::from(cell == CELLS);
+                // The first cell of a full line is not empty.
+                let cell = &mut lines[at][cell % CELLS];
                 new[added % BATCH] = number as u8;
-                added += usize::from(is_new);
+                added += usize::from(*cell == 0);
+                *cell = select_unpredictable(*cell == 0, state | tag, *cell);
             }
         }
         let new = || new[..added].iter().map(|&number| &batch[usize::from(number)]);
@@ -84,30 +80,35 @@ impl<const N: usize> Tagged<N> {
 
     /// Grows in place, so that two tables are never held at once.
     ///
-    /// Cells are nearly in the order of their hashes, and a state's home only moves up. So, from the last cell down,
+    /// Lines are nearly in the order of their hashes, and a state's home only moves up. So, from the last line down,
     /// nearly every state moves into the part that is done. The few others are put back at the end.
     #[inline(always)]
     fn grow(&mut self, size: usize) {
-        let (old_size, tag_bits) = (self.cells.len(), self.tag_bits);
-        self.cells.grow(size);
-        let cells = &mut self.cells[..];
-        let home = |state: &State<N>| {
-            first_cell::<N>(&std::array::from_fn(|at| if at == 0 { state[0] & !tag_bits } else { state[at] }), size)
+        let (old_size, tag_bits) = (self.lines.len(), self.tag_bits);
+        self.lines.grow(size);
+        let lines = &mut self.lines[..];
+        let home = |cell: u64| home(&[cell & !tag_bits], size);
+        // Counting the states of each line is quicker than reading back a line that has just been written.
+        let mut filled = vec![0u8; size];
+        let mut put = |lines: &mut [Line], mut at: usize, cell: u64| {
+            while usize::from(*filled.get(at)?) == CELLS {
+                at += 1;
+            }
+            lines[at][usize::from(filled[at]) % CELLS] = cell;
+            filled[at] += 1;
+            Some(())
         };
-        let first_empty = |cells: &[State<N>], first| find(cells, first, 0, &[0; N]).0;
         let mut held_back = Vec::new();
         for from in (0..old_size).rev() {
-            let state = std::mem::replace(&mut cells[from], [0; N]);
-            if state[0] == 0 {
-                continue;
-            }
-            let first = home(&state);
-            match (first >= from).then(|| first_empty(cells, first)) {
-                Some(to) if to >= first => cells[to] = state,
-                _ => held_back.push(state),
+            for cell in std::mem::take(&mut lines[from]).into_iter().take_while(|&cell| cell != 0) {
+                if home(cell) < from || put(lines, home(cell), cell).is_none() {
+                    held_back.push(cell);
+                }
             }
         }
-        held_back.into_iter().for_each(|state| cells[first_empty(cells, home(&state))] = state);
+        for cell in held_back {
+            put(lines, home(cell), cell).or_else(|| put(lines, 0, cell)).expect("the table has grown");
+        }
     }
 }
 
@@ -117,13 +118,14 @@ impl<const N: usize> Shard<N> for Tagged<N> {
     }
 
     fn capacity(&self) -> usize {
-        self.cells.len() * if N == 1 { 17 } else { 16 } / 20
+        self.lines.len() * CELLS * FULL_PERCENT / 100
     }
 
     #[inline(always)]
-    fn reserve(&mut self, states: usize) {
+    fn reserve(&mut self, states: usize, forecast: usize) {
         if states > self.capacity() {
-            self.grow(Pages::<State<N>>::rounded((states * 7 / 4 + 1).next_multiple_of(LINE)));
+            let capacity = forecast.clamp(states + states / 6, states + states / 2);
+            self.grow(capacity * 100 / FULL_PERCENT / CELLS + 1);
         }
     }
 
@@ -132,10 +134,10 @@ impl<const N: usize> Shard<N> for Tagged<N> {
     }
 
     #[inline(always)]
-    fn merge(&mut self, edges: &[Edge<N>], _: &impl Weigh, _: Weights) {
-        let tag = self.tag(self.depth);
+    fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], _: &W, _: Weights) {
+        let (tag, mut open) = (self.tag(self.depth), [0; BATCH + LOOKAHEAD]);
         for batch in edges.chunks(BATCH) {
-            self.insert(batch, tag);
+            self.insert(batch, tag, &mut open);
         }
     }
 
@@ -150,44 +152,9 @@ impl<const N: usize> Shard<N> for Tagged<N> {
     }
 }
 
+/// The cell that holds `state` or is the first empty one, or else `CELLS`.
 #[inline(always)]
-fn first_cell<const N: usize>(state: &State<N>, cells: usize) -> usize {
-    if N == 1 { home(state, cells) / LINE * LINE } else { home(state, cells) }
-}
-
-/// The first cell from `at` on that holds `state` or is empty, and whether it is empty.
-#[inline(always)]
-fn find<const N: usize>(cells: &[State<N>], mut at: usize, tag_bits: u64, state: &State<N>) -> (usize, bool) {
-    loop {
-        if N == 1 {
-            match find_in_line(cells, at, tag_bits, state[0]) {
-                (LINE, _) => at = step(cells, at, LINE),
-                (cell, is_new) => return (at + cell, is_new),
-            }
-            continue;
-        }
-        let cell = &cells[at];
-        let differences = (1..N).fold((cell[0] ^ state[0]) & !tag_bits, |all, word| all | (cell[word] ^ state[word]));
-        // One comparison for both, so that only a collision is a branch to predict.
-        if std::hint::black_box(cell[0].min(differences)) == 0 {
-            return (at, cell[0] == 0);
-        }
-        at = step(cells, at, 1);
-    }
-}
-
-/// The cell of a line that holds `state` or is the first empty one, and whether it is empty. Or else `LINE`.
-#[inline(always)]
-fn find_in_line<const N: usize>(cells: &[State<N>], line: usize, tag_bits: u64, state: u64) -> (usize, bool) {
-    let line = &cells.as_flattened()[line..line + LINE];
-    let stops =
-        (0..LINE).fold(0u8, |stops, at| stops | u8::from((line[at] == 0) | (line[at] & !tag_bits == state)) << at);
-    let cell = stops.trailing_zeros() as usize;
-    // The first cell of a full line is not empty.
-    (cell, line[cell % LINE] == 0)
-}
-
-#[inline(always)]
-fn step<T>(cells: &[T], at: usize, by: usize) -> usize {
-    if at + by == cells.len() { 0 } else { at + by }
+fn find(line: &Line, tag_bits: u64, state: u64) -> usize {
+    let stops = |at: usize| u8::from((line[at] == 0) | (line[at] & !tag_bits == state)) << at;
+    (0..CELLS).map(stops).fold(0, |all, stop| all | stop).trailing_zeros() as usize
 }

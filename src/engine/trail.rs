@@ -22,7 +22,7 @@ impl Weigh for FirstPath {
     fn add(&self, weights: &mut [u64], arrivals: &[Arrival], ranks: Weights) {
         for arrival in arrivals {
             let step = ranks.words[arrival.from as usize] << 32 | u64::from(arrival.label);
-            weights[arrival.to as usize] = weights[arrival.to as usize].max(!step);
+            weights.get_mut(arrival.to as usize).into_iter().for_each(|weight| *weight = (!step).max(*weight));
         }
     }
 }

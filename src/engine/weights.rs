@@ -26,6 +26,7 @@ pub(super) struct Weights<'a> {
 /// An edge, by the positions of the weights at its ends.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Arrival {
+    /// Where weights flow, it is beyond them all for a state of an earlier round.
     pub to: u32,
     pub from: u32,
     pub label: Label,

@@ -1,9 +1,12 @@
 //! What one thread holds between the expansion of states and the merging of their edges.
 
 use super::numbered::Numbered;
+use super::pages::prefetch;
 use super::shard::{Shard, owner};
 use super::space::{Class, Edge, Successors};
 use super::weights::{Weigh, Weights};
+
+const LOOKAHEAD: usize = 16;
 
 /// Workers sit on their own cache lines, as each writes the lengths of its lists all the time.
 #[repr(align(128))]
@@ -38,7 +41,10 @@ impl<C, const N: usize> Worker<C, N> {
         self.routed.resize_with(shards, Vec::new);
         let (routed, has_met) = (&mut self.routed[..], &mut self.has_met[..]);
         for edge in &self.successors.edges {
-            routed[owner(&edge.to, routed.len())].push(*edge);
+            let list = &mut routed[owner(&edge.to, routed.len())];
+            // Another core has read this memory last.
+            prefetch(list, list.len() + LOOKAHEAD);
+            list.push(*edge);
             if !W::IS_ARRIVAL {
                 has_met[edge.label as usize] = true;
             }
@@ -50,7 +56,7 @@ impl<C, const N: usize> Worker<C, N> {
 
     #[inline(never)]
     fn weigh_endings(&mut self, weigh: &impl Weigh, sources: Weights) {
-        self.endings.reserve(self.endings.len() + self.successors.endings.len());
+        self.endings.reserve(self.endings.len() + self.successors.endings.len(), 0);
         self.endings.merge(&self.successors.endings, weigh, sources);
     }
 

@@ -6,6 +6,9 @@ use crate::model::PetriNet;
 /// The arcs that the search for groups may follow, for each arc of the net.
 const EFFORT_PER_ARC: usize = 64;
 
+/// The search backs up by recursion, so a group that needs more choices than this is not found.
+const MOST_CHOICES: usize = 1024;
+
 /// A group's number indexes tables, so a larger one is split.
 const LARGEST_GROUP: usize = 1023;
 
@@ -13,14 +16,25 @@ const LARGEST_GROUP: usize = 1023;
 /// `most` has, for each place, a number of tokens that it is known to reach.
 pub(super) fn groups(net: &PetriNet, most: &[u64]) -> Vec<Vec<usize>> {
     let effects: Vec<_> = net.transitions.iter().map(effect).collect();
-    let mut producers = vec![Vec::new(); net.places.len()];
+    let [mut producers, mut consumers] = [(); 2].map(|()| vec![Vec::new(); net.places.len()]);
     for (transition, effect) in effects.iter().enumerate() {
-        effect.iter().filter(|(_, change)| *change > 0).for_each(|&(place, _)| producers[place].push(transition));
+        for &(place, change) in effect {
+            let lists = if change > 0 { &mut producers } else { &mut consumers };
+            lists[place].push(transition);
+        }
     }
-    let effort = EFFORT_PER_ARC * (effects.iter().map(Vec::len).sum::<usize>() + 64);
+    let effort = EFFORT_PER_ARC * (effects.iter().map(Vec::len).sum::<usize>() + 4096);
     let places = net.places.len();
-    let mut search =
-        Search { net, most, effects, producers, is_taken: vec![false; places], is_in: vec![false; places], effort };
+    let mut search = Search {
+        net,
+        most,
+        effects,
+        producers,
+        consumers,
+        is_taken: vec![false; places],
+        is_in: vec![false; places],
+        effort,
+    };
     let mut groups = Vec::new();
     for unit in &net.units {
         groups.extend(search.take(unit.clone()));
@@ -34,11 +48,22 @@ pub(super) fn groups(net: &PetriNet, most: &[u64]) -> Vec<Vec<usize>> {
     groups.iter().flat_map(|group| group.chunks(LARGEST_GROUP)).map(<[usize]>::to_vec).collect()
 }
 
+/// A group that is being grown.
+#[derive(Default)]
+struct Group {
+    places: Vec<usize>,
+    /// At the start.
+    tokens: u64,
+    /// Transitions that add to it, and have several places that could belong to it.
+    undecided: Vec<usize>,
+}
+
 struct Search<'a> {
     net: &'a PetriNet,
     most: &'a [u64],
     effects: Vec<Vec<(usize, i128)>>,
     producers: Vec<Vec<usize>>,
+    consumers: Vec<Vec<usize>>,
     is_taken: Vec<bool>,
     /// Marks the group at hand.
     is_in: Vec<bool>,
@@ -61,47 +86,87 @@ impl Search<'_> {
         })
     }
 
-    /// A set with `first` in it that no transition adds a token to without taking one. It does not back up.
+    /// A set with `first` in it that no transition adds a token to without taking one.
     fn grow(&mut self, first: usize) -> Option<Vec<usize>> {
-        let (mut group, mut tokens) = (Vec::new(), 0);
-        // A transition with several places to take from waits, as the others may show which belongs to the group.
-        let (mut open, mut put_off) = (Vec::new(), Vec::new());
-        let mut next = Some(first).filter(|&place| self.most[place] <= 1);
-        let is_closed = next.is_some()
+        let mut group = Group::default();
+        let is_closed = self.close(&mut group, first);
+        // What a token can go on to joins too, if the set can be closed again with it.
+        let mut next = 0;
+        while let Some(&place) = group.places.get(next) {
+            let after = self.consumers[place].iter().flat_map(|&transition| &self.effects[transition]);
+            for place in Vec::from_iter(after.filter(|(_, change)| *change > 0).map(|&(place, _)| place)) {
+                _ = !self.is_taken[place] && self.close(&mut group, place);
+            }
+            next += 1;
+        }
+        group.places.iter().for_each(|&place| self.is_in[place] = false);
+        is_closed.then_some(group.places)
+    }
+
+    /// Adds `first` and a source for each token that then comes into the group, or else changes nothing.
+    fn close(&mut self, group: &mut Group, first: usize) -> bool {
+        let (places, undecided) = (group.places.len(), group.undecided.len());
+        let is_closed = self.include(group, first) && self.decide(group);
+        if !is_closed {
+            self.shrink(group, places, undecided);
+        }
+        is_closed
+    }
+
+    /// Chooses a source for each undecided transition, the one with the fewest first, and backs up where that fails.
+    fn decide(&mut self, group: &mut Group) -> bool {
+        let choices = group.undecided.iter().filter_map(|&transition| self.sources(group, transition));
+        let Some(mut sources) = choices.min_by_key(Vec::len) else {
+            group.undecided.clear();
+            return true;
+        };
+        // A place that few transitions add to is likelier to be one thread's own than a lock or a counter.
+        sources.sort_by_key(|&place| (self.is_taken[place], self.producers[place].len()));
+        group.undecided.len() < MOST_CHOICES && sources.into_iter().any(|source| self.close(group, source))
+    }
+
+    /// Adds `first` and each source that has no rival. It fails if a transition is left with none.
+    fn include(&mut self, group: &mut Group, first: usize) -> bool {
+        let (mut next, mut open) = (Some(first).filter(|&place| self.fits(group, place)), Vec::new());
+        next.is_some()
             && loop {
                 if let Some(place) = next.take() {
-                    group.push(place);
+                    group.places.push(place);
+                    group.tokens += self.net.places[place].tokens;
                     self.is_in[place] = true;
-                    tokens += self.net.places[place].tokens;
                     open.extend(&self.producers[place]);
                 }
-                let may_wait = !open.is_empty();
-                let Some(transition): Option<usize> = open.pop().or_else(|| put_off.pop()) else { break true };
-                let effect = &self.effects[transition];
-                self.effort = self.effort.saturating_sub(effect.len());
-                let taken = || effect.iter().filter(|(_, change)| *change < 0).map(|&(place, _)| place);
-                if self.effort == 0 || self.added(transition) > 1 {
-                    break false;
+                let Some(transition) = open.pop() else { break true };
+                match self.sources(group, transition).as_deref() {
+                    None => {}
+                    Some([]) => break false,
+                    Some(&[only]) => next = Some(only),
+                    Some(_) => group.undecided.push(transition),
                 }
-                if taken().any(|place| self.is_in[place]) {
-                    continue;
-                }
-                let fits = |&place: &usize| {
-                    self.most[place] <= 1
-                        && tokens + self.net.places[place].tokens <= 1
-                        && self.producers[place].iter().all(|&producer| self.added(producer) == 0)
-                };
-                let sources: Vec<usize> = taken().filter(fits).collect();
-                // A place that few transitions add to is likelier to be one thread's own than a lock or a counter.
-                next = sources.iter().copied().min_by_key(|&place| (self.is_taken[place], self.producers[place].len()));
-                match sources.len() {
-                    0 => break false,
-                    2.. if may_wait => put_off.extend(next.take().map(|_| transition)),
-                    _ => {}
-                }
-            };
-        group.iter().for_each(|&place| self.is_in[place] = false);
-        is_closed.then_some(group)
+            }
+    }
+
+    /// The places that could give the token that `transition` adds to the group. Nothing, if it has one already.
+    fn sources(&mut self, group: &Group, transition: usize) -> Option<Vec<usize>> {
+        self.effort = self.effort.saturating_sub(self.effects[transition].len());
+        let taken = || self.effects[transition].iter().filter(|(_, change)| *change < 0).map(|&(place, _)| place);
+        (!taken().any(|place| self.is_in[place])).then(|| taken().filter(|&place| self.fits(group, place)).collect())
+    }
+
+    fn fits(&self, group: &Group, place: usize) -> bool {
+        self.effort > 0
+            && !self.is_in[place]
+            && self.most[place] <= 1
+            && group.tokens + self.net.places[place].tokens <= 1
+            && self.producers[place].iter().all(|&producer| self.added(producer) == 0)
+    }
+
+    fn shrink(&mut self, group: &mut Group, places: usize, undecided: usize) {
+        for place in group.places.drain(places..) {
+            group.tokens -= self.net.places[place].tokens;
+            self.is_in[place] = false;
+        }
+        group.undecided.truncate(undecided);
     }
 
     /// The tokens that a transition puts into the group at hand.

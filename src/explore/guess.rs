@@ -9,11 +9,16 @@ use crate::model::PetriNet;
 /// The transitions that the sample of runs may test. It takes about a millisecond.
 const SAMPLE_TESTS: usize = 150_000;
 
+/// A search of so many states costs more than laying the net out again.
+const MANY_STATES: u64 = 10_000;
+
 pub(super) struct Guess {
     /// Sets of places that hold at most one token together.
     pub groups: Vec<Vec<usize>>,
     /// For each place, the fewest bits that its tokens are known to need.
     pub bits: Vec<u32>,
+    /// Whether a wrong guess has wasted much work, so that room to grow is worth more than quick steps.
+    pub has_failed_late: bool,
     /// The places whose tokens follow from those of others. They are worked out when first needed.
     dependents: std::cell::OnceCell<Vec<Dependent>>,
 }
@@ -22,7 +27,12 @@ impl Guess {
     pub fn new(net: &PetriNet) -> Self {
         let most = sample(net);
         let groups = groups(net, &most);
-        Self { groups, bits: most.into_iter().map(bits_for).collect(), dependents: Default::default() }
+        Self {
+            groups,
+            bits: most.into_iter().map(bits_for).collect(),
+            has_failed_late: false,
+            dependents: Default::default(),
+        }
     }
 
     pub fn dependents(&self, net: &PetriNet) -> &[Dependent] {
@@ -39,6 +49,7 @@ impl Guess {
     }
 
     pub fn widen(&mut self, slots: Vec<Slot>, misfit: &Misfit) {
+        self.has_failed_late |= misfit.states > MANY_STATES;
         let (mut broken, mut full) = (Vec::new(), Vec::new());
         for slot in slots {
             let (field, width) = (slot.field, slot.field.max.count_ones());

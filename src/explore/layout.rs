@@ -32,6 +32,8 @@ pub(super) struct Layout<'a> {
     /// In order of word and shift.
     pub stored: Vec<Slot>,
     pub words: usize,
+    /// The bits that each count has beyond the guess, at least.
+    slack: u32,
     /// The bits of the first word that no slot uses.
     pub spare: u64,
     /// Their words are counted from the first derived one.
@@ -51,8 +53,10 @@ impl<'a> Layout<'a> {
             return Err(format!("place `{}` can get 2^{} tokens or more", net.places[place].name, Self::MOST_BITS));
         }
         let whole = Self::without(net, guess, &[]);
-        let shorter =
-            (whole.words > 1).then(|| Self::with_dependents(net, guess, &whole)).filter(|it| it.words < whole.words);
+        let is_better = |it: &Self| it.words < whole.words || guess.has_failed_late && it.slack > whole.slack;
+        let shorter = (whole.words > 1 || guess.has_failed_late)
+            .then(|| Self::with_dependents(net, guess, &whole))
+            .filter(is_better);
         let layout = shorter.unwrap_or(whole);
         if layout.words > MOST_WORDS {
             return Err(format!(
@@ -101,16 +105,25 @@ impl<'a> Layout<'a> {
             contents.extend((!places.is_empty()).then(|| (bits_for(places.len() as u64), Content::OneOf(places))));
         }
         contents.extend((0..net.places.len()).filter(|&it| is_open[it]).map(|it| (guess.bits[it], Content::Count(it))));
-        let mut widths: Vec<u32> = contents.iter().map(|(bits, _)| *bits).collect();
-        let (mut free, fields) = place_fields(&widths, u64::BITS - FEWEST_SPARE_BITS);
-
-        // What is left of each word goes to its counts, the largest first, as the guess may be too low.
+        let with_slack = |slack: u32| {
+            let width = |(bits, content): &(u32, Content)| match content {
+                Content::Count(_) => (bits + slack).min(Self::MOST_BITS),
+                Content::OneOf(_) => *bits,
+            };
+            let widths: Vec<u32> = contents.iter().map(width).collect();
+            let (free, fields) = place_fields(&widths, u64::BITS - FEWEST_SPARE_BITS);
+            (slack, widths, free, fields)
+        };
+        // The guess may be too low, so the counts share what the words have left: evenly, and then the largest first.
+        let tight = with_slack(0);
+        let roomy = (1..=MOST_SLACK).map(with_slack).take_while(|it| it.2.len() == tight.2.len()).last();
+        let (slack, mut widths, mut free, fields) = roomy.unwrap_or(tight);
         let spare_bits = FEWEST_SPARE_BITS + free[0].min(ENOUGH_SPARE_BITS - FEWEST_SPARE_BITS);
         free[0] -= spare_bits - FEWEST_SPARE_BITS;
         let mut counts: Vec<usize> =
             (0..contents.len()).filter(|&at| matches!(contents[at].1, Content::Count(_))).collect();
         counts.sort_by_key(|&at| std::cmp::Reverse(widths[at]));
-        for &at in (0..MOST_SLACK).flat_map(|_| &counts) {
+        for &at in (slack..MOST_SLACK).flat_map(|_| &counts) {
             let free = &mut free[fields[at].word as usize];
             (widths[at], *free) = (widths[at] + u32::from(*free > 0), free.saturating_sub(1));
         }
@@ -134,6 +147,7 @@ impl<'a> Layout<'a> {
         Self {
             stored,
             words: free.len(),
+            slack,
             spare: !(u64::MAX >> spare_bits),
             derived: Vec::new(),
             derived_words: 0,

@@ -53,6 +53,8 @@ pub fn explore(net: &PetriNet, progress: &Progress) -> Exploration {
 
 /// Where a guess was wrong.
 struct Misfit {
+    /// The states expanded in vain.
+    states: u64,
     /// The bits that are set in any marking met.
     bits: Vec<u64>,
     /// The fields that overflowed, each shown by the bit above it.
@@ -82,7 +84,7 @@ fn search<const N: usize>(net: &PetriNet, layout: &Layout, progress: &Progress) 
             }
         }
         total.absorb(round);
-        if let Some(misfit) = total.misfit() {
+        if let Some(misfit) = total.misfit(flood.states()) {
             return Err(misfit);
         }
         if !goes_on {

@@ -4,6 +4,7 @@
 //! those places allow, and the enabled ones are what all windows allow.
 
 use super::layout::{Content, Layout};
+use crate::engine::GROUP;
 use crate::model::{NetTransition, PetriNet};
 use crate::system::Field;
 
@@ -11,6 +12,8 @@ use crate::system::Field;
 const WINDOW_BITS: u32 = 8;
 /// A count wider than this is not its own table index, but is first compared with the weights of its arcs.
 const WIDEST_INDEX: u32 = 11;
+/// So is any count with a window to itself, if its arcs have only so many weights.
+const FEW_WEIGHTS: usize = 4;
 
 /// A set of transitions that stand together in the order of firing.
 pub(super) type Block = [u64; 4];
@@ -26,10 +29,21 @@ struct Window {
 
 struct Reader {
     field: Field,
-    weights: Option<Box<[u64]>>,
-    /// Where its values begin in `Sieve::tokens`.
-    first: usize,
+    meaning: Meaning,
 }
+
+enum Meaning {
+    /// For each value, the sum of the window's tokens in the high half, and the greatest in the low half.
+    Narrow {
+        tokens: Box<[u32]>,
+    },
+    Wide {
+        weights: Box<[u64]>,
+    },
+}
+
+/// A window, with the transitions of one block that each of its indexes allows.
+type Table = (usize, Vec<Block>);
 
 /// What one stored window adds to one derived word.
 enum Share {
@@ -39,21 +53,24 @@ enum Share {
 
 pub(super) struct Sieve {
     readers: Vec<Reader>,
-    /// The sum and the greatest of the tokens in a window.
-    tokens: Vec<(u32, u32)>,
-    /// For each block: its transitions, and each window that matters to them with where its table begins.
-    blocks: Vec<(Block, Vec<(usize, usize)>)>,
-    allowed: Vec<Block>,
+    /// For each block: its transitions, and a table for each window that matters to them.
+    blocks: Vec<(Block, Vec<Table>)>,
     /// The derived words when every stored place is empty.
     constants: Vec<u64>,
     shares: Vec<Share>,
     share_tables: Vec<u64>,
 }
 
-/// One worker's memory for a [`Sieve`].
-pub(super) struct Scratch {
-    words: Vec<u64>,
-    indexes: Vec<u32>,
+/// What a [`Sieve`] makes of a group of states.
+pub(super) struct Reading {
+    words: Vec<[u64; GROUP]>,
+    indexes: Vec<[u64; GROUP]>,
+    /// For each block, the transitions that each state enables.
+    pub enabled: Vec<[Block; GROUP]>,
+    /// The sums of the low and of the high halves of the places' tokens.
+    tokens: [[u64; GROUP]; 2],
+    /// The most tokens in one place of any state read so far.
+    pub max_place: u64,
 }
 
 impl Sieve {
@@ -67,9 +84,7 @@ impl Sieve {
         let windows = windows(net, stored.chain(derived));
         let mut sieve = Self {
             readers: Vec::new(),
-            tokens: Vec::new(),
             blocks: Vec::new(),
-            allowed: Vec::new(),
             constants: vec![0; layout.derived_words],
             shares: Vec::new(),
             share_tables: Vec::new(),
@@ -79,15 +94,15 @@ impl Sieve {
             for (slot, (content, _)) in window.slots.iter().enumerate() {
                 content.places().iter().for_each(|&place| homes[place] = (at, slot));
             }
-            sieve.readers.push(Reader {
-                field: window.field,
-                weights: window.weights.as_deref().map(Box::from),
-                first: sieve.tokens.len(),
-            });
             let tokens = |value| {
-                window.marked(value).fold((0, 0), |(sum, most), (_, it)| (sum + it as u32, most.max(it as u32)))
+                let tokens = || window.marked(value).map(|(_, tokens)| tokens as u32);
+                tokens().sum::<u32>() << 16 | tokens().max().unwrap_or(0)
             };
-            sieve.tokens.extend((0..=window.field.max).take_while(|_| window.weights.is_none()).map(tokens));
+            let meaning = match &window.weights {
+                Some(weights) => Meaning::Wide { weights: weights[..].into() },
+                None => Meaning::Narrow { tokens: (0..=window.field.max).map(tokens).collect() },
+            };
+            sieve.readers.push(Reader { field: window.field, meaning });
         }
         order.chunks(BLOCK).for_each(|transitions| sieve.add_block(transitions, &windows, &homes));
         sieve.add_shares(net, layout, windows.iter().filter(|window| (window.field.word as usize) < stored_words));
@@ -108,10 +123,7 @@ impl Sieve {
                 }
             }
         }
-        let place_table =
-            |(window, table): (usize, Vec<Block>)| ((window, self.allowed.len()), self.allowed.extend(table)).0;
-        let tables = tables.into_iter().map(place_table).collect();
-        self.blocks.push((all, tables));
+        self.blocks.push((all, tables.into_iter().collect()));
     }
 
     fn add_shares<'a>(&mut self, net: &PetriNet, layout: &Layout, stored: impl Iterator<Item = &'a Window>) {
@@ -142,50 +154,104 @@ impl Sieve {
         }
     }
 
-    pub fn scratch(&self, stored_words: usize) -> Scratch {
-        Scratch { words: vec![0; stored_words + self.constants.len()], indexes: vec![0; self.readers.len()] }
+    pub fn reading(&self, stored_words: usize) -> Reading {
+        Reading {
+            words: vec![[0; GROUP]; stored_words + self.constants.len()],
+            indexes: vec![[0; GROUP]; self.readers.len()],
+            enabled: vec![[Block::default(); GROUP]; self.blocks.len()],
+            tokens: [[0; GROUP]; 2],
+            max_place: 0,
+        }
     }
 
-    /// Reads a state for [`Self::enabled`], and returns the sum and the greatest of its places' tokens.
+    /// Reads a group of states. Each table is set up once for all of them, and their look-ups overlap.
     #[inline(always)]
-    pub fn read<const N: usize>(&self, state: &[u64; N], scratch: &mut Scratch) -> (u128, u64) {
-        let (stored, derived) = scratch.words.split_at_mut(N);
-        stored.copy_from_slice(state);
-        if !self.constants.is_empty() {
-            derived.iter_mut().zip(&self.constants).for_each(|(word, constant)| *word = *constant);
-            for share in &self.shares {
-                let (word, share) = match *share {
-                    Share::Table { field, word, first } => (word, self.share_tables[first + field.get(state) as usize]),
-                    Share::Multiple { field, word, factor } => (word, field.get(state).wrapping_mul(factor)),
-                };
-                derived[word] = derived[word].wrapping_add(share);
+    pub fn read<const N: usize>(&self, states: &[[u64; N]], reading: &mut Reading) {
+        let (stored, derived) = reading.words.split_at_mut(N);
+        for (word, column) in stored.iter_mut().enumerate() {
+            *column = std::array::from_fn(|at| states[at.min(states.len() - 1)][word]);
+        }
+        derived.iter_mut().zip(&self.constants).for_each(|(column, &constant)| *column = [constant; GROUP]);
+        for share in &self.shares {
+            let (word, shares) = match *share {
+                Share::Table { field, word, first } => {
+                    let table = &self.share_tables[first..];
+                    (word, each(values(field, stored), |value| table[value as usize]))
+                }
+                Share::Multiple { field, word, factor } => {
+                    (word, each(values(field, stored), |value| value.wrapping_mul(factor)))
+                }
+            };
+            derived[word].iter_mut().zip(shares).for_each(|(word, share)| *word = word.wrapping_add(share));
+        }
+        let (mut sums, mut most) = ([0u32; GROUP], [0u32; GROUP]);
+        let (mut low, mut high, mut widest) = ([0u64; GROUP], [0u64; GROUP], [0i64; GROUP]);
+        for (reader, indexes) in self.readers.iter().zip(&mut reading.indexes) {
+            let values = values(reader.field, &reading.words);
+            match &reader.meaning {
+                Meaning::Wide { weights } => {
+                    *indexes = reached(weights, values);
+                    // The halves are summed apart, as a whole sum could wrap.
+                    low = std::array::from_fn(|at| low[at] + (values[at] & u64::from(u32::MAX)));
+                    high = std::array::from_fn(|at| high[at] + (values[at] >> 32));
+                    widest = std::array::from_fn(|at| widest[at].max(values[at] as i64));
+                }
+                Meaning::Narrow { tokens } => {
+                    *indexes = values;
+                    let tokens = each(values, |value| tokens[value as usize]);
+                    sums = std::array::from_fn(|at| sums[at] + (tokens[at] >> 16));
+                    most = std::array::from_fn(|at| most[at].max(tokens[at] & 0xFFFF));
+                }
             }
         }
-        let (mut narrow_sum, mut wide_sum, mut most) = (0u64, 0u128, 0u64);
-        for (reader, index) in self.readers.iter().zip(&mut scratch.indexes) {
-            let value = reader.field.get(&scratch.words);
-            if let Some(weights) = &reader.weights {
-                *index = weights.partition_point(|&weight| weight <= value) as u32;
-                (wide_sum, most) = (wide_sum + u128::from(value), most.max(value));
-            } else {
-                let tokens = self.tokens[reader.first + value as usize];
-                *index = value as u32;
-                (narrow_sum, most) = (narrow_sum + u64::from(tokens.0), most.max(tokens.1.into()));
+        reading.tokens = [std::array::from_fn(|at| low[at] + u64::from(sums[at])), high];
+        reading.max_place =
+            (0..GROUP).fold(reading.max_place, |all, at| all.max(most[at].into()).max(widest[at] as u64));
+        for ((all, tables), enabled) in self.blocks.iter().zip(&mut reading.enabled) {
+            let mut left = [*all; GROUP];
+            for (window, allowed) in tables {
+                for (left, &index) in left.iter_mut().zip(&reading.indexes[*window]) {
+                    let allowed = &allowed[index as usize];
+                    *left = std::array::from_fn(|word| left[word] & allowed[word]);
+                }
             }
+            *enabled = left;
         }
-        (wide_sum + u128::from(narrow_sum), most)
     }
+}
 
-    /// The transitions of a block that the state read last enables.
+impl Reading {
+    /// The tokens in all places of one of the states.
     #[inline(always)]
-    pub fn enabled(&self, block: usize, scratch: &Scratch) -> Block {
-        let (mut enabled, ref tables) = self.blocks[block];
-        for &(window, first) in tables {
-            let allowed = &self.allowed[first + scratch.indexes[window] as usize];
-            enabled = std::array::from_fn(|word| enabled[word] & allowed[word]);
-        }
-        enabled
+    pub fn tokens(&self, position: usize) -> u128 {
+        u128::from(self.tokens[0][position]) + (u128::from(self.tokens[1][position]) << 32)
     }
+}
+
+#[inline(always)]
+fn values(field: Field, words: &[[u64; GROUP]]) -> [u64; GROUP] {
+    each(words[field.word as usize], |word| word >> field.shift & field.max)
+}
+
+/// For each count, how many of the sorted `weights` it reaches.
+#[inline(always)]
+fn reached(weights: &[u64], counts: [u64; GROUP]) -> [u64; GROUP] {
+    if weights.len() > FEW_WEIGHTS {
+        return each(counts, |count| weights.partition_point(|&weight| weight <= count) as u64);
+    }
+    let mut reached = [0; GROUP];
+    for &weight in weights {
+        (0..GROUP).for_each(|at| reached[at] += u64::from(weight <= counts[at]));
+    }
+    reached
+}
+
+/// As `array::map`, which is not reliably inlined.
+#[inline(always)]
+fn each<T: Copy + Default>(values: [u64; GROUP], map: impl Fn(u64) -> T) -> [T; GROUP] {
+    let mut results = [T::default(); GROUP];
+    (0..GROUP).for_each(|at| results[at] = map(values[at]));
+    results
 }
 
 /// Groups slots, which come in order of word and shift.
@@ -202,16 +268,16 @@ fn windows(net: &PetriNet, slots: impl Iterator<Item = (Content, Field)>) -> Vec
                 last.slots.push((content, Field { word: 0, shift, max: field.max }));
             }
             _ => {
-                let weights = match content {
-                    Content::Count(place) if width > WIDEST_INDEX => Some(weights[place].iter().copied().collect()),
-                    _ => None,
-                };
-                windows.push(Window {
-                    field,
-                    slots: vec![(content, Field { word: 0, shift: 0, max: field.max })],
-                    weights,
-                });
+                let slots = vec![(content, Field { word: 0, shift: 0, max: field.max })];
+                windows.push(Window { field, slots, weights: None });
             }
+        }
+    }
+    for window in &mut windows {
+        if let [(Content::Count(place), field)] = window.slots[..]
+            && (field.max.count_ones() > WIDEST_INDEX || weights[place].len() <= FEW_WEIGHTS)
+        {
+            window.weights = Some(weights[place].iter().copied().collect());
         }
     }
     windows

@@ -2,7 +2,7 @@
 
 use super::firing::Firing;
 use super::layout::{Content, Layout};
-use super::sieve::{BLOCK, Block, Scratch, Sieve};
+use super::sieve::{BLOCK, Block, Reading, Sieve};
 use super::{Misfit, effect, initial};
 use crate::engine::{Space, State, Successors};
 use crate::model::{NetTransition, PetriNet};
@@ -43,7 +43,7 @@ pub(super) struct Tally<const N: usize> {
 
 pub(super) struct Context<const N: usize> {
     pub tally: Tally<N>,
-    scratch: Scratch,
+    reading: Reading,
 }
 
 impl<'a, const N: usize> Markings<'a, N> {
@@ -84,7 +84,7 @@ impl<const N: usize> Space<N> for Markings<'_, N> {
     type Context = Context<N>;
 
     fn context(&self) -> Context<N> {
-        Context { tally: Tally::default(), scratch: self.sieve.scratch(N) }
+        Context { tally: Tally::default(), reading: self.sieve.reading(N) }
     }
 
     fn initial(&self) -> State<N> {
@@ -95,13 +95,19 @@ impl<const N: usize> Space<N> for Markings<'_, N> {
         self.changes.len()
     }
 
+    #[inline(always)]
+    fn prepare(&self, Context { tally, reading }: &mut Context<N>, states: &[State<N>]) {
+        self.sieve.read(states, reading);
+        tally.max_place = reading.max_place;
+    }
+
     /// A successor that does not fit is given all the same. The tally shows it, and the search is then thrown away.
     #[inline(always)]
-    fn successors(&self, Context { tally, scratch }: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) {
-        let (tokens, max_place) = self.sieve.read(state, scratch);
+    fn successors(&self, Context { tally, reading }: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) {
+        let tokens = reading.tokens(out.position());
         let (mut edges, mut carries, mut clashes) = (0, [0; N], [0; N]);
-        for (block, awake) in self.firing.awake(out.arrival()).iter().enumerate() {
-            let enabled = self.sieve.enabled(block, scratch);
+        for (block, (awake, enabled)) in self.firing.awake(out.arrival()).iter().zip(&reading.enabled).enumerate() {
+            let enabled = &enabled[out.position()];
             edges += enabled.iter().map(|word| word.count_ones()).sum::<u32>();
             let mut to_fire: Block = std::array::from_fn(|word| enabled[word] & awake[word]);
             // One loop over all words has one exit to mispredict, where a loop for each would have four.
@@ -123,7 +129,6 @@ impl<const N: usize> Space<N> for Markings<'_, N> {
             }
         }
         tally.edges += u64::from(edges);
-        tally.max_place = tally.max_place.max(max_place);
         if edges == 0 {
             tally.deadlock = tally.deadlock.max(Some(*state));
         }
@@ -165,8 +170,9 @@ impl<const N: usize> Tally<N> {
         }
     }
 
-    pub fn misfit(&self) -> Option<Misfit> {
+    pub fn misfit(&self, states: u64) -> Option<Misfit> {
         (self.carries != [0; N] || self.clashes != [0; N]).then(|| Misfit {
+            states,
             bits: self.bits.into(),
             carries: self.carries.into(),
             clashes: self.clashes.into(),

@@ -35,6 +35,13 @@ fn reduce(net: &mut Net, factoring_passes: usize) {
     drop_dead(net);
     let (mut factoring, mut budget) = (Factoring::default(), MOST_COPIED_TRANSITIONS + 4 * net.transitions.len());
     let most_places = 4 * net.places.len();
+    for _ in 0..factoring_passes {
+        if !factoring.apply_to_choices(net) {
+            break;
+        }
+        fire_early(net);
+        drop_dead(net);
+    }
     for pass in 1.. {
         put_off(net, &mut budget);
         drop_dead(net);

@@ -32,7 +32,7 @@ struct Entry<const N: usize> {
     delta: State<N>,
     label: Label,
     command: u32,
-    has_usual_step: bool,
+    is_unusual: bool,
 }
 
 /// The commands of a net, by the threads that lead them.
@@ -91,23 +91,21 @@ impl<const N: usize> Lanes<N> {
         buffer: &'a mut [u32],
         out: &mut Successors<N>,
     ) -> Option<&'a [u32]> {
-        let (words, mut others) = (*state, 0);
-        out.edges_where(self.dense.iter().map(
+        let (words, mut has_others) = (*state, false);
+        let entries = || self.dense.iter().map(|(field, entries)| &entries[field.get(state) as usize]);
+        out.edges_where(entries().map(
             #[inline(always)]
-            |(field, entries)| {
-                let entry = &entries[field.get(state) as usize];
-                let (mut objections, mut surprises) = (0, 0);
-                for (at, word) in words.iter().enumerate() {
-                    let differences = word.wrapping_add(entry.guard.offset[at]) ^ entry.guard.want[at];
-                    objections |= differences & entry.guard.mask[at];
-                    surprises |= differences & entry.usual_mask[at];
-                }
-                let is_usual = (surprises == 0) & entry.has_usual_step;
-                buffer[others] = entry.command;
-                others += usize::from(objections == 0) - usize::from(is_usual);
+            |entry| {
+                let (is_enabled, is_usual) = entry.test(&words);
+                has_others |= is_enabled != is_usual;
                 (is_usual, entry.label, std::array::from_fn(|at| words[at].wrapping_add(entry.delta[at])))
             },
         ));
+        let mut others = 0;
+        for entry in entries().take_while(|_| has_others) {
+            buffer[others] = entry.command;
+            others += usize::from(entry.test(state) == (true, false));
+        }
         for (field, by_value) in &self.sparse {
             for &command in &by_value[field.get(state) as usize] {
                 buffer[others] = command;
@@ -119,6 +117,18 @@ impl<const N: usize> Lanes<N> {
 }
 
 impl<const N: usize> Entry<N> {
+    /// Whether the command is enabled, and whether it then takes its usual step.
+    #[inline(always)]
+    fn test(&self, state: &State<N>) -> (bool, bool) {
+        let (mut objections, mut surprises) = (0, u64::from(self.is_unusual));
+        for (at, word) in state.iter().enumerate() {
+            let differences = word.wrapping_add(self.guard.offset[at]) ^ self.guard.want[at];
+            objections |= differences & self.guard.mask[at];
+            surprises |= differences & self.usual_mask[at];
+        }
+        (objections == 0, surprises == 0)
+    }
+
     /// An entry that is not enabled where `field` has this value.
     fn none(field: Field, value: u64) -> Self {
         let mut guard = Guard::ALWAYS;
@@ -128,7 +138,7 @@ impl<const N: usize> Entry<N> {
     }
 
     fn unusual(command: u32, guard: Guard<N>) -> Self {
-        Self { guard, usual_mask: [0; N], delta: [0; N], label: 0, command, has_usual_step: false }
+        Self { guard, usual_mask: [0; N], delta: [0; N], label: 0, command, is_unusual: true }
     }
 
     fn new(number: u32, guard: Guard<N>, command: &Command<N>, usual: Option<Usual>) -> Self {
@@ -137,7 +147,7 @@ impl<const N: usize> Entry<N> {
         let is_plain = !command.wakes_any() && (0..N).all(|at| command.vacant[at] & guard.mask[at] == 0);
         if let Some(Usual { label, field, from, to }) = usual.filter(|_| is_plain) {
             let usual_mask = std::array::from_fn(|at| guard.mask[at] | command.vacant[at]);
-            entry = Self { usual_mask, delta: command.delta, label, has_usual_step: true, ..entry };
+            entry = Self { usual_mask, delta: command.delta, label, is_unusual: false, ..entry };
             field.add(&mut entry.usual_mask, field.max);
             field.add(&mut entry.guard.want, from);
             field.add(&mut entry.delta, to.wrapping_sub(from));

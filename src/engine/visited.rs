@@ -1,0 +1,77 @@
+//! A shard that only tells which states were met, and at what depth, in as little memory as whole states allow.
+
+use super::numbered::Numbered;
+use super::shard::Shard;
+use super::space::{Edge, State};
+use super::tagged::Tagged;
+use super::weights::{Weigh, Weights};
+
+/// States of one word lie in their table. Longer ones lie beside an index, where no empty cell takes their room.
+pub(super) struct Visited<const N: usize> {
+    short: Tagged<N>,
+    long: Numbered<N>,
+    /// Each depth at which `long` has states, with the number of the first.
+    layers: Vec<(usize, usize)>,
+    /// That of the states that are added now.
+    depth: usize,
+}
+
+/// Calls the store that this length of state uses.
+macro_rules! in_use {
+    ($visited:ident.$($call:tt)+) => {
+        if N == 1 { $visited.short.$($call)+ } else { $visited.long.$($call)+ }
+    };
+}
+
+impl<const N: usize> Visited<N> {
+    /// No state of one word has any of `free_bits` set.
+    pub fn new(free_bits: u64) -> Self {
+        Self { short: Tagged::new(free_bits), long: Numbered::default(), layers: Vec::new(), depth: 0 }
+    }
+
+    /// Holds if `state` lies at `depth`, and fails for every state not met and most others.
+    pub fn may_lie_at(&self, state: &State<N>, depth: usize) -> bool {
+        let depth_of = |number| self.layers[self.layers.partition_point(|&(_, first)| first <= number) - 1].0;
+        if N == 1 {
+            self.short.may_lie_at(state[0], depth)
+        } else {
+            self.long.number(state).map(depth_of) == Some(depth)
+        }
+    }
+}
+
+impl<const N: usize> Shard<N> for Visited<N> {
+    fn len(&self) -> usize {
+        in_use!(self.len())
+    }
+
+    fn capacity(&self) -> usize {
+        in_use!(self.capacity())
+    }
+
+    #[inline(always)]
+    fn reserve(&mut self, states: usize, forecast: usize) {
+        in_use!(self.reserve(states, forecast))
+    }
+
+    fn clear(&mut self, expected: usize) {
+        self.layers.clear();
+        in_use!(self.clear(expected))
+    }
+
+    #[inline(always)]
+    fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], weigh: &W, sources: Weights) {
+        in_use!(self.merge(edges, weigh, sources))
+    }
+
+    fn fresh(&self) -> (&[State<N>], &[u64]) {
+        in_use!(self.fresh())
+    }
+
+    fn end_round(&mut self) {
+        let fresh = self.long.fresh().0.len();
+        self.layers.extend((fresh > 0).then(|| (self.depth, self.long.len() - fresh)));
+        self.depth += 1;
+        in_use!(self.end_round())
+    }
+}
