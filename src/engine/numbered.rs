@@ -28,6 +28,9 @@ pub(super) struct Numbered<const N: usize> {
     weights: Vec<u64>,
     first_weighed: usize,
     flows: bool,
+    rounds: usize,
+    /// Each round since the last clearing that added states, with the first of their numbers.
+    layers: Vec<(usize, usize)>,
 }
 
 /// An edge that has yet to find its state.
@@ -45,6 +48,17 @@ impl<const N: usize> Numbered<N> {
 
     pub fn weights(&self) -> &[u64] {
         &self.weights
+    }
+
+    /// The depth of the state with this number, from a round that has ended.
+    pub fn depth(&self, number: usize) -> usize {
+        self.layers[self.layers.partition_point(|&(_, first)| first <= number) - 1].0
+    }
+
+    /// Each depth with the numbers of its states.
+    pub fn layers(&self) -> impl Iterator<Item = (usize, std::ops::Range<usize>)> {
+        let ends = self.layers.iter().skip(1).map(|&(_, first)| first).chain([self.len]);
+        self.layers.iter().zip(ends).map(|(&(depth, first), end)| (depth, first..end))
     }
 
     /// The position of a state, if the shard holds it.
@@ -156,6 +170,7 @@ impl<const N: usize> Shard<N> for Numbered<N> {
     fn clear(&mut self, expected: usize) {
         (self.len, self.stale, self.first_weighed) = (0, 0, 0);
         self.weights.clear();
+        self.layers.clear();
         self.reindex(LAYER_ROOM * expected);
     }
 
@@ -176,7 +191,8 @@ impl<const N: usize> Shard<N> for Numbered<N> {
     }
 
     fn end_round(&mut self) {
-        self.stale = self.len;
+        self.layers.extend((self.stale < self.len).then_some((self.rounds, self.stale)));
+        (self.stale, self.rounds) = (self.len, self.rounds + 1);
         if self.flows {
             self.first_weighed = self.len;
             self.weights.clear();

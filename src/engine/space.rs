@@ -101,12 +101,13 @@ impl<const N: usize> Successors<N> {
         self.edges.push(Edge { to, from: self.from, label });
     }
 
-    /// Adds the edges that come with `true`. Which those are may be unpredictable: it takes no branch on it.
+    /// Adds the edge of each candidate that comes with `true`. That may be unpredictable: it takes no branch on it.
     #[inline(always)]
-    pub fn edges_where(&mut self, candidates: impl ExactSizeIterator<Item = (bool, Label, State<N>)>) {
+    pub fn edges_where<T>(&mut self, candidates: &[T], mut edge: impl FnMut(&T) -> (bool, Label, State<N>)) {
         self.edges.reserve(candidates.len());
         let (from, room, mut added) = (self.from, self.edges.spare_capacity_mut(), 0);
-        for (is_edge, label, to) in candidates {
+        for candidate in candidates {
+            let (is_edge, label, to) = edge(candidate);
             room[added].write(Edge { to, from, label });
             added += usize::from(is_edge);
         }

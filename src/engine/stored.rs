@@ -26,8 +26,8 @@ impl Weigh for InDegree {
     }
 }
 
-/// The states of a finished search, numbered in about the order in which they were found. A few numbers have no
-/// state. The numbers depend on timing, and decide nothing.
+/// The states of a finished search, with a number for each and a few to spare.
+/// The numbers depend on timing, and decide nothing.
 pub(super) struct Stored<const N: usize> {
     shards: Vec<Numbered<N>>,
 }
@@ -52,9 +52,12 @@ impl<const N: usize> Stored<N> {
         shard.states().get(at)
     }
 
-    /// The numbers of all states, from about those found last to those found first.
+    /// The numbers of all states, from the deepest to the initial one.
     pub fn latest_first(&self) -> Vec<usize> {
-        (0..self.numbers()).rev().filter(|&number| self.state(number).is_some()).collect()
+        let shards = self.shards.iter().enumerate();
+        let mut layers = Vec::from_iter(shards.flat_map(|(at, shard)| shard.layers().map(move |layer| (layer, at))));
+        layers.sort_by_key(|((depth, _), _)| std::cmp::Reverse(*depth));
+        layers.into_iter().flat_map(|((_, numbers), at)| numbers.map(move |it| it * self.shards.len() + at)).collect()
     }
 
     /// One for each number. The start of the search counts as an edge to the initial state.

@@ -10,10 +10,6 @@ use super::weights::{Weigh, Weights};
 pub(super) struct Visited<const N: usize> {
     short: Tagged<N>,
     long: Numbered<N>,
-    /// Each depth at which `long` has states, with the number of the first.
-    layers: Vec<(usize, usize)>,
-    /// That of the states that are added now.
-    depth: usize,
 }
 
 /// Calls the store that this length of state uses.
@@ -26,16 +22,15 @@ macro_rules! in_use {
 impl<const N: usize> Visited<N> {
     /// No state of one word has any of `free_bits` set.
     pub fn new(free_bits: u64) -> Self {
-        Self { short: Tagged::new(free_bits), long: Numbered::default(), layers: Vec::new(), depth: 0 }
+        Self { short: Tagged::new(free_bits), long: Numbered::default() }
     }
 
     /// Holds if `state` lies at `depth`, and fails for every state not met and most others.
     pub fn may_lie_at(&self, state: &State<N>, depth: usize) -> bool {
-        let depth_of = |number| self.layers[self.layers.partition_point(|&(_, first)| first <= number) - 1].0;
         if N == 1 {
             self.short.may_lie_at(state[0], depth)
         } else {
-            self.long.number(state).map(depth_of) == Some(depth)
+            self.long.number(state).map(|number| self.long.depth(number)) == Some(depth)
         }
     }
 }
@@ -55,7 +50,6 @@ impl<const N: usize> Shard<N> for Visited<N> {
     }
 
     fn clear(&mut self, expected: usize) {
-        self.layers.clear();
         in_use!(self.clear(expected))
     }
 
@@ -69,9 +63,6 @@ impl<const N: usize> Shard<N> for Visited<N> {
     }
 
     fn end_round(&mut self) {
-        let fresh = self.long.fresh().0.len();
-        self.layers.extend((fresh > 0).then(|| (self.depth, self.long.len() - fresh)));
-        self.depth += 1;
         in_use!(self.end_round())
     }
 }

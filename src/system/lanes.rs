@@ -92,19 +92,23 @@ impl<const N: usize> Lanes<N> {
         out: &mut Successors<N>,
     ) -> Option<&'a [u32]> {
         let (words, mut has_others) = (*state, false);
-        let entries = || self.dense.iter().map(|(field, entries)| &entries[field.get(state) as usize]);
-        out.edges_where(entries().map(
+        out.edges_where(
+            &self.dense,
             #[inline(always)]
-            |entry| {
+            |(field, entries)| {
+                let entry = &entries[field.get(state) as usize];
                 let (is_enabled, is_usual) = entry.test(&words);
                 has_others |= is_enabled != is_usual;
                 (is_usual, entry.label, std::array::from_fn(|at| words[at].wrapping_add(entry.delta[at])))
             },
-        ));
+        );
         let mut others = 0;
-        for entry in entries().take_while(|_| has_others) {
-            buffer[others] = entry.command;
-            others += usize::from(entry.test(state) == (true, false));
+        if has_others {
+            for (field, entries) in &self.dense {
+                let entry = &entries[field.get(state) as usize];
+                buffer[others] = entry.command;
+                others += usize::from(entry.test(state) == (true, false));
+            }
         }
         for (field, by_value) in &self.sparse {
             for &command in &by_value[field.get(state) as usize] {
