@@ -7,7 +7,7 @@ use plancheck::conformance::Checker;
 use plancheck::engine::{Progress, Space, State, Successors, survey};
 use plancheck::explore::explore;
 use plancheck::model::{NetPlace, NetTransition, PetriNet};
-use plancheck::{Settings, generate, read};
+use plancheck::{Reductions, Settings, generate, read};
 
 /// Walks across a grid with six sides of eight points. Its successors cost next to nothing, which leaves the store.
 struct Grid {
@@ -76,7 +76,7 @@ fn check(criterion: &mut Criterion) {
     for (name, text, reduce) in cases {
         let design = read::text("design.mas", &text).expect("the design is well formed").design;
         let mut settings = Settings::default();
-        settings.reduce = reduce;
+        settings.reduce = if reduce { Reductions::all() } else { Reductions::none() };
         let run = || Checker::new(&design, &settings).check(&design.references[0], &Progress::default());
         group.throughput(Throughput::Elements(run()[0].stats.edges));
         group.bench_function(name, |bencher| bencher.iter(run));

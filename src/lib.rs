@@ -40,6 +40,7 @@
 //! | take a result apart | [`outcome`], and [`source`] for its files and lines |
 //! | print results and diagnostics | [`Report`], or [`write`](mod@write) for a part |
 //! | read a design without checking it | [`read`], which gives a [`model`] |
+//! | choose reductions, or add one | [`reduce`] |
 //! | make designs of any size | [`generate`] |
 
 pub mod conformance;
@@ -51,6 +52,7 @@ pub mod model;
 mod monitor;
 pub mod outcome;
 pub mod read;
+pub mod reduce;
 pub mod source;
 mod system;
 pub mod write;
@@ -59,3 +61,4 @@ pub use conformance::{Engine, Loops, Settings};
 pub use job::{Job, NetJob, NetReport, Report};
 pub use outcome::Verdict;
 pub use read::BadInput;
+pub use reduce::Reductions;

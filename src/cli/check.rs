@@ -1,7 +1,7 @@
 //! `plancheck check`
 
 use clap::{Args, ValueEnum};
-use plancheck::{BadInput, Engine, Report, Settings};
+use plancheck::{BadInput, Engine, Reductions, Report, Settings};
 
 use super::design::Design;
 use super::flags::{COST, Format, Threads};
@@ -37,9 +37,9 @@ pub struct Check {
     #[arg(long, value_enum, default_value_t = EngineFlag::Auto, help_heading = COST)]
     engine: EngineFlag,
 
-    /// Whether to shrink the design before the search
-    #[arg(long, value_enum, default_value_t = Reduce::All, help_heading = COST)]
-    reduce: Reduce,
+    /// The reductions to use: `all`, `none`, or a list of plans, events, slice, fuse, split and order
+    #[arg(long, value_name = "LIST", default_value_t, help_heading = COST)]
+    reduce: Reductions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -47,12 +47,6 @@ enum EngineFlag {
     Auto,
     Graph,
     Stream,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Reduce {
-    All,
-    None,
 }
 
 impl Check {
@@ -77,7 +71,7 @@ impl Check {
     fn settings(&self) -> Settings {
         let mut settings = self.design.settings();
         settings.first_fault = self.first_fault;
-        settings.reduce = self.reduce == Reduce::All;
+        settings.reduce = self.reduce.clone();
         settings.engine = match self.engine {
             EngineFlag::Auto | EngineFlag::Graph => Engine::Graph,
             EngineFlag::Stream => Engine::Stream,

@@ -12,7 +12,7 @@ use crate::engine::{Count, Progress};
 use crate::monitor::{Monitor, Pattern};
 use crate::outcome::{Counts, Outcome, Verdict};
 use crate::source::Diagnostic;
-use crate::system::{Cut, fuse};
+use crate::system::Cut;
 
 /// Fills in `outcome`.
 pub(super) fn run(graph: &PlanGraph, settings: &Settings, progress: &Progress, outcome: &mut Outcome) {
@@ -41,9 +41,7 @@ pub(super) fn on_large_enough_net<T>(
     loop {
         let lowered = Lowered::new(graph, &extent, settings);
         let mut net = lowered.net.clone();
-        if settings.reduce {
-            fuse(&mut net);
-        }
+        settings.reduce.iter().for_each(|reduction| reduction.simplify_net(&mut net));
         let machine = Machine::new(&lowered, net);
         let stops_at = |cut| lowered.can_extend(cut, &extent, settings);
         let (gives_up, stops_at_fault) = (settings.bound.is_none(), settings.first_fault);

@@ -1,5 +1,7 @@
 //! What a user can choose about a check.
 
+use crate::reduce::Reductions;
+
 /// How loops are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Loops {
@@ -34,8 +36,8 @@ pub struct Settings {
     pub bound: Option<u32>,
     /// Whether a run ends at its first deviation.
     pub prune: bool,
-    /// Whether hidden steps are fused before the search. It changes the cost, never an answer.
-    pub reduce: bool,
+    /// The reductions to use. They change the cost, never an answer.
+    pub reduce: Reductions,
     /// How the runs are counted.
     pub engine: Engine,
     /// Whether a check ends at the first fault that it finds, and then gives no counts.
@@ -58,7 +60,7 @@ impl Default for Settings {
             loops: Loops::Exact,
             bound: None,
             prune: true,
-            reduce: true,
+            reduce: Reductions::all(),
             engine: Engine::Graph,
             first_fault: false,
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use plancheck::Reductions;
 use plancheck::conformance::{Checker, Settings};
 use plancheck::engine::Progress;
 use plancheck::model::{Design, Reference, ReferenceKind};
@@ -36,7 +37,7 @@ impl Engine {
     ) -> Result<Vec<Outcome>, Disagreement> {
         let check = |pool: &ThreadPool, reduce| {
             let mut settings = settings.clone();
-            settings.reduce = reduce;
+            settings.reduce = if reduce { Reductions::all() } else { Reductions::none() };
             let mut outcomes = pool.install(|| Checker::new(design, &settings).check(reference, &Progress::default()));
             outcomes.iter_mut().for_each(|it| it.stats = Stats::default());
             outcomes
