@@ -1,10 +1,28 @@
 //! Lays out `.mas` text.
 
+use std::ops::Range;
+
 /// Text that is written line by line, indented by the blocks that are open.
 #[derive(Default)]
 pub(super) struct Mas {
     text: String,
     open_blocks: usize,
+    sites: Vec<Site>,
+}
+
+/// A statement that some execution reaches, and whose token no other statement makes and no passing run has twice.
+pub(super) struct Step {
+    pub statement: String,
+    /// Whether a run that lacks the token fails, whichever other required tokens it lacks.
+    pub is_required: bool,
+    /// A statement of the same agent whose token the reference allows only after this one's.
+    pub later: Option<String>,
+}
+
+/// A step, and the bytes of the text that its statement takes. No line has two.
+pub(super) struct Site {
+    pub step: Step,
+    pub bytes: Range<usize>,
 }
 
 impl Mas {
@@ -12,6 +30,16 @@ impl Mas {
         self.text.extend(std::iter::repeat_n("  ", self.open_blocks));
         self.text.push_str(line.as_ref());
         self.text.push('\n');
+    }
+
+    pub fn step(&mut self, step: Step) {
+        self.step_between("", step, "");
+    }
+
+    pub fn step_between(&mut self, before: &str, step: Step, after: &str) {
+        self.line(format!("{before}{}{after}", step.statement));
+        let end = self.text.len() - "\n".len() - after.len();
+        self.sites.push(Site { bytes: end - step.statement.len()..end, step });
     }
 
     /// A block at the top level, set apart by an empty line.
@@ -34,8 +62,8 @@ impl Mas {
         self.regions("alt", "} or {", regions, region);
     }
 
-    pub fn finish(self) -> String {
-        self.text
+    pub fn finish(self) -> (String, Vec<Site>) {
+        (self.text, self.sites)
     }
 
     fn regions(&mut self, keyword: &str, separator: &str, regions: u32, region: impl Fn(&mut Self, u32)) {

@@ -1,27 +1,32 @@
-//! Families of designs of any size whose numbers of runs are known, as `.mas` text.
+//! Families of designs of any size, as `.mas` text. Each design conforms, unless faults are seeded into it.
 //!
 //! ```
-//! use plancheck::generate::Family;
+//! use plancheck::generate::{Family, Recipe};
+//! use plancheck::{Job, Verdict};
 //!
 //! let design = Family::Pipeline.design(3, 3)?;
 //! assert!(design.contains("protocol Pipeline {"));
-//! # Ok::<(), plancheck::generate::BadSize>(())
+//!
+//! let mutant = Recipe::new(Family::Tree, 3, 4).seed(7).irrelevant(25).mutations(1).design()?;
+//! assert_eq!(Job::text("mutant.mas", mutant).run()?.verdict(), Verdict::Fail);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod limits;
 mod mas;
+mod mutate;
+mod mutex;
 mod pipeline;
+mod random;
+mod recipe;
 mod synthetic;
+mod tree;
 
-use std::fmt;
+pub use limits::{BadSize, MAX_MUTATIONS, MAX_STEPS, MAX_SYNTHETIC_DEPTH, MAX_TREE_DEPTH, MAX_TREE_GOALS};
+pub use recipe::Recipe;
 
-/// The most steps that a generated protocol may have. It keeps the text within the reader's limit on file size.
-pub const MAX_STEPS: u64 = 250_000;
-
-/// The greatest depth of a synthetic design. Each level nests one block, and the reader limits nesting.
-pub const MAX_SYNTHETIC_DEPTH: u32 = 190;
-
-/// A family of designs, each of which follows its protocol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A family of designs, each of which follows its protocol or scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Family {
     /// One plan sends B messages side by side. On each further level, down to depth D, the leftmost message has B
@@ -33,53 +38,31 @@ pub enum Family {
     ///
     /// Its runs are the standard Young tableaux of a B by D rectangle.
     Pipeline,
+    /// A random goal-plan tree with B goals on each of D levels. Its scenario leaves out a share of the events.
+    Tree,
+    /// B workers each take one lock D times. They compete for it in the design and exclude each other in the
+    /// protocol, so no part is independent and no two tokens commute.
+    ///
+    /// It has (BD)! / (D!)^B runs, over more than (D+1)^B states.
+    Mutex,
 }
 
 impl Family {
-    /// The design of this breadth and depth, with its protocol.
+    /// The design of this breadth and depth, with its reference. A [`Recipe`] offers more choices.
     pub fn design(self, breadth: u32, depth: u32) -> Result<String, BadSize> {
-        if breadth == 0 || depth == 0 {
-            return Err(BadSize::Zero);
-        }
+        Recipe::new(self, breadth, depth).design()
+    }
+
+    /// What the command line calls it.
+    pub fn name(self) -> &'static str {
         match self {
-            Family::Synthetic if depth > MAX_SYNTHETIC_DEPTH => Err(BadSize::TooDeep),
-            Family::Synthetic => {
-                within_limit(synthetic::steps(breadth, depth)).map(|()| synthetic::text(breadth, depth))
-            }
-            Family::Pipeline => within_limit(pipeline::steps(breadth, depth)).map(|()| pipeline::text(breadth, depth)),
+            Family::Synthetic => "synthetic",
+            Family::Pipeline => "pipeline",
+            Family::Tree => "tree",
+            Family::Mutex => "mutex",
         }
     }
 }
-
-fn within_limit(steps: u64) -> Result<(), BadSize> {
-    if steps <= MAX_STEPS { Ok(()) } else { Err(BadSize::TooManySteps(steps)) }
-}
-
-/// Why no design of some size is generated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BadSize {
-    /// The breadth or the depth is 0.
-    Zero,
-    /// The depth is above [`MAX_SYNTHETIC_DEPTH`].
-    TooDeep,
-    /// The protocol would have so many steps, which is above [`MAX_STEPS`].
-    TooManySteps(u64),
-}
-
-impl fmt::Display for BadSize {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            BadSize::Zero => write!(f, "breadth and depth must be at least 1"),
-            BadSize::TooDeep => write!(f, "the depth of a synthetic design is at most {MAX_SYNTHETIC_DEPTH}"),
-            BadSize::TooManySteps(steps) => {
-                write!(f, "the protocol would have {steps} steps; the limit is {MAX_STEPS}")
-            }
-        }
-    }
-}
-
-impl std::error::Error for BadSize {}
 
 #[cfg(test)]
 mod tests {
@@ -99,6 +82,7 @@ mod tests {
             let arrows = |family: Family| family.design(breadth, depth).unwrap().matches(" -> ").count() as u64;
             assert_eq!(arrows(Family::Synthetic), synthetic::steps(breadth, depth));
             assert_eq!(arrows(Family::Pipeline), pipeline::steps(breadth, depth));
+            assert_eq!(arrows(Family::Mutex), mutex::steps(breadth, depth));
         }
     }
 
@@ -110,5 +94,8 @@ mod tests {
         assert_eq!(Family::Pipeline.design(500, 501), Err(BadSize::TooManySteps(250_500)));
         assert!(Family::Pipeline.design(u32::MAX, u32::MAX).is_err());
         assert!(Family::Synthetic.design(u32::MAX, MAX_SYNTHETIC_DEPTH).is_err());
+        assert!(Family::Mutex.design(u32::MAX, u32::MAX).is_err());
+        assert_eq!(Family::Tree.design(1, MAX_TREE_DEPTH + 1), Err(BadSize::TreeTooDeep));
+        assert_eq!(Family::Tree.design(5_001, 2), Err(BadSize::TooManyGoals(10_002)));
     }
 }

@@ -2,23 +2,20 @@
 
 use std::ops::Range;
 
-use super::mas::Mas;
+use super::mas::{Mas, Step};
 
 pub(super) fn steps(breadth: u32, depth: u32) -> u64 {
     let tree = Tree { breadth, depth };
     (1..=depth).map(|level| tree.width(level)).sum()
 }
 
-pub(super) fn text(breadth: u32, depth: u32) -> String {
+pub(super) fn write(mas: &mut Mas, breadth: u32, depth: u32) {
     let tree = Tree { breadth, depth };
-    let mut mas = Mas::default();
-    mas.line(format!("# plancheck generate synthetic {breadth} {depth}"));
     mas.declaration("protocol Synthetic", |mas| mas.par(breadth, |mas, index| tree.steps_from(mas, 1, index)));
     mas.declaration("agent A", |mas| {
-        mas.block("plan root on go", |mas| mas.par(breadth, |mas, index| mas.line(format!("send e1x{index} to B"))));
+        mas.block("plan root on go", |mas| mas.par(breadth, |mas, index| mas.step(tree.send(1, index))));
     });
     mas.declaration("agent B", |mas| tree.plans(mas));
-    mas.finish()
 }
 
 struct Tree {
@@ -46,12 +43,20 @@ impl Tree {
         }
     }
 
+    fn send(&self, level: u32, index: u32) -> Step {
+        let statement = |level, index| format!("send e{level}x{index} to B");
+        // A sends the first level, and a later message from A would be no token.
+        let later = (level > 1 && level < self.depth).then(|| statement(level + 1, self.children(index).start));
+        Step { statement: statement(level, index), is_required: true, later }
+    }
+
     fn plans(&self, mas: &mut Mas) {
         for level in 1..self.depth {
             let next = level + 1;
             for index in 0..self.width(level) as u32 {
                 for child in self.children(index) {
-                    mas.line(format!("plan p{next}x{child} on e{level}x{index} {{ send e{next}x{child} to B }}"));
+                    let head = format!("plan p{next}x{child} on e{level}x{index} {{ ");
+                    mas.step_between(&head, self.send(next, child), " }");
                 }
             }
         }

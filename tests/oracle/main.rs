@@ -4,6 +4,7 @@ mod agreement;
 mod cases;
 mod compare;
 mod designs;
+mod generated;
 mod interpreter;
 mod known_answers;
 mod one_by_one;
