@@ -42,6 +42,7 @@
 //! | read a design without checking it | [`read`], which gives a [`model`] |
 //! | choose reductions, or add one | [`reduce`] |
 //! | make designs of any size | [`generate`] |
+//! | measure a grid of inputs and settings | [`job::sweep`] |
 
 pub mod conformance;
 pub mod engine;

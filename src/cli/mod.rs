@@ -8,7 +8,10 @@ mod flags;
 mod generate;
 mod output;
 mod progress;
+mod ranges;
 mod runs;
+mod sweep;
+mod tether;
 
 use clap::{Parser, Subcommand};
 
@@ -38,14 +41,17 @@ enum Command {
     Runs(runs::Runs),
     Explore(explore::Explore),
     Generate(generate::Generate),
+    Sweep(Box<sweep::Sweep>),
 }
 
 pub fn run() -> Exit {
     exit::on_interrupt();
+    let _tether = tether::Tether::if_swept();
     match Cli::parse().command {
         Command::Check(check) => check.run(),
         Command::Runs(runs) => runs.run(),
         Command::Explore(explore) => explore.run(),
         Command::Generate(generate) => generate.run(),
+        Command::Sweep(sweep) => sweep.run(),
     }
 }

@@ -1,5 +1,5 @@
 //! The library's front door: a [`Job`] does what `plancheck check` does, and gives a [`Report`]. A [`NetJob`]
-//! does what `plancheck explore` does.
+//! does what `plancheck explore` does, and [`sweep`] runs experiments.
 //!
 //! Nothing here touches the terminal.
 
@@ -9,6 +9,7 @@ mod report;
 mod runs;
 mod schedule;
 mod select;
+pub mod sweep;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

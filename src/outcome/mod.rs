@@ -3,6 +3,7 @@
 mod exploration;
 mod fault;
 mod run;
+pub mod sweep;
 
 pub use crate::engine::Count;
 pub use exploration::{Exploration, Extent};

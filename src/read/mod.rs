@@ -27,7 +27,7 @@ mod validate;
 mod xml;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::model::Design;
 use crate::source::{Diagnostic, Sources};
@@ -84,6 +84,11 @@ pub fn files(paths: &[impl AsRef<Path>]) -> Result<Input, BadInput> {
         }
     }
     reading.finish()
+}
+
+/// The files that [`files`] would read for `path`. It says nothing of those that cannot be listed.
+pub(crate) fn files_at(path: &Path) -> Vec<PathBuf> {
+    disk::find(&[path], &mut errors::Errors::default())
 }
 
 /// Reads a design from memory. The extension of `path` picks the format, and messages call the text by that path.

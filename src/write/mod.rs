@@ -3,6 +3,7 @@
 mod json;
 mod net_json;
 mod runs;
+pub mod sweep;
 mod text;
 mod words;
 

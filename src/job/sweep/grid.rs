@@ -1,0 +1,118 @@
+//! The inputs and settings of a sweep, and the points that they multiply out to.
+
+use std::hash::Hash;
+use std::path::PathBuf;
+
+use ahash::AHashSet;
+
+use super::input::Input;
+use super::{SweepError, machine};
+use crate::generate::Recipe;
+use crate::outcome::sweep::Point;
+
+/// The most points that a grid may have.
+pub const MAX_POINTS: usize = 100_000;
+
+/// Inputs, engines, reductions and numbers of threads. Each combination is a point.
+///
+/// Every method adds to its list, and what is given twice counts once.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Grid {
+    inputs: Vec<Input>,
+    engines: Vec<String>,
+    reductions: Vec<String>,
+    threads: Vec<usize>,
+    flags: Vec<String>,
+}
+
+impl Grid {
+    /// Each path is one input: a design, a folder whose files make one design, or a `.pnml` net.
+    pub fn files(mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.inputs.extend(paths.into_iter().map(|path| Input::Path(path.into())));
+        self
+    }
+
+    /// Each recipe is one input.
+    pub fn generated(mut self, recipes: impl IntoIterator<Item = Recipe>) -> Self {
+        self.inputs.extend(recipes.into_iter().map(Input::Generated));
+        self
+    }
+
+    /// Values for `--engine`. The default is `auto`. Nets have no runs to walk, so they pass over `stream`.
+    pub fn engines(mut self, engines: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.engines.extend(engines.into_iter().map(Into::into));
+        self
+    }
+
+    /// Values for `--reduce`, each passed on as it is. The default is `all`. Nets take none.
+    pub fn reductions(mut self, lists: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.reductions.extend(lists.into_iter().map(Into::into));
+        self
+    }
+
+    /// Values for `--threads`. The default is the number of cores.
+    pub fn threads(mut self, threads: impl IntoIterator<Item = usize>) -> Self {
+        self.threads.extend(threads);
+        self
+    }
+
+    /// Further flags for every `check`. Nets take none.
+    pub fn flags(mut self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.flags.extend(flags.into_iter().map(Into::into));
+        self
+    }
+
+    /// The arguments that each point gives the program, up to the path of its input.
+    ///
+    /// # Errors
+    ///
+    /// If the grid has no point or more than [`MAX_POINTS`], or if a recipe is past a limit.
+    pub fn arguments(&self) -> Result<Vec<Vec<String>>, SweepError> {
+        let inputs = self.points()?;
+        let all = inputs.iter().flat_map(|(input, points)| points.iter().map(|point| input.arguments(point)));
+        Ok(distinct(all))
+    }
+
+    /// Each input with its points, in the order in which they run.
+    pub(super) fn points(&self) -> Result<Vec<(&Input, Vec<Point>)>, SweepError> {
+        if self.inputs.is_empty() {
+            return Err(SweepError::with_help("nothing to sweep", "name files, or a family and its sizes"));
+        }
+        let engines = or_default(self.engines.iter().map(String::as_str), "auto");
+        let net_engines = or_default(engines.iter().copied().filter(|&engine| engine != "stream"), "auto");
+        let reductions = or_default(self.reductions.iter().map(|list| Some(list.as_str())), Some("all"));
+        let threads = or_default(self.threads.iter().copied(), machine::cores());
+
+        let (mut names, mut inputs, mut total) = (AHashSet::new(), Vec::new(), 0_usize);
+        for input in self.inputs.iter().filter(|input| names.insert(input.to_string())) {
+            input.within_limits()?;
+            let (engines, reductions, flags) = match input.is_net() {
+                true => (&net_engines, &[None][..], &[][..]),
+                false => (&engines, &reductions[..], &self.flags[..]),
+            };
+            total = total.saturating_add(engines.len().saturating_mul(reductions.len()).saturating_mul(threads.len()));
+            if total > MAX_POINTS {
+                return Err(SweepError::new(format!("the grid has more than {MAX_POINTS} points")));
+            }
+            let mut points = Vec::new();
+            for engine in engines {
+                for &reduce in reductions {
+                    points.extend(threads.iter().map(|&threads| input.point(engine, reduce, threads, flags)));
+                }
+            }
+            inputs.push((input, points));
+        }
+        Ok(inputs)
+    }
+}
+
+fn or_default<T: Clone + Eq + Hash>(values: impl Iterator<Item = T>, default: T) -> Vec<T> {
+    let values = distinct(values);
+    if values.is_empty() { vec![default] } else { values }
+}
+
+fn distinct<T: Clone + Eq + Hash>(values: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = AHashSet::new();
+    values.filter(|value| seen.insert(value.clone())).collect()
+}
