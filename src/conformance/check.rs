@@ -40,9 +40,7 @@ pub(super) fn on_large_enough_net<T>(
     let mut extent = Extent::new(graph);
     loop {
         let lowered = Lowered::new(graph, &extent, settings);
-        let mut net = lowered.net.clone();
-        settings.reduce.iter().for_each(|reduction| reduction.simplify_net(&mut net));
-        let machine = Machine::new(&lowered, net);
+        let machine = Machine::new(&lowered, lowered.reduced_net(&settings.reduce));
         let stops_at = |cut| lowered.can_extend(cut, &extent, settings);
         let (gives_up, stops_at_fault) = (settings.bound.is_none(), settings.first_fault);
         let search = Search { gives_up, stops_at: &stops_at, lists, stops_at_fault, progress };

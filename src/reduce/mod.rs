@@ -3,10 +3,20 @@
 //! Each is a [`Reduction`], which takes part in one or more stages of a check. [`Reductions`] says which are used.
 
 mod choice;
+mod events;
 mod fuse;
+mod plan_graph;
+mod plans;
+mod size;
+mod slice;
 
 pub use choice::{Reductions, UnknownReduction};
+pub use events::Events;
 pub use fuse::Fuse;
+pub use plan_graph::{Event, EventId, Node, Plan, PlanGraph, PlanId, Posts};
+pub use plans::Plans;
+pub use size::Size;
+pub use slice::Slice;
 
 pub use crate::system::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition};
 
@@ -14,6 +24,9 @@ pub use crate::system::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Tr
 pub trait Reduction: Send + Sync {
     /// What `--reduce` and reports call it.
     fn name(&self) -> &str;
+
+    /// Marks what is to be dropped from the plan graph, before that is lowered to a net.
+    fn reduce_plan_graph(&self, _graph: &mut PlanGraph) {}
 
     /// Rewrites the net that the plans were lowered to.
     ///

@@ -30,8 +30,16 @@ pub fn fuse_keeping_choices(net: &mut Net) {
     reduce(net, 0);
 }
 
+/// Takes out those of `places` whose only way on is certain, and leaves all others as they are.
+pub fn bypass(net: &mut Net, places: &FixedBitSet) {
+    if !places.is_clear() {
+        fire_early(net, |place| places.contains(place));
+        drop_dead(net);
+    }
+}
+
 fn reduce(net: &mut Net, factoring_passes: usize) {
-    fire_early(net);
+    fire_early(net, |_| true);
     drop_dead(net);
     let (mut factoring, mut budget) = (Factoring::default(), MOST_COPIED_TRANSITIONS + 4 * net.transitions.len());
     let most_places = 4 * net.places.len();
@@ -39,7 +47,7 @@ fn reduce(net: &mut Net, factoring_passes: usize) {
         if !factoring.apply_to_choices(net) {
             break;
         }
-        fire_early(net);
+        fire_early(net, |_| true);
         drop_dead(net);
     }
     for pass in 1.. {
@@ -75,10 +83,10 @@ fn mark_urgent(net: &mut Net) {
 }
 
 /// A hidden transition that alone takes from its only input is certain, so it fires with whatever marks that place.
-fn fire_early(net: &mut Net) {
+fn fire_early(net: &mut Net, may_go: impl Fn(usize) -> bool) {
     let consumers = net.by_place(|it| &it.inputs);
     let certain = |place: usize| match consumers[place][..] {
-        [only] => Some(&net.transitions[only as usize])
+        [only] if may_go(place) => Some(&net.transitions[only as usize])
             .filter(|it| it.is_hidden() && it.timing == Timing::Free && it.inputs.len() == 1),
         _ => None,
     };

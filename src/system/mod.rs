@@ -16,7 +16,7 @@ mod stepper;
 mod stubborn;
 
 pub use commands::{Command, Commands};
-pub use fuse::{fuse, fuse_keeping_choices};
+pub use fuse::{bypass, fuse, fuse_keeping_choices};
 pub use lanes::{Lanes, Usual};
 pub use net::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition, TransitionId};
 pub use packing::{Field, FieldAllocator, Packing};

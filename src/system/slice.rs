@@ -8,7 +8,8 @@ use super::net::{Net, PlaceId, Timing};
 ///
 /// A place counts if it is observed, or is an input of a transition that is kept. A transition is kept if it is not
 /// hidden, or if it adds to or takes from a place that counts. Nothing else can enable or disable a kept one.
-pub fn slice(net: &mut Net, observed: &FixedBitSet) {
+/// The `spared` places stay although they may not count, with the transitions that take from them alone.
+pub fn slice(net: &mut Net, observed: &FixedBitSet, spared: &FixedBitSet) {
     drop_dead(net);
     let (producers, consumers) = (net.by_place(|it| &it.outputs), net.by_place(|it| &it.inputs));
     let mut kept: Vec<bool> = net.transitions.iter().map(|transition| !transition.is_hidden()).collect();
@@ -25,6 +26,10 @@ pub fn slice(net: &mut Net, observed: &FixedBitSet) {
             }
         }
     }
+    for (transition, kept) in net.transitions.iter().zip(&mut kept) {
+        *kept |= transition.inputs.iter().all(|&place| spared.contains(place as usize));
+    }
+    counts.union_with(spared);
     net.retain(&kept);
     net.transitions.iter_mut().for_each(|transition| transition.outputs.retain(|place| counts[*place as usize]));
 }

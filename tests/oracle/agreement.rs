@@ -1,17 +1,21 @@
 //! The engine and the interpreter agree on random designs and on every tiny design.
 //!
+//! Each is checked with all reductions, and with two other choices that its seed picks.
 //! `ORACLE_SEEDS=100000` tries the first so many random designs, and `ORACLE_SEEDS=500..501` a range of them.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use fastrand::Rng;
+use plancheck::Reductions;
 use plancheck::conformance::{Loops, Settings};
 use plancheck::model::Design;
 use plancheck::outcome::{Count, FaultKind, Outcome, Verdict};
 
 use crate::compare::{Disagreement, Engine};
 use crate::designs::{random, shrink::shrink, tiny};
+use crate::subsets;
 
 const DEFAULT_SEEDS: u64 = 500;
 
@@ -23,7 +27,7 @@ fn on_random_designs() {
     let mut trial = Trial::new();
     for seed in seeds() {
         let (text, from) = random::design(seed);
-        trial.compare(&format!("seed {seed}"), &text, &from);
+        trial.compare(&format!("seed {seed}"), &text, &from, seeded_subsets(seed));
     }
     trial.assert_agreement();
     // A few seeds, picked to look into a failure, need not meet everything.
@@ -35,8 +39,8 @@ fn on_random_designs() {
 #[test]
 fn on_every_tiny_design() {
     let mut trial = Trial::new();
-    for text in tiny::designs() {
-        trial.compare("a tiny design", &text, &[]);
+    for (seed, text) in (0..).zip(tiny::designs()) {
+        trial.compare("a tiny design", &text, &[], seeded_subsets(seed));
     }
     trial.assert_agreement();
     trial.assert_variety(&[]);
@@ -46,10 +50,16 @@ fn on_every_tiny_design() {
 fn on_designs_that_random_search_found_hard() {
     let mut trial = Trial::new();
     for text in include_str!("../cases/hard_designs.txt").split("\n\n") {
-        trial.compare("a hard design", text, &[]);
+        trial.compare("a hard design", text, &[], subsets::none_and_each_alone);
     }
     trial.assert_agreement();
     assert_eq!(trial.skipped, 0);
+}
+
+/// Gives other subsets each time. The first is empty as often as not, since that differs most from all reductions.
+fn seeded_subsets(seed: u64) -> impl FnMut() -> Vec<Reductions> {
+    let mut rng = Rng::with_seed(!seed);
+    move || vec![if rng.bool() { Reductions::none() } else { subsets::random(&mut rng) }, subsets::random(&mut rng)]
 }
 
 fn seeds() -> Range<u64> {
@@ -73,30 +83,37 @@ impl Trial {
         Self { engine: Engine::new(), comparisons: 0, skipped: 0, met: BTreeMap::new(), disagreements: Vec::new() }
     }
 
-    fn compare(&mut self, label: &str, text: &str, from: &[String]) {
+    fn compare(&mut self, label: &str, text: &str, from: &[String], mut subsets: impl FnMut() -> Vec<Reductions>) {
         let design = crate::read(text);
         for (loops, prune) in [(Loops::Exact, true), (Loops::Once, true), (Loops::Exact, false), (Loops::Once, false)] {
             let mut settings = Settings::default();
             (settings.loops, settings.prune, settings.from) = (loops, prune, from.to_vec());
             self.comparisons += 1;
-            match self.attempt(&design, &settings) {
+            let others = subsets();
+            match self.attempt(&design, &settings, &others) {
                 Ok(Some(outcomes)) => features(&outcomes).for_each(|it| *self.met.entry(it).or_default() += 1),
                 Ok(None) => self.skipped += 1,
-                Err(disagreement) => return self.record(label, text, &settings, &disagreement),
+                Err(disagreement) => return self.record(label, text, &settings, &others, &disagreement),
             }
         }
     }
 
     /// A panic is a disagreement too, so that its design is shown.
-    fn attempt(&self, design: &Design, settings: &Settings) -> Result<Option<Vec<Outcome>>, Disagreement> {
-        catch_unwind(AssertUnwindSafe(|| self.engine.compare(design, settings))).unwrap_or(Err("a panic".to_owned()))
+    fn attempt(
+        &self,
+        design: &Design,
+        settings: &Settings,
+        others: &[Reductions],
+    ) -> Result<Option<Vec<Outcome>>, Disagreement> {
+        catch_unwind(AssertUnwindSafe(|| self.engine.compare(design, settings, others)))
+            .unwrap_or(Err("a panic".to_owned()))
     }
 
-    fn record(&mut self, label: &str, text: &str, settings: &Settings, found: &str) {
+    fn record(&mut self, label: &str, text: &str, settings: &Settings, others: &[Reductions], found: &str) {
         let disagreement = |text: &str| {
             let design = plancheck::read::text("design.mas", text).ok()?.design;
             design.references.first()?;
-            self.attempt(&design, settings).err().filter(|it| it.lines().next() == found.lines().next())
+            self.attempt(&design, settings, others).err().filter(|it| it.lines().next() == found.lines().next())
         };
         let small = shrink(text, |text| disagreement(text).is_some());
         let what = disagreement(&small).unwrap_or_else(|| found.to_owned());

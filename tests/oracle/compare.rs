@@ -28,24 +28,25 @@ impl Engine {
         Self { pools: [1, 4].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().expect("threads")) }
     }
 
-    /// The outcomes, which must not depend on the threads, on `reduce` or on the engine.
+    /// The outcomes with all reductions. They must be the same on 4 threads, with each of `others`, and on any engine.
     pub fn check(
         &self,
         design: &Design,
         reference: &Reference,
         settings: &Settings,
+        others: &[Reductions],
     ) -> Result<Vec<Outcome>, Disagreement> {
-        let check = |pool: &ThreadPool, reduce| {
+        let check = |pool: &ThreadPool, reduce: &Reductions| {
             let mut settings = settings.clone();
-            settings.reduce = if reduce { Reductions::all() } else { Reductions::none() };
+            settings.reduce = reduce.clone();
             let mut outcomes = pool.install(|| Checker::new(design, &settings).check(reference, &Progress::default()));
             outcomes.iter_mut().for_each(|it| it.stats = Stats::default());
             outcomes
         };
-        let [one, four] = &self.pools;
-        let usual = check(one, true);
+        let ([one, four], all) = (&self.pools, Reductions::all());
+        let usual = check(one, &all);
         let usual_text = format!("{usual:?}");
-        for (pool, reduce) in [(one, false), (four, true), (four, false)] {
+        for (pool, reduce) in [four, one].into_iter().cycle().zip([&all].into_iter().chain(others)) {
             let other = check(pool, reduce);
             if format!("{other:?}") != usual_text {
                 let (threads, change) = (pool.current_num_threads(), first_difference(&usual, &other));
@@ -57,7 +58,12 @@ impl Engine {
     }
 
     /// The outcomes of the design's first reference, if the interpreter agrees. There are none if it gives up.
-    pub fn compare(&self, design: &Design, settings: &Settings) -> Result<Option<Vec<Outcome>>, Disagreement> {
+    pub fn compare(
+        &self,
+        design: &Design,
+        settings: &Settings,
+        others: &[Reductions],
+    ) -> Result<Option<Vec<Outcome>>, Disagreement> {
         let reference = &design.references[0];
         let answer = |binding: Binding| Ok((interpret(design, reference, &binding, settings, PATIENCE)?, binding));
         let answers = match bindings(design, reference).and_then(|all| all.into_iter().map(answer).collect()) {
@@ -65,7 +71,7 @@ impl Engine {
             Err(NoAnswer::WrongInput) => Vec::new(),
             Err(NoAnswer::TooLarge | NoAnswer::Grows | NoAnswer::Unspecified) => return Ok(None),
         };
-        let outcomes = self.check(design, reference, settings)?;
+        let outcomes = self.check(design, reference, settings, others)?;
         let checked: Vec<&Outcome> = outcomes.iter().filter(|it| it.verdict() != Verdict::Error).collect();
         same("the number of checks without an error", checked.len(), answers.len())?;
         for (answer, binding) in &answers {

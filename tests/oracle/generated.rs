@@ -5,6 +5,7 @@ use plancheck::generate::{BadSize, Family, Recipe};
 use plancheck::outcome::Verdict;
 
 use crate::compare::Engine;
+use crate::subsets;
 
 #[track_caller]
 fn assert_verdict(engine: &Engine, recipe: Recipe, verdict: Verdict) {
@@ -12,7 +13,7 @@ fn assert_verdict(engine: &Engine, recipe: Recipe, verdict: Verdict) {
         Err(BadSize::TooManyMutations(_)) => return,
         text => text.unwrap(),
     };
-    let outcomes = engine.compare(&crate::read(&text), &Settings::default());
+    let outcomes = engine.compare(&crate::read(&text), &Settings::default(), &subsets::none_and_each_alone());
     let outcomes = outcomes.unwrap_or_else(|why| panic!("{why}\n{text}")).expect("the interpreter has an answer");
     assert_eq!(outcomes[0].verdict(), verdict, "{text}");
 }

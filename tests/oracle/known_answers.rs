@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::cases::{self, Case};
 use crate::compare::{Engine, coverage};
 use crate::interpreter::{Answer, NoAnswer, bindings, interpret};
+use crate::subsets;
 
 const PATIENCE: usize = 300_000;
 
@@ -31,11 +32,11 @@ fn the_interpreter_gives_every_known_answer_unless_it_gives_up() {
 
 #[test]
 fn the_engine_gives_every_known_answer() {
-    let engine = Engine::new();
+    let (engine, others) = (Engine::new(), subsets::none_and_each_alone());
     let mut wrong = Vec::new();
     for case in cases::all() {
         let design = crate::read(&case.design);
-        wrong.extend(match engine.check(&design, reference(&design, &case), &case.settings()).as_deref() {
+        wrong.extend(match engine.check(&design, reference(&design, &case), &case.settings(), &others).as_deref() {
             Ok([outcome]) => case.difference(outcome.verdict(), outcome.counts.as_ref(), coverage(outcome)),
             Ok(outcomes) => Some(format!("{}: {} checks", case.name, outcomes.len())),
             Err(disagreement) => Some(format!("{}: {disagreement}", case.name)),

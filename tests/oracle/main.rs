@@ -8,6 +8,7 @@ mod generated;
 mod interpreter;
 mod known_answers;
 mod one_by_one;
+mod subsets;
 
 use plancheck::model::Design;
 

@@ -9,6 +9,7 @@ use crate::source::Diagnostic;
 
 /// The assumptions that can affect a token.
 pub(in crate::conformance) fn assumptions(lowered: &Lowered) -> Vec<Diagnostic> {
+    let lowered = lowered.sliced();
     let words = Words::new(lowered.graph);
     let (index, wiring) = (words.index, &words.graph.wiring);
     let assumed =

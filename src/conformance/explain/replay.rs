@@ -1,11 +1,11 @@
 //! Confirms a failing run on the unreduced net, and finds one execution that gives it.
 
 use crate::conformance::lower::{Deed, Lowered};
-use crate::conformance::search::{Ending, Judge, Prospect, Situation};
+use crate::conformance::search::{Ending, Judge, Machine, Prospect, Situation};
 use crate::engine::Label;
 use crate::monitor::Outlook;
 use crate::outcome::FaultKind;
-use crate::system::{Marking, Stepper};
+use crate::system::{Cut, Marking, Scratch, Stepper};
 
 /// The effort that one step of a replay may take, if the search itself was cut short.
 const EFFORT_AFTER_A_LIMIT: usize = 400_000;
@@ -33,7 +33,7 @@ impl<'a> Replay<'a> {
     /// Nothing, if the run does not end so.
     pub fn new(judge: Judge<'a>, ending: Ending, run: &[Label], is_exact: bool) -> Option<Self> {
         let (lowered, stepper) = (judge.machine.lowered, &judge.machine.stepper);
-        let scratch = &mut stepper.scratch(if is_exact { usize::MAX } else { EFFORT_AFTER_A_LIMIT });
+        let scratch = &mut scratch(stepper, is_exact);
         let offender = if let Ending::Deviates(_, label) = ending { Some(label) } else { None };
         let mut passed: Vec<(Situation, Prospect)> = Vec::new();
         let mut now = judge.opening();
@@ -90,4 +90,28 @@ impl Step {
     pub fn site(&self) -> Option<usize> {
         if let Some(Deed::Statement(site, _)) = self.deed { Some(site) } else { None }
     }
+}
+
+/// A net that has room for `runs` and no more, if the search has added room.
+pub(super) fn smaller_net<'a>(judge: Judge<'a>, runs: &[&[Label]], is_exact: bool) -> Option<Lowered<'a>> {
+    judge.machine.lowered.with_fewest_copies(|lowered| {
+        let machine = Machine::new(lowered, lowered.net.clone());
+        runs.iter().flat_map(|run| cuts_along(Judge { machine: &machine, ..judge }, run, is_exact)).collect()
+    })
+}
+
+fn cuts_along(judge: Judge, run: &[Label], is_exact: bool) -> Vec<Cut> {
+    let scratch = &mut scratch(&judge.machine.stepper, is_exact);
+    let (mut now, mut labels, mut cuts) = (Some(judge.opening()), run.iter(), Vec::new());
+    while let Some(situation) = now {
+        let (Prospect { next, endings, .. }, label) = (judge.prospect(scratch, &situation), labels.next());
+        scratch.effort = 0;
+        cuts.extend(endings.into_iter().filter_map(|it| if let (Ending::Cut(cut), _) = it { Some(cut) } else { None }));
+        now = next.into_iter().find(|(taken, _)| Some(taken) == label).map(|(_, next)| next);
+    }
+    cuts
+}
+
+fn scratch(stepper: &Stepper, is_exact: bool) -> Scratch {
+    stepper.scratch(if is_exact { usize::MAX } else { EFFORT_AFTER_A_LIMIT })
 }

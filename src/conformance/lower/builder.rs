@@ -3,15 +3,18 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use ahash::AHashMap;
+use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
 use super::calls::{Call, Pending};
+use super::outline::Dropped;
 use super::relevance::Relevance;
 use super::{Deed, Extent, Lookahead, Lowered, Meaning};
 use crate::conformance::Settings;
 use crate::conformance::graph::PlanGraph;
 use crate::conformance::index::{BodyId, InboxId, SiteId};
-use crate::system::{Effect, Net, Place, PlaceId, Places, Timing, Transition};
+use crate::engine::Label;
+use crate::system::{Effect, Net, Place, PlaceId, Places, Timing, Transition, slice};
 
 /// Where a thread goes on, or nothing if it ends.
 pub(super) type Next = Option<PlaceId>;
@@ -63,7 +66,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
     }
 
-    pub fn build(mut self) -> Lowered<'a> {
+    pub fn build(mut self, dropped: &Dropped) -> Lowered<'a> {
         let graph = self.graph;
         let starts: Places = graph.starts.iter().filter_map(|&body| self.start(body)).collect();
         let entry_sets = graph.entry_sets.iter().map(|entries| (&entries[..], false));
@@ -78,7 +81,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let comes_again = graph.is_repeated || graph.wiring.tokens.pattern.spread().is_none();
         for &(label, inbox) in &graph.environment.gifts {
             let is_goal = !graph.wiring.tokens[label].is_percept;
-            let not_yet = is_goal.then(|| *awaited.entry(label).or_insert_with(|| self.marked_place()));
+            let not_yet = is_goal.then(|| *awaited.entry(label).or_insert_with(|| self.marked_place(Meaning::Other)));
             let outputs = self.trigger_afresh(inbox).into_iter().chain(self.mailbox(inbox, comes_again)).collect();
             self.transition(not_yet.into_iter().collect(), outputs, Effect::Given(label), Deed::Gift(inbox));
         }
@@ -90,7 +93,9 @@ impl<'a, 'b> Builder<'a, 'b> {
             self.transition(Places::new(), outputs, Effect::Opens { listens }, Deed::Control);
         }
 
+        let (dropped, spared) = (self.places_of(dropped), self.spared_places());
         let lookahead = Lookahead::new(graph, &self.net, self.standing, self.follows);
+        slice(&mut self.net, &lookahead.places_before(0..graph.wiring.tokens.all.len() as Label), &spared);
         let mut waits: Vec<_> =
             self.waits.iter().flat_map(|(&place, sites)| sites.iter().map(move |&it| (place, it))).collect();
         waits.sort_unstable();
@@ -103,7 +108,31 @@ impl<'a, 'b> Builder<'a, 'b> {
             waits,
             lookahead,
             heeded: self.relevance.inboxes.clone(),
+            dropped,
+            sliced: None,
+            extent: self.extent.clone(),
+            settings: self.settings.clone(),
         }
+    }
+
+    fn places_of(&self, dropped: &Dropped) -> FixedBitSet {
+        let is_dropped = |meaning: &Meaning| matches!(*meaning, Meaning::Within(body) if dropped.plans[body]);
+        let within = (0..).zip(&self.meanings).filter(|(_, meaning)| is_dropped(meaning)).map(|(place, _)| place);
+        let posting = self.standing.iter().filter(|(_, site)| dropped.statements[*site]).map(|(place, _)| *place);
+        let entries = self.entered.iter().filter(|((body, _), _)| dropped.beginnings[*body]).map(|(_, place)| *place);
+        within.chain(posting).chain(entries).map(|place| place as usize).collect()
+    }
+
+    /// The places that stay even if they can affect no token.
+    fn spared_places(&self) -> FixedBitSet {
+        let (spared, index) = (&self.relevance.spared, self.graph.wiring.index);
+        let is_spared = |&place: &usize| match self.meanings[place] {
+            Meaning::Within(body) | Meaning::LastCopy(body) | Meaning::Lock(body) => spared.contains(body),
+            Meaning::Choosing(inbox) => index.inboxes[inbox].plans.iter().all(|&plan| spared.contains(plan)),
+            Meaning::Mailbox(_) => !spared.is_empty() && self.net.places[place].capacity == u32::MAX,
+            Meaning::Unbuilt { .. } | Meaning::Other => false,
+        };
+        (0..self.meanings.len()).filter(is_spared).collect()
     }
 
     pub fn place(&mut self, meaning: Meaning, recurs: bool) -> PlaceId {
@@ -119,8 +148,8 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     /// A place that is no thread's, and that every run starts with a token in.
-    pub fn marked_place(&mut self) -> PlaceId {
-        let place = self.place(Meaning::Other, false);
+    pub fn marked_place(&mut self, meaning: Meaning) -> PlaceId {
+        let place = self.place(meaning, false);
         self.initially.push(place);
         place
     }

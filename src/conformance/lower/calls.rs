@@ -93,11 +93,11 @@ impl Builder<'_, '_> {
         Some(here)
     }
 
-    /// Whether a statement that is no `wait` can affect a token.
+    /// Whether a statement that is no `wait` is lowered.
     pub(super) fn matters(&self, site: SiteId) -> bool {
-        let counts =
-            |way: &Way| way.label.is_some() || way.inbox.is_some_and(|it| self.relevance.inboxes.contains(&it));
-        self.graph.wiring.ways(site).iter().any(counts)
+        let wiring = &self.graph.wiring;
+        self.relevance.spared.contains(wiring.index.sites[site].body)
+            || wiring.ways(site).iter().any(|way| self.relevance.has(way))
     }
 
     pub(super) fn within(&mut self, context: &Context) -> PlaceId {

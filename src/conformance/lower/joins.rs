@@ -44,7 +44,7 @@ impl Builder<'_, '_> {
                 return Some(next);
             }
             let is_locked = !context.is_alone && regions.len() > 1;
-            let free = (is_locked && copy < copies).then(|| self.marked_place());
+            let free = (is_locked && copy < copies).then(|| self.marked_place(Meaning::Lock(context.body)));
             let inputs = [fork].into_iter().chain(held.clone()).chain(free).collect();
             if is_locked {
                 held.push(self.lock(context, copy, copies));
@@ -61,7 +61,8 @@ impl Builder<'_, '_> {
 
     /// The place that says that a copy is held. Nothing guards the last, so a second token there asks for more copies.
     fn lock(&mut self, context: &Context, copy: u32, copies: u32) -> PlaceId {
-        let lock = self.place(if copy == copies { Meaning::LastCopy(context.body) } else { Meaning::Other }, false);
+        let meaning = if copy == copies { Meaning::LastCopy } else { Meaning::Lock };
+        let lock = self.place(meaning(context.body), false);
         let place = &mut self.net.places[lock as usize];
         place.capacity = 1;
         if copy > 1 && self.graph.recurring[context.body] {

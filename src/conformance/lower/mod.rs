@@ -9,11 +9,14 @@ mod builder;
 mod calls;
 mod joins;
 mod lookahead;
+mod outline;
 mod relevance;
+mod spared;
 
 use std::collections::BTreeMap;
 
 use ahash::AHashSet;
+use fixedbitset::FixedBitSet;
 
 pub(super) use lookahead::Lookahead;
 
@@ -21,8 +24,10 @@ use super::graph::{PlanGraph, Way};
 use super::index::{BodyId, InboxId, SiteId};
 use super::{Loops, Settings};
 use crate::engine::Label;
-use crate::system::{Cut, Net, PlaceId, slice};
+use crate::reduce::{Reductions, Slice};
+use crate::system::{Cut, Net, PlaceId, bypass};
 use builder::Builder;
+use outline::Outline;
 use relevance::Relevance;
 
 /// Places in a net, past which it is not extended. A large design starts with more.
@@ -33,6 +38,7 @@ pub(super) const MOST_PLACES_FOR_RECURSION: usize = 1 << 15;
 pub(super) const MOST_COPIES: u32 = 256;
 
 /// How much of the net is built. It starts small, and grows where a search meets its edge.
+#[derive(Clone)]
 pub(super) struct Extent {
     /// The copies of a plan's joined `par`s, where there is more than one.
     copies: BTreeMap<BodyId, u32>,
@@ -52,7 +58,9 @@ pub(super) enum Meaning {
     LastCopy(BodyId),
     /// A call of this plan that is not built.
     Unbuilt { plan: BodyId, is_recursive: bool, is_too_deep: bool },
-    /// A lock, or a goal that the environment has yet to give.
+    /// Another copy of a `par` in this body is held, or is free.
+    Lock(BodyId),
+    /// A goal that the environment has yet to give.
     Other,
 }
 
@@ -70,7 +78,7 @@ pub(super) enum Deed {
 
 pub(super) struct Lowered<'a> {
     pub graph: &'a PlanGraph<'a>,
-    /// Without the work that can affect no token, and otherwise as written.
+    /// As written, but for the work that is sliced away.
     pub net: Net,
     pub meanings: Vec<Meaning>,
     pub deeds: Vec<Deed>,
@@ -80,14 +88,59 @@ pub(super) struct Lowered<'a> {
     pub waits: Vec<(PlaceId, SiteId)>,
     pub lookahead: Lookahead<'a>,
     heeded: AHashSet<InboxId>,
+    /// The places of the plans and events that reductions have dropped.
+    dropped: FixedBitSet,
+    /// The lowering without any idle work, if this one has some.
+    sliced: Option<Box<Lowered<'a>>>,
+    extent: Extent,
+    settings: Settings,
 }
 
 impl<'a> Lowered<'a> {
     pub fn new(graph: &'a PlanGraph<'a>, extent: &Extent, settings: &Settings) -> Self {
-        let mut lowered = Builder::new(graph, &Relevance::new(graph), extent, settings).build();
-        let observed = lowered.lookahead.places_before(0..graph.wiring.tokens.all.len() as Label);
-        slice(&mut lowered.net, &observed);
-        lowered
+        let relevance = Relevance::new(graph);
+        let outline = Outline::new(graph, &relevance, &settings.reduce);
+        let lower = |relevance: &Relevance| Builder::new(graph, relevance, extent, settings).build(&outline.dropped());
+        let sliced = lower(&relevance);
+        if outline.graph.drops_idle_work {
+            return sliced;
+        }
+        Self { sliced: Some(Box::new(sliced)), ..lower(&relevance.sparing(graph, spared::bodies(graph))) }
+    }
+
+    /// The net to search. Its places have the numbers that they have in [`Lowered::net`].
+    pub fn reduced_net(&self, reductions: &Reductions) -> Net {
+        let mut net = self.net.clone();
+        bypass(&mut net, &self.dropped);
+        reductions.iter().for_each(|reduction| reduction.simplify_net(&mut net));
+        net
+    }
+
+    /// The lowering without the work that can affect no token. Reports are made from it, so that they are the same
+    /// whatever was searched. Its places may have other numbers.
+    pub fn sliced(&self) -> &Self {
+        self.sliced.as_deref().unwrap_or(self)
+    }
+
+    /// A sliced lowering with only so many of this one's copies of each `par` that `cuts_in` asks for no more, unless
+    /// this one has no copies to spare. How many a search needs depends on its reductions, and a report must not.
+    pub fn with_fewest_copies(&self, cuts_in: impl Fn(&Lowered) -> Vec<Cut>) -> Option<Self> {
+        if self.extent.copies.is_empty() {
+            return None;
+        }
+        let settings = Settings { reduce: Reductions::none().with(Slice), ..self.settings.clone() };
+        let mut extent = Extent { copies: BTreeMap::new(), ..self.extent };
+        loop {
+            let lowered = Self::new(self.graph, &extent, &settings);
+            let places = cuts_in(&lowered).into_iter().filter_map(Cut::place);
+            let has_more =
+                |it: &Meaning| matches!(*it, Meaning::LastCopy(body) if extent.copies(body) < self.extent.copies(body));
+            let too_few = Vec::from_iter(places.map(|place| lowered.meanings[place as usize]).filter(has_more));
+            if too_few.is_empty() {
+                return Some(lowered);
+            }
+            extent.extend(too_few, self.graph, &settings);
+        }
     }
 
     /// Whether a delivery to this inbox can affect a token.

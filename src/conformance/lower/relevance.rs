@@ -1,9 +1,9 @@
-//! Which plans can affect a token. The others are not lowered, however they grow.
+//! Which plans can affect a token. The others are not lowered, unless they are spared.
 
 use ahash::AHashSet;
 use fixedbitset::FixedBitSet;
 
-use crate::conformance::graph::PlanGraph;
+use crate::conformance::graph::{PlanGraph, Way};
 use crate::conformance::index::{BodyId, InboxId, SiteId, Verb};
 use crate::model::{Block, Shape};
 
@@ -13,6 +13,8 @@ pub(super) struct Relevance {
     pub inboxes: AHashSet<InboxId>,
     /// Those among them that keep a delivery for a wait.
     pub mailboxes: AHashSet<InboxId>,
+    /// The bodies that are lowered with every statement. It has no length where idle work is sliced.
+    pub spared: FixedBitSet,
 }
 
 impl Relevance {
@@ -24,6 +26,7 @@ impl Relevance {
             bodies: FixedBitSet::with_capacity(index.bodies.len()),
             inboxes: AHashSet::new(),
             mailboxes: AHashSet::new(),
+            spared: FixedBitSet::new(),
         };
         let body_of = |site: SiteId| index.sites[site].body;
         let mut open: Vec<BodyId> = graph.sites().filter(|&site| wiring.makes_token(site)).map(body_of).collect();
@@ -45,6 +48,21 @@ impl Relevance {
             open.extend(new.flat_map(|inbox| wiring.deliverers(inbox)).map(body_of));
         }
         relevance
+    }
+
+    /// With all the work of `spared` besides.
+    pub fn sparing(mut self, graph: &PlanGraph, spared: FixedBitSet) -> Self {
+        let index = graph.wiring.index;
+        let sites = spared.ones().flat_map(|body| &index.sites[index.bodies[body].sites.clone()]);
+        let waits = sites.filter(|site| site.verb == Verb::Wait);
+        self.mailboxes.extend(waits.filter_map(|site| index.inbox(site.agent, site.name)));
+        self.bodies.union_with(&spared);
+        Self { spared, ..self }
+    }
+
+    /// Whether this way of a statement can affect a token.
+    pub fn has(&self, way: &Way) -> bool {
+        way.label.is_some() || way.inbox.is_some_and(|inbox| self.inboxes.contains(&inbox))
     }
 }
 
