@@ -37,6 +37,7 @@
 //! | check files or text, and watch the progress | [`job`] |
 //! | explore a Petri net | [`NetJob`] |
 //! | go over the runs, or sample them | [`Job::runs`] |
+//! | measure what each reduction does | [`Job::stats`] |
 //! | take a result apart | [`outcome`], and [`source`] for its files and lines |
 //! | print results and diagnostics | [`Report`], or [`write`](mod@write) for a part |
 //! | read a design without checking it | [`read`], which gives a [`model`] |

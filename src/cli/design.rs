@@ -1,4 +1,4 @@
-//! The flags that say which design is meant and how it is read, which `check` and `runs` share.
+//! The flags that say which design is meant and how it is read, which `check`, `runs` and `stats` share.
 
 use std::path::PathBuf;
 
@@ -57,6 +57,15 @@ impl Design {
     }
 
     pub fn job(&self, settings: Settings) -> Job {
-        self.only.iter().fold(Job::files(&self.files).settings(settings), Job::only)
+        self.job_on(&self.files, settings)
+    }
+
+    /// A job for each file or folder by itself, with its path.
+    pub fn jobs_apart(&self, settings: Settings) -> impl Iterator<Item = (String, Job)> {
+        self.files.chunks(1).map(move |file| (file[0].display().to_string(), self.job_on(file, settings.clone())))
+    }
+
+    fn job_on(&self, files: &[PathBuf], settings: Settings) -> Job {
+        self.only.iter().fold(Job::files(files).settings(settings), Job::only)
     }
 }

@@ -10,6 +10,7 @@ mod output;
 mod progress;
 mod ranges;
 mod runs;
+mod stats;
 mod sweep;
 mod tether;
 
@@ -24,6 +25,7 @@ Examples:
   plancheck check design.mas                    check a design against its protocols and scenarios
   plancheck check shop.pd --only Checkout       check one protocol of a Prometheus file
   plancheck runs design.mas --failing           print the runs that fail, as JSON lines
+  plancheck stats design.mas                    measure what each reduction does to a design
   plancheck explore net.pnml                    count the markings of a Petri net, and find a deadlock
   plancheck generate pipeline 8 8 > big.mas     make a large design to experiment with";
 
@@ -39,6 +41,7 @@ struct Cli {
 enum Command {
     Check(check::Check),
     Runs(runs::Runs),
+    Stats(stats::Stats),
     Explore(explore::Explore),
     Generate(generate::Generate),
     Sweep(Box<sweep::Sweep>),
@@ -50,6 +53,7 @@ pub fn run() -> Exit {
     match Cli::parse().command {
         Command::Check(check) => check.run(),
         Command::Runs(runs) => runs.run(),
+        Command::Stats(stats) => stats.run(),
         Command::Explore(explore) => explore.run(),
         Command::Generate(generate) => generate.run(),
         Command::Sweep(sweep) => sweep.run(),

@@ -15,15 +15,17 @@ mod runs;
 mod search;
 mod searched;
 mod settings;
+mod stats;
 
 use std::time::Instant;
 
 pub use runs::{Runs, Wanted};
 pub use settings::{Engine, Loops, Settings};
+pub use stats::DEFAULT_MOST_STATES;
 
 use crate::engine::Progress;
 use crate::model::{Block, Design, Entry, Reference};
-use crate::outcome::{ListedCheck, Outcome, Stats};
+use crate::outcome::{ListedCheck, MeasuredCheck, Outcome, Stats};
 use crate::source::Diagnostic;
 use graph::{PlanGraph, Wiring};
 use index::{Index, Verb};
@@ -64,6 +66,15 @@ impl<'d> Checker<'d> {
                 Some(graph) => Runs::find(check, graph, &self.settings, wanted, progress),
                 None => Runs::none(check),
             }
+        })
+    }
+
+    /// The size of the checks that [`Checker::check`] makes, before any reduction and after each one. A figure whose
+    /// search would pass `most_states` is left out.
+    pub fn measure(&self, reference: &Reference, most_states: u64, progress: &Progress) -> Vec<MeasuredCheck> {
+        self.for_each_binding(reference, |Outcome { name, kind, binding, errors, .. }, graph| {
+            let rows = graph.map(|graph| stats::rows(graph, &self.settings, most_states, progress));
+            MeasuredCheck { name, kind, binding, errors, rows: rows.unwrap_or_default() }
         })
     }
 

@@ -9,6 +9,7 @@ mod report;
 mod runs;
 mod schedule;
 mod select;
+mod stats;
 pub mod sweep;
 
 use std::num::NonZeroUsize;
@@ -21,6 +22,7 @@ pub use net::{NetJob, NetReport};
 pub use report::Report;
 pub use runs::RunsReport;
 pub use schedule::{Status, Update};
+pub use stats::StatsReport;
 
 use crate::conformance::Settings;
 use crate::model::Reference;

@@ -2,12 +2,14 @@
 
 mod exploration;
 mod fault;
+mod figures;
 mod run;
 pub mod sweep;
 
 pub use crate::engine::Count;
 pub use exploration::{Exploration, Extent};
 pub use fault::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
+pub use figures::{Figures, MeasuredCheck, SearchSize};
 pub use run::{ListedCheck, Run};
 
 use std::time::Duration;

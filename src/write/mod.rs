@@ -3,6 +3,7 @@
 mod json;
 mod net_json;
 mod runs;
+mod stats_json;
 pub mod sweep;
 mod text;
 mod words;
@@ -10,6 +11,7 @@ mod words;
 pub use json::json;
 pub use net_json::net_json;
 pub use runs::run_line;
-pub use text::{Severity, Text, diagnostics, net_text, text};
+pub use stats_json::stats_json;
+pub use text::{Severity, Text, diagnostics, net_text, reduction_table, stats_text, text};
 pub(crate) use words::quoted_list;
 pub use words::{counted, grouped};

@@ -6,6 +6,7 @@ mod json;
 #[cfg(target_os = "linux")]
 mod process;
 mod runs;
+mod stats;
 mod status;
 mod text;
 

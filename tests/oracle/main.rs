@@ -4,6 +4,7 @@ mod agreement;
 mod cases;
 mod compare;
 mod designs;
+mod figures;
 mod generated;
 mod interpreter;
 mod known_answers;

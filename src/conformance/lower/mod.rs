@@ -24,7 +24,7 @@ use super::graph::{PlanGraph, Way};
 use super::index::{BodyId, InboxId, SiteId};
 use super::{Loops, Settings};
 use crate::engine::Label;
-use crate::reduce::{Reductions, Slice};
+use crate::reduce::{self, Reductions, Slice};
 use crate::system::{Cut, Net, PlaceId, bypass};
 use builder::Builder;
 use outline::Outline;
@@ -96,6 +96,11 @@ pub(super) struct Lowered<'a> {
     settings: Settings,
 }
 
+/// The plan graph as plain data, with the marks of `reductions`.
+pub(super) fn reduced_plan_graph(graph: &PlanGraph, reductions: &Reductions) -> reduce::PlanGraph {
+    Outline::new(graph, &Relevance::new(graph), reductions).graph
+}
+
 impl<'a> Lowered<'a> {
     pub fn new(graph: &'a PlanGraph<'a>, extent: &Extent, settings: &Settings) -> Self {
         let relevance = Relevance::new(graph);
@@ -122,8 +127,8 @@ impl<'a> Lowered<'a> {
         self.sliced.as_deref().unwrap_or(self)
     }
 
-    /// A sliced lowering with only so many of this one's copies of each `par` that `cuts_in` asks for no more, unless
-    /// this one has no copies to spare. How many a search needs depends on its reductions, and a report must not.
+    /// If copies of a `par` were added to this lowering, a sliced one with only those that the cuts from `cuts_in` call
+    /// for. How many copies a search needs depends on its reductions, and a report must not.
     pub fn with_fewest_copies(&self, cuts_in: impl Fn(&Lowered) -> Vec<Cut>) -> Option<Self> {
         if self.extent.copies.is_empty() {
             return None;

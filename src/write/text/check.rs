@@ -2,6 +2,7 @@
 
 use super::fault;
 use super::page::{Heading, Page};
+use crate::model::ReferenceKind;
 use crate::outcome::{Counts, Coverage, CoverageUnit, FaultKind, Outcome, Verdict};
 use crate::write::words::{agreeing, amount, counted, grouped, kind_name, list, quoted_list};
 
@@ -13,7 +14,10 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
     if verdict != Verdict::Pass {
         page.gap();
     }
-    page.title(Heading::verdict(verdict), &format!("{}: {}", subject(outcome), finding(outcome)));
+    page.title(
+        Heading::verdict(verdict),
+        &format!("{}: {}", subject(outcome.kind, &outcome.name, &outcome.binding), finding(outcome)),
+    );
     if verdict == Verdict::Error {
         return page.gap();
     }
@@ -25,12 +29,12 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
     warnings(page, outcome);
 }
 
-fn subject(outcome: &Outcome) -> String {
-    let reference = format!("{} `{}`", kind_name(outcome.kind), outcome.name);
-    if outcome.binding.is_empty() {
+pub(super) fn subject(kind: ReferenceKind, name: &str, binding: &[(String, String)]) -> String {
+    let reference = format!("{} `{name}`", kind_name(kind));
+    if binding.is_empty() {
         return reference;
     }
-    let players = outcome.binding.iter().map(|(role, agent)| format!("`{agent}` as `{role}`"));
+    let players = binding.iter().map(|(role, agent)| format!("`{agent}` as `{role}`"));
     format!("{reference} with {}", list(players, "and"))
 }
 

@@ -5,6 +5,7 @@ mod excerpt;
 mod fault;
 mod net;
 mod page;
+mod stats;
 mod steps;
 
 use std::fmt;
@@ -15,6 +16,7 @@ use crate::outcome::{Count, Outcome, Verdict};
 use crate::source::{Diagnostic, Sources};
 pub use net::net_text;
 use page::{Heading, Page};
+pub use stats::{reduction_table, stats_text};
 
 /// Lines for a person to read. They display plainly, and [`Text::coloured`] has them for a terminal.
 #[derive(Clone, Debug)]

@@ -1,0 +1,105 @@
+//! Measures a check before any reduction, and after each one in turn.
+
+mod executions;
+
+use std::collections::BTreeSet;
+
+use super::check::on_large_enough_net;
+use super::graph::PlanGraph;
+use super::lower::{Extent, Lowered, reduced_plan_graph};
+use super::search::Ending;
+use super::{Settings, explain};
+use crate::engine::{Count, Finish, Progress, survey};
+use crate::monitor::Monitor;
+use crate::outcome::{Figures, SearchSize};
+use crate::reduce::{Reduction, Size};
+use crate::source::Diagnostic;
+use crate::system::{Cut, Effect, Net};
+use executions::{Executions, Shown};
+
+/// The states past which a search for a figure is given up, unless the caller says otherwise.
+pub const DEFAULT_MOST_STATES: u64 = 100_000;
+
+/// One row for no reduction, and one more for each that the settings have.
+pub(super) fn rows(graph: &PlanGraph, settings: &Settings, most_states: u64, progress: &Progress) -> Vec<Figures> {
+    let names = ["none"].into_iter().chain(settings.reduce.iter().map(Reduction::name));
+    let row = |(count, name)| {
+        let settings = Settings { reduce: settings.reduce.first(count), first_fault: false, ..settings.clone() };
+        Meter { graph, settings: &settings, most_states, progress }.figures(name)
+    };
+    names.enumerate().map(row).collect()
+}
+
+/// Measures a check with one choice of reductions.
+#[derive(Clone, Copy)]
+struct Meter<'a> {
+    graph: &'a PlanGraph<'a>,
+    settings: &'a Settings,
+    most_states: u64,
+    progress: &'a Progress,
+}
+
+impl Meter<'_> {
+    fn figures(&self, reduction: &str) -> Figures {
+        let Size { plans, events, depth, forking_plans } = reduced_plan_graph(self.graph, &self.settings.reduce).size();
+        let pruning = Meter { settings: &Settings { prune: true, ..self.settings.clone() }, ..*self };
+        // A check's own search knows no limit on its states, so the runs are gone over first by one that does.
+        let (net, runs) = pruning.count(Shown::Tokens);
+        let places = net.transitions.iter().flat_map(|it| it.inputs.iter().chain(&it.outputs));
+        Figures {
+            reduction: reduction.to_owned(),
+            plans,
+            events,
+            depth,
+            forking_plans,
+            places: BTreeSet::from_iter(places).len(),
+            transitions: net.transitions.iter().filter(|it| !matches!(it.effect, Effect::Opens { .. })).count(),
+            search: runs.clone().and_then(|_| pruning.search()),
+            executions: runs.and_then(|_| self.count(Shown::Events).1),
+        }
+    }
+
+    /// Runs the check's search.
+    fn search(&self) -> Result<SearchSize, Diagnostic> {
+        on_large_enough_net(self.graph, self.settings, false, self.progress, |check| {
+            let searched = check.search_all()?;
+            let reached = &searched.pruned.reached;
+            Ok(check.limit(&searched).map_or(Ok(SearchSize { states: reached.states, edges: reached.edges }), Err))
+        })
+    }
+
+    /// Counts the sequences of what is `shown`, and gives the net that was large enough for that.
+    fn count(&self, shown: Shown) -> (Net, Result<Count, Diagnostic>) {
+        let Meter { graph, settings, most_states, progress } = *self;
+        let monitor = Monitor::new(&graph.pattern());
+        let mut extent = Extent::new(graph);
+        loop {
+            let lowered = Lowered::new(graph, &extent, settings);
+            let net = lowered.reduced_net(&settings.reduce);
+            let space = Executions::new(&lowered, net.clone(), &monitor, shown, settings.prune, most_states);
+            let reached = survey(&space, progress).reached;
+            let cut = |&class| if let Ending::Cut(cut) = Ending::of(class) { Some(cut) } else { None };
+            let cuts = Vec::from_iter(reached.runs.keys().filter_map(cut));
+            let places = cuts.iter().copied().filter(|&cut| lowered.can_extend(cut, &extent, settings));
+            let too_small = Vec::from_iter(places.filter_map(Cut::place).map(|it| lowered.meanings[it as usize]));
+            if !too_small.is_empty() {
+                extent.extend(too_small, graph, settings);
+                continue;
+            }
+            let count = match explain::limit(&lowered, &cuts, false, settings) {
+                Some(limit) => Err(Diagnostic { help: Some(GROWTH_HELP.to_owned()), ..limit }),
+                None if reached.finish != Finish::Complete => Err(too_many_states(most_states)),
+                None if reached.has_cycle => Ok(Count::Infinite),
+                None => Ok(reached.runs.values().sum()),
+            };
+            return (net, count);
+        }
+    }
+}
+
+const GROWTH_HELP: &str = "`--bound N` allows more at a time, and `--loops once` goes round once";
+
+fn too_many_states(most: u64) -> Diagnostic {
+    Diagnostic::new(format!("the search passes its limit of {most} states"))
+        .help("`--max-states N` raises it".to_owned())
+}
