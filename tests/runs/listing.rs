@@ -93,7 +93,7 @@ fn a_sample_is_uniform_where_counts_outgrow_machine_words() {
 
 #[test]
 fn a_seed_decides_a_sample_whatever_the_threads_and_reductions() {
-    let sample = |threads, reduce, seed| {
+    let sample = |threads, reduce: &str, seed| {
         let job =
             text(Family::Synthetic.design(4, 4).unwrap()).settings(settings(|it| it.reduce = reduce.parse().unwrap()));
         Vec::from_iter(runs(job.threads(threads), Wanted::All).sample(seed).unwrap().take(20).map(names))
