@@ -59,7 +59,7 @@ pub mod source;
 mod system;
 pub mod write;
 
-pub use conformance::{Engine, Loops, Settings};
+pub use conformance::{Counting, Engine, Loops, Settings};
 pub use job::{Job, NetJob, NetReport, Report};
 pub use outcome::Verdict;
 pub use read::BadInput;

@@ -1,7 +1,7 @@
 //! `plancheck check`
 
 use clap::{Args, ValueEnum};
-use plancheck::{BadInput, Engine, Reductions, Report, Settings};
+use plancheck::{BadInput, Counting, Engine, Reductions, Report, Settings};
 
 use super::design::Design;
 use super::flags::{COST, Format, Threads};
@@ -30,10 +30,14 @@ pub struct Check {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 
+    /// Whether to count the runs once the verdict is known; `auto` gives up past 50,000,000 states
+    #[arg(long, value_enum, default_value_t = CountsFlag::Auto, value_name = "WHEN")]
+    counts: CountsFlag,
+
     #[command(flatten)]
     threads: Threads,
 
-    /// How to search; `auto` picks `graph`, which explores every state, while `stream` walks every run
+    /// How to search; `graph` explores every state, `stream` walks every run, and `auto` may skip states
     #[arg(long, value_enum, default_value_t = EngineFlag::Auto, help_heading = COST)]
     engine: EngineFlag,
 
@@ -47,6 +51,13 @@ enum EngineFlag {
     Auto,
     Graph,
     Stream,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CountsFlag {
+    Auto,
+    Always,
+    Never,
 }
 
 impl Check {
@@ -72,8 +83,14 @@ impl Check {
         let mut settings = self.design.settings();
         settings.first_fault = self.first_fault;
         settings.reduce = self.reduce.clone();
+        settings.counting = match self.counts {
+            CountsFlag::Auto => Counting::Auto,
+            CountsFlag::Always => Counting::Always,
+            CountsFlag::Never => Counting::Never,
+        };
         settings.engine = match self.engine {
-            EngineFlag::Auto | EngineFlag::Graph => Engine::Graph,
+            EngineFlag::Auto => Engine::Auto,
+            EngineFlag::Graph => Engine::Graph,
             EngineFlag::Stream => Engine::Stream,
         };
         settings

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::explain::Observed;
 use super::graph::PlanGraph;
 use super::lower::{Extent, Lowered};
-use super::search::{Aim, Ending, Findings, FirstFault, Judge, Machine, Search};
+use super::search::{Aim, Ending, Findings, Judge, Machine, Search, Wish};
 use super::searched::Searched;
-use super::{Engine, Settings, coverage, explain};
+use super::{Counting, Engine, Settings, coverage, explain};
 use crate::engine::{Count, Progress};
 use crate::monitor::{Monitor, Pattern};
 use crate::outcome::{Counts, Outcome, Verdict};
@@ -42,9 +42,23 @@ pub(super) fn on_large_enough_net<T>(
         let lowered = Lowered::new(graph, &extent, settings);
         let machine = Machine::new(&lowered, lowered.reduced_net(&settings.reduce));
         let stops_at = |cut| lowered.can_extend(cut, &extent, settings);
-        let (gives_up, stops_at_fault) = (settings.bound.is_none(), settings.first_fault);
-        let search = Search { gives_up, stops_at: &stops_at, lists, stops_at_fault, progress };
-        let judge = Judge { machine: &machine, monitor: &monitor, aim: Aim::Faults };
+        let mut search = Search {
+            gives_up: settings.bound.is_none(),
+            stops_at: &stops_at,
+            lists,
+            wish: if settings.first_fault { Wish::FirstFault } else { Wish::AllFaults },
+            reductions: Some(&settings.reduce).filter(|it| settings.engine == Engine::Auto || it.are_named()),
+            most_states: None,
+            progress,
+        };
+        let judge = Judge::new(&machine, &monitor, Aim::Faults);
+        search.most_states = match settings.counting {
+            Counting::Auto if settings.engine == Engine::Auto || search.can_narrow(judge, &pattern) => {
+                Some(settings.most_states_to_count)
+            }
+            Counting::Never => Some(0),
+            _ => None,
+        };
         let cuts = match work(&Check { judge, pattern: &pattern, search, settings }) {
             Ok(result) => return result,
             Err(cuts) => cuts,
@@ -67,7 +81,7 @@ impl Check<'_> {
     fn conclude(&self, outcome: &mut Outcome) -> Result<(), Vec<Cut>> {
         let lowered = self.judge.machine.lowered;
         let mut searched = self.search_all()?;
-        let has_counts = searched.cuts().is_empty() && searched.pruned.first_fault.is_none();
+        let has_counts = searched.cuts().is_empty() && searched.is_counted();
         (outcome.stats.states, outcome.stats.edges) = (searched.pruned.reached.states, searched.pruned.reached.edges);
         // After a limit there are no counts to give, so a walk would add nothing.
         if self.settings.engine == Engine::Stream && has_counts {
@@ -78,18 +92,19 @@ impl Check<'_> {
             outcome.stats.tokens = Some(searched.walk(self.search.progress));
         }
         let findings = &searched.pruned;
-        let is_exact = findings.cuts().next().is_none() && findings.first_fault != Some(FirstFault::Caught);
+        let is_exact = findings.cuts().next().is_none();
         outcome.limit = self.limit(&searched);
+        outcome.uncounted = (!has_counts && outcome.limit.is_none()).then(|| why_uncounted(self.settings));
         let counts = has_counts.then(|| searched.counts());
         outcome.counts = counts.as_ref().map(totals);
         match explain::faults(self.judge, &findings.runs, counts.as_ref(), is_exact) {
             Ok(faults) => outcome.faults = faults,
             Err(error) => outcome.errors.push(error),
         }
-        if findings.first_fault.is_some() && outcome.errors.is_empty() {
+        if findings.is_first_fault && outcome.errors.is_empty() {
             if outcome.faults.is_empty() {
                 // A limit has cut the replay short, and a fault that is not replayed is no reason to stop.
-                return Check { search: Search { stops_at_fault: false, ..self.search }, ..*self }.conclude(outcome);
+                return Check { search: Search { wish: Wish::AllFaults, ..self.search }, ..*self }.conclude(outcome);
             }
             outcome.faults.truncate(1);
         }
@@ -98,7 +113,7 @@ impl Check<'_> {
         let mut can_be_trapped = false;
         if outcome.verdict() == Verdict::Pass {
             // Each execution was part of the search that passed, so these can meet no limit that it did not.
-            let search = Search { gives_up: false, lists: false, ..self.search };
+            let search = Search { gives_up: false, lists: false, wish: Wish::AllFaults, ..self.search };
             outcome.coverage =
                 Some(coverage::measure(self.judge.machine, search, &findings.reached.labels, outcome.span));
             can_be_trapped = super::endless::can_be_trapped(self.judge, self.pattern, search, findings);
@@ -106,33 +121,46 @@ impl Check<'_> {
         outcome.warnings = explain::warnings(
             lowered.graph,
             outcome,
-            &Observed { needed_percepts: searched.pruned.needed_percepts, can_be_trapped },
+            &Observed { needed_percepts: searched.pruned.needed_percepts.into_iter().collect(), can_be_trapped },
         );
         Ok(())
     }
 
     /// Why the searches may not have all runs.
     pub fn limit(&self, searched: &Searched) -> Option<Diagnostic> {
-        if searched.pruned.first_fault.is_some() {
+        if searched.pruned.is_first_fault {
             let help = "without `--first-fault` it finds every fault, and counts the runs".to_owned();
             return Some(Diagnostic::new("the search stopped at its first fault").help(help));
         }
         explain::limit(self.judge.machine.lowered, &searched.cuts(), searched.pruned.growth.is_some(), self.settings)
     }
 
+    /// The same check, with one graph that has all its runs.
+    pub fn undivided(&self) -> Self {
+        Self { search: Search { reductions: None, ..self.search }, ..*self }
+    }
+
     /// Searches as the settings ask, or else gives the cuts that call for a larger net.
     pub fn search_all(&self) -> Result<Searched, Vec<Cut>> {
         let pruned = self.find(Aim::Faults)?;
         let deviates = pruned.endings().any(|(ending, _)| matches!(ending, Ending::Deviates(..)));
-        let is_whole = pruned.cuts().next().is_none() && pruned.first_fault.is_none();
+        let is_whole = pruned.cuts().next().is_none() && pruned.is_counted;
         let goes_on = !self.settings.prune && deviates && is_whole;
         Ok(Searched { pruned, continued: goes_on.then(|| self.find(Aim::Continuations)).transpose()? })
     }
 
     fn find(&self, aim: Aim) -> Result<Findings, Vec<Cut>> {
         let findings = self.search.run(Judge { aim, ..self.judge }, self.pattern);
-        if findings.needs_larger_net() { Err(findings.cuts().collect()) } else { Ok(findings) }
+        if findings.is_too_small { Err(findings.cuts().collect()) } else { Ok(findings) }
     }
+}
+
+fn why_uncounted(settings: &Settings) -> Diagnostic {
+    let reason = match settings.counting {
+        Counting::Never => "counting was not asked for".to_owned(),
+        _ => format!("counting the runs would take more than {} states", settings.most_states_to_count),
+    };
+    Diagnostic::new(reason).help("`--counts always` counts them".to_owned())
 }
 
 fn too_many_to_walk(outcome: &Outcome) -> Diagnostic {

@@ -21,7 +21,7 @@ pub(super) fn measure(machine: &Machine, search: Search, seen: &FixedBitSet, nam
     let round = &machine.lowered.graph.wiring.tokens.pattern;
     let mut times = vec![0; seen.len()];
     round.labels().for_each(|label| times[label as usize] += 1);
-    let has_stop = round.walk().any(|part| *part == Pattern::Stop);
+    let has_stop = round.has_stop();
     let meter = Meter { machine, search, seen, times, round, has_stop, name };
     match flows(meter.round) {
         Some(flows) => {
@@ -100,10 +100,7 @@ impl Meter<'_> {
             let other_rounds = Pattern::Round(Box::new(self.round.clone())).any_times();
             pattern = Pattern::Seq(vec![other_rounds, Pattern::Round(Box::new(pattern))]);
         }
-        self.search.has_passing_run(
-            Judge { machine: self.machine, monitor: &Monitor::new(&pattern), aim: Aim::Passes },
-            &pattern,
-        )
+        self.search.has_passing_run(Judge::new(self.machine, &Monitor::new(&pattern), Aim::Passes), &pattern)
     }
 
     fn describe(&self, pattern: &Pattern, choice: Option<&Pattern>) -> Uncovered {

@@ -20,8 +20,8 @@ mod stats;
 use std::time::Instant;
 
 pub use runs::{Runs, Wanted};
-pub use settings::{Engine, Loops, Settings};
 pub use stats::DEFAULT_MOST_STATES;
+pub use settings::{Counting, Engine, Loops, Settings};
 
 use crate::engine::Progress;
 use crate::model::{Block, Design, Entry, Reference};
@@ -136,6 +136,7 @@ impl<'d> Checker<'d> {
             errors: Vec::new(),
             limit: None,
             counts: None,
+            uncounted: None,
             faults: Vec::new(),
             coverage: None,
             entries: Vec::new(),

@@ -4,7 +4,7 @@ use super::check::on_large_enough_net;
 use super::graph::PlanGraph;
 use super::search::{Ending, Findings};
 use super::searched::Searched;
-use super::{Settings, explain};
+use super::{Counting, Settings, explain};
 use crate::engine::{self, Count, Progress, Selection, runs_in_order, sample_runs};
 use crate::outcome::{ListedCheck, Run};
 
@@ -24,7 +24,7 @@ impl Wanted {
     /// A run that is too short is one run, however many tokens it lacks.
     fn has(self, ending: Ending) -> bool {
         match ending {
-            Ending::Lacks(_) | Ending::Cut(_) => false,
+            Ending::Lacks(_) | Ending::Cut(_) | Ending::Divides(_) => false,
             Ending::Passes => self != Wanted::Failing,
             Ending::TooShort | Ending::Deviates(..) | Ending::NeverEnds => self != Wanted::Passing,
         }
@@ -51,9 +51,9 @@ impl Runs {
         progress: &Progress,
     ) -> Self {
         let prune = settings.prune || wanted == Wanted::Passing;
-        let settings = &Settings { prune, first_fault: false, ..settings.clone() };
+        let settings = &Settings { prune, first_fault: false, counting: Counting::Always, ..settings.clone() };
         let searched = on_large_enough_net(graph, settings, true, progress, |searcher| {
-            let searched = searcher.search_all()?;
+            let searched = searcher.undivided().search_all()?;
             check.limit = searcher.limit(&searched);
             Ok(searched)
         });
@@ -119,7 +119,9 @@ fn select(searched: Searched, wanted: Wanted) -> Vec<Selection> {
     let continued = Vec::from_iter(searched.continued_endings().map(|(ending, _)| ending));
     let from = |mut findings: Findings, is_continued: bool| {
         let is_chosen = |ending| wanted.has(ending) && continued.contains(&ending) == is_continued;
-        Selection::new(findings.take_listing(), |class| is_chosen(Ending::of(class)))
+        Selection::new(findings.listings.pop().expect("the search was asked to list"), |class| {
+            is_chosen(Ending::of(class))
+        })
     };
     [from(searched.pruned, false)].into_iter().chain(searched.continued.map(|it| from(it, true))).collect()
 }

@@ -31,17 +31,27 @@ impl Searched {
         counts
     }
 
+    pub fn is_counted(&self) -> bool {
+        self.both().all(|findings| findings.is_counted)
+    }
+
     pub fn is_finite(&self) -> bool {
         self.both().flat_map(Findings::endings).all(|(_, count)| *count != Count::Infinite)
     }
 
     /// Counts afresh, by visiting every run of the listings. It gives the number of tokens fed.
+    /// Of a search in pieces, it walks each piece, and keeps the combined counts.
     pub fn walk(&mut self, progress: &Progress) -> u128 {
         let mut tokens = 0;
         for findings in [&mut self.pruned].into_iter().chain(&mut self.continued) {
-            let walked = walk(&findings.take_listing(), progress);
-            findings.reached.runs = walked.runs.into_iter().map(|(class, runs)| (class, Count::Finite(runs))).collect();
-            tokens += walked.tokens;
+            for listing in std::mem::take(&mut findings.listings) {
+                let walked = walk(&listing, progress);
+                tokens += walked.tokens;
+                if !findings.is_in_pieces() {
+                    findings.reached.runs =
+                        walked.runs.into_iter().map(|(it, runs)| (it, Count::Finite(runs))).collect();
+                }
+            }
         }
         tokens
     }

@@ -16,11 +16,27 @@ pub enum Loops {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Explores every state of the product of design and reference.
+    /// Uses whatever gives the same answers soonest, and leaves the counts out if they would take too long.
     #[default]
+    Auto,
+    /// Explores every state of the product of design and reference.
     Graph,
     /// Walks every run, a token at a time. A check that has infinitely many is an error.
     Stream,
+}
+
+/// Whether runs are counted where the verdict is known without that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Counting {
+    /// Unless it takes more than [`Settings::most_states_to_count`]. An engine that was chosen always counts, unless a
+    /// reduction that gives the verdict alone is named.
+    #[default]
+    Auto,
+    /// However long it takes.
+    Always,
+    /// Only if the counts come with the verdict.
+    Never,
 }
 
 /// The choices that hold for every check of a job.
@@ -40,6 +56,10 @@ pub struct Settings {
     pub reduce: Reductions,
     /// How the runs are counted.
     pub engine: Engine,
+    /// Whether the runs are counted.
+    pub counting: Counting,
+    /// The states past which [`Counting::Auto`] gives up.
+    pub most_states_to_count: u64,
     /// Whether a check ends at the first fault that it finds, and then gives no counts.
     pub first_fault: bool,
 }
@@ -47,6 +67,9 @@ pub struct Settings {
 impl Settings {
     /// The bound when none is given.
     pub const DEFAULT_BOUND: u32 = 32;
+
+    /// The default of [`Settings::most_states_to_count`].
+    pub const MOST_STATES_TO_COUNT: u64 = 50_000_000;
 
     pub(super) fn bound(&self) -> u32 {
         self.bound.unwrap_or(Self::DEFAULT_BOUND)
@@ -61,7 +84,9 @@ impl Default for Settings {
             bound: None,
             prune: true,
             reduce: Reductions::all(),
-            engine: Engine::Graph,
+            engine: Engine::Auto,
+            counting: Counting::Auto,
+            most_states_to_count: Self::MOST_STATES_TO_COUNT,
             first_fault: false,
         }
     }

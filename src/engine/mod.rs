@@ -8,12 +8,14 @@
 mod count;
 mod cycles;
 mod flood;
+mod grid;
 mod hunt;
 mod layer;
 mod layered;
 mod listing;
 mod numbered;
 mod pages;
+mod paths;
 mod probe;
 mod progress;
 mod rounds;
@@ -39,8 +41,10 @@ mod worker;
 
 pub use count::Count;
 pub use flood::Flood;
+pub use grid::has_grid_of;
 pub use hunt::{Catch, Hunt, Sighting};
 pub use listing::Listing;
+pub use paths::shorten;
 pub use probe::{Probe, probe};
 pub use progress::Progress;
 pub use runs::{Run, runs_in_order, sample_runs};

@@ -44,6 +44,11 @@ pub trait Space<const N: usize>: Sync {
         false
     }
 
+    /// Whether a layered search should tell how many runs of this class end at each depth.
+    fn tells_lengths(&self, _class: Class) -> bool {
+        false
+    }
+
     /// Whether the search should stop after the round that meets this class.
     fn stops_at(&self, _class: Class) -> bool {
         false

@@ -42,6 +42,16 @@ pub struct Reached {
     pub runs: BTreeMap<Class, Count>,
     /// Whether a complete search found a cycle.
     pub has_cycle: bool,
+    /// For the classes of which a layered space [`Space::tells_lengths`], the runs by the depth of their last state.
+    pub lengths: BTreeMap<Class, BTreeMap<usize, BigUint>>,
+}
+
+impl Reached {
+    /// What a search of no state finds, in a space with so many labels.
+    pub fn nothing(labels: usize) -> Self {
+        let (labels, runs, lengths) = (FixedBitSet::with_capacity(labels), BTreeMap::new(), BTreeMap::new());
+        Self { finish: Finish::Complete, states: 0, edges: 0, labels, runs, has_cycle: false, lengths }
+    }
 }
 
 /// A finished search, which can still be asked for runs.
@@ -54,15 +64,15 @@ pub struct Survey<const N: usize> {
 
 /// Searches `space` on the threads of the current rayon pool.
 pub fn survey<S: Space<N>, const N: usize>(space: &S, progress: &Progress) -> Survey<N> {
-    survey_until(space, progress, |_, _| false)
+    survey_until(space, progress, |_, _, _| false)
 }
 
 /// As [`survey`], but it stops after any round of which `is_enough` says so. That is told the number of states
-/// expanded so far, and the classes that the round met.
+/// expanded so far, the classes that the round met, and whether it was the last.
 pub fn survey_until<S: Space<N>, const N: usize>(
     space: &S,
     progress: &Progress,
-    mut is_enough: impl FnMut(u64, &[Class]) -> bool,
+    mut is_enough: impl FnMut(u64, &[Class], bool) -> bool,
 ) -> Survey<N> {
     let mut rounds = Rounds::new(space, Numbered::default, &InDegree, 1, progress);
     if space.is_layered() {
@@ -111,28 +121,33 @@ impl<const N: usize> Survey<N> {
 fn search<S: Space<N>, W: Weigh, const N: usize>(
     space: &S,
     rounds: &mut Rounds<S, Numbered<N>, N>,
-    is_enough: &mut dyn FnMut(u64, &[Class]) -> bool,
+    is_enough: &mut dyn FnMut(u64, &[Class], bool) -> bool,
     weigh: impl Fn(&Layer<N>) -> W,
 ) -> Reached {
     let mut sums = BTreeMap::<Class, BigUint>::new();
-    let (mut finish, mut states, mut edges) = (Finish::Complete, 0, 0);
-    while finish == Finish::Complete && !rounds.layer.states.is_empty() {
+    let (mut reached, mut depth) = (Reached::nothing(0), 0);
+    while reached.finish == Finish::Complete && !rounds.layer.states.is_empty() {
         let Some(round) = rounds.advance(&weigh(&rounds.layer)) else {
-            finish = Finish::Spent;
+            reached.finish = Finish::Spent;
             break;
         };
-        states += round.states as u64;
-        edges += round.edges as u64;
+        reached.states += round.states as u64;
+        reached.edges += round.edges as u64;
         let classes = Vec::from_iter(round.endings.iter().map(|&(class, _)| class));
-        for (class, weight) in round.endings {
-            *sums.entry(class).or_default() += Paths::number(&weight);
+        for (class, runs) in round.endings.into_iter().map(|(class, weight)| (class, Paths::number(&weight))) {
+            if space.is_layered() && space.tells_lengths(class) {
+                *reached.lengths.entry(class).or_default().entry(depth).or_default() += &runs;
+            }
+            *sums.entry(class).or_default() += runs;
         }
-        if classes.iter().any(|&class| space.stops_at(class)) || is_enough(states, &classes) {
-            finish = Finish::Stopped;
+        let is_over = rounds.layer.states.is_empty();
+        if classes.iter().any(|&class| space.stops_at(class)) || is_enough(reached.states, &classes, is_over) {
+            reached.finish = Finish::Stopped;
         }
+        depth += 1;
     }
     let runs = sums.into_iter().map(|(class, sum)| (class, Count::Finite(sum))).collect();
-    Reached { finish, states, edges, labels: rounds.labels(), runs, has_cycle: false }
+    Reached { labels: rounds.labels(), runs, ..reached }
 }
 
 /// Replaces each class's number of endings by its number of runs. Returns the trapped states, if there are any.

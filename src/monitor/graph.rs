@@ -2,7 +2,7 @@
 
 use ahash::AHashMap;
 
-use super::Pattern;
+use super::{OuterPar, Pattern};
 use crate::engine::Label;
 use crate::source::Span;
 
@@ -82,6 +82,7 @@ pub struct Monitor {
     /// Regions at the same position in `par`s that follow each other share a thread.
     pub(super) threads: usize,
     pub(super) has_stop: bool,
+    pub(super) outer_pars: Vec<OuterPar>,
 }
 
 impl Monitor {
@@ -94,11 +95,17 @@ impl Monitor {
             is_in_loop: false,
             opens: Opens::default(),
         };
-        let mut builder = Builder { nodes: vec![idle], threads: AHashMap::new(), loops: 0 };
+        let mut builder = Builder { nodes: vec![idle], threads: AHashMap::new(), loops: 0, outer_pars: Vec::new() };
         let end = builder.end(ROOT, None, 0);
         let entry = builder.lower(pattern, end, end);
         let has_stop = builder.nodes.iter().any(|node| matches!(node.kind, Kind::Stop { .. }));
-        let mut monitor = Self { nodes: builder.nodes, entry, threads: builder.threads.len() + 1, has_stop };
+        let mut monitor = Self {
+            nodes: builder.nodes,
+            entry,
+            threads: builder.threads.len() + 1,
+            has_stop,
+            outer_pars: builder.outer_pars,
+        };
         // Nodes are made after those that follow them, so only a loop's way back needs another sweep.
         while monitor.sweep_opens() {}
         monitor
@@ -144,6 +151,7 @@ struct Builder {
     threads: AHashMap<(usize, usize), usize>,
     /// How many loops hold what is being built.
     loops: usize,
+    outer_pars: Vec<OuterPar>,
 }
 
 impl Builder {
@@ -178,7 +186,11 @@ impl Builder {
                     self.lower(part, end, stopped)
                 });
                 self.nodes[join as usize].kind = Kind::Join { regions: regions.collect(), next };
-                self.add(Kind::Fork { join }, next)
+                let fork = self.add(Kind::Fork { join }, next);
+                if parent == ROOT && self.loops == 0 {
+                    self.outer_pars.push(OuterPar { pattern: pattern.clone(), fork, join });
+                }
+                fork
             }
             Pattern::Alt(parts, _) => {
                 let firsts = parts.iter().map(|part| self.lower(part, next, stopped)).collect();

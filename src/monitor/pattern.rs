@@ -67,6 +67,11 @@ impl Pattern {
         self.walk().filter_map(|pattern| if let Pattern::Token(label, _) = pattern { Some(*label) } else { None })
     }
 
+    /// Whether there is a [`Pattern::Stop`] in it.
+    pub fn has_stop(&self) -> bool {
+        self.walk().any(|part| *part == Pattern::Stop)
+    }
+
     /// A bound on how much the lengths of two sequences that lead to one position can differ. A loop has none.
     pub fn spread(&self) -> Option<usize> {
         self.lengths().map(|(shortest, longest)| longest - shortest)

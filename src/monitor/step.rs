@@ -52,8 +52,13 @@ impl Outlook {
 impl Monitor {
     /// The positions before any label, in order.
     pub fn initial(&self) -> Vec<Position> {
+        self.positions_at(self.entry)
+    }
+
+    /// The positions, in order, when the root has just come to `node`.
+    pub(super) fn positions_at(&self, node: NodeId) -> Vec<Position> {
         let mut positions = Vec::new();
-        self.arrive(self.root_at(self.entry), self.entry, |position| positions.push(position));
+        self.arrive(self.root_at(node), node, |position| positions.push(position));
         positions.sort_unstable();
         positions.dedup();
         positions

@@ -46,8 +46,10 @@ pub struct Outcome {
     pub errors: Vec<Diagnostic>,
     /// The limit that cut the search short, with the flag that raises it.
     pub limit: Option<Diagnostic>,
-    /// The numbers of runs, unless there is an error or a limit.
+    /// The numbers of runs, unless there is an error or a limit, or they are `uncounted`.
     pub counts: Option<Counts>,
+    /// Why the runs were not counted, although the verdict holds for all of them. `faults` may then be incomplete.
+    pub uncounted: Option<Diagnostic>,
     /// One for each kind and offending token, those with the shortest runs first.
     pub faults: Vec<Fault>,
     /// How much of the reference the design uses, if the check passes.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Events, Fuse, Plans, Reduction, Slice};
+use super::{Events, Fuse, Order, Plans, Reduction, Slice, Split};
 
 /// A list of reductions. It parses from what `--reduce` takes, and displays as that.
 #[derive(Clone)]
@@ -21,7 +21,17 @@ pub struct UnknownReduction(String);
 impl Reductions {
     /// Every built-in reduction. Only [`Engine::Auto`](crate::Engine::Auto) then uses those that leave states out.
     pub fn all() -> Self {
-        Self { list: vec![Arc::new(Plans), Arc::new(Events), Arc::new(Slice), Arc::new(Fuse)], are_named: false }
+        Self {
+            list: vec![
+                Arc::new(Plans),
+                Arc::new(Events),
+                Arc::new(Slice),
+                Arc::new(Fuse),
+                Arc::new(Split),
+                Arc::new(Order),
+            ],
+            are_named: false,
+        }
     }
 
     /// No reduction.

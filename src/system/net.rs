@@ -91,6 +91,13 @@ pub struct Net {
     stand_ins: Vec<StandIn>,
 }
 
+impl Effect {
+    /// The label that is made or given.
+    pub fn label(self) -> Option<Label> {
+        if let Effect::Makes(label) | Effect::Given(label) = self { Some(label) } else { None }
+    }
+}
+
 impl Transition {
     /// A hidden step of one thread, with origin 0.
     pub fn hidden(input: PlaceId, outputs: Places) -> Self {
@@ -161,6 +168,20 @@ impl Net {
         self.places.push(self.places[stand_in.like as usize]);
         self.stand_ins.push(stand_in);
         self.places.len() as PlaceId - 1
+    }
+
+    /// Adds a place that stands for none of the unreduced net.
+    pub fn add_place(&mut self, place: Place) -> PlaceId {
+        let id = self.places.len() as PlaceId;
+        self.places.push(place);
+        self.stand_ins.push(StandIn { like: id, ahead: Places::new() });
+        id
+    }
+
+    /// The same places, with some of the transitions.
+    pub fn with_transitions(&self, ids: &[TransitionId]) -> Self {
+        let transitions = ids.iter().map(|&id| self.transitions[id as usize].clone()).collect();
+        Self { places: self.places.clone(), transitions, stand_ins: self.stand_ins.clone() }
     }
 
     /// Whether transitions that look alike have been merged.

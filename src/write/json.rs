@@ -68,7 +68,7 @@ struct Check<'a> {
 impl<'a> Check<'a> {
     fn new(sources: &'a Sources, outcome: &'a Outcome) -> Self {
         let counts = outcome.counts.as_ref();
-        let obstacle = outcome.errors.first().or(outcome.limit.as_ref());
+        let obstacle = outcome.errors.first().or(outcome.limit.as_ref()).or(outcome.uncounted.as_ref());
         let stats = outcome.stats;
         Self {
             name: &outcome.name,

@@ -15,8 +15,8 @@ pub(super) use limit::limit;
 pub(super) use warnings::{Observed, warnings};
 
 use super::graph::PlanGraph;
-use super::search::{Ending, Judge, Machine};
-use crate::engine::{Count, Label};
+use super::search::{Ending, Judge, Machine, Witness};
+use crate::engine::Count;
 use crate::outcome::{Cause, CauseKind, Event, Fault, FaultKind};
 use crate::source::Diagnostic;
 use replay::Replay;
@@ -25,7 +25,7 @@ use words::Words;
 /// Replays each run on the unreduced net, and describes its fault. `is_exact` says that the search left nothing out.
 pub(super) fn faults(
     judge: Judge,
-    runs: &BTreeMap<Ending, Vec<Label>>,
+    runs: &BTreeMap<Ending, Witness>,
     counts: Option<&BTreeMap<Ending, Count>>,
     is_exact: bool,
 ) -> Result<Vec<Fault>, Diagnostic> {
@@ -39,14 +39,14 @@ pub(super) fn faults(
     // The runs that are too short are reported under what they lack, unless the reference has no token to lack.
     let names_a_lack = runs.keys().any(|ending| matches!(ending, Ending::Lacks(_)));
     let mut shown: Vec<_> = runs.iter().filter(|(ending, _)| **ending != Ending::TooShort || !names_a_lack).collect();
-    shown.sort_by_key(|&(ending, run)| (run.len(), run, ending));
+    shown.sort_by_key(|&(ending, run)| (run.labels.len(), &run.labels, ending));
     let mut faults = Vec::new();
-    for same in shown.chunk_by(|a, b| a.1 == b.1 && a.0.fault() == b.0.fault()) {
-        match Replay::new(judge, *same[0].0, same[0].1, is_exact) {
-            Some(replay) => faults.extend(same.iter().filter_map(|&(&ending, _)| {
+    for same in shown.chunk_by(|a, b| a.1.labels == b.1.labels && a.0.fault() == b.0.fault()) {
+        match Replay::new(judge, *same[0].0, &same[0].1.labels, is_exact) {
+            Some(replay) => faults.extend(same.iter().filter_map(|&(&ending, run)| {
                 Some(Fault {
                     count: counts.map(|counts| counts[&ending].clone()),
-                    shortest: is_exact,
+                    shortest: is_exact && run.is_shortest,
                     ..describe(&replay, ending)?
                 })
             })),

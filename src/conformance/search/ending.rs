@@ -15,6 +15,8 @@ pub(in crate::conformance) enum Ending {
     NeverEnds,
     /// The search did not look at all that can follow.
     Cut(Cut),
+    /// What follows is handed over, to be searched in parts.
+    Divides(u32),
 }
 
 /// The bits of a class that hold a label or a place.
@@ -30,6 +32,7 @@ impl Ending {
             Ending::Cut(Cut::Overflow(place)) => (11, place),
             Ending::Cut(Cut::Unbuilt(place)) => (12, place),
             Ending::Cut(Cut::Effort) => (13, 0),
+            Ending::Divides(handover) => (14, handover),
             Ending::NeverEnds => return TRAPPED,
         };
         tag << DETAIL_BITS | detail
@@ -45,8 +48,14 @@ impl Ending {
             11 => Ending::Cut(Cut::Overflow(detail)),
             12 => Ending::Cut(Cut::Unbuilt(detail)),
             13 => Ending::Cut(Cut::Effort),
+            14 => Ending::Divides(detail),
             _ => Ending::NeverEnds,
         }
+    }
+
+    /// Whether nothing is wrong with the run so far, and nothing is left out.
+    pub fn conforms(self) -> bool {
+        matches!(self, Ending::Passes | Ending::Divides(_))
     }
 
     /// The kind of fault, if it is one.
@@ -55,7 +64,7 @@ impl Ending {
             Ending::TooShort | Ending::Lacks(_) => Some(FaultKind::TooShort),
             Ending::Deviates(kind, _) => Some(kind),
             Ending::NeverEnds => Some(FaultKind::NeverEnds),
-            Ending::Passes | Ending::Cut(_) => None,
+            Ending::Passes | Ending::Cut(_) | Ending::Divides(_) => None,
         }
     }
 }

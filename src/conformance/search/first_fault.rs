@@ -1,32 +1,26 @@
-//! A search that ends at the first fault: breadth first for those that come early, with dives for those that come late.
+//! Ends a search at the first fault: breadth first for those that come early, with dives for those that come late.
 
 use super::Ending;
-use crate::engine::{Catch, Class, Hunt, Progress, Sighting, Space, Survey, survey_until};
+use crate::engine::{Catch, Class, Hunt, Progress, Sighting, Space};
 
-/// How the fault was found at which a search stopped.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::conformance) enum FirstFault {
-    /// In a round of the search, so that its run is a shortest one.
-    Met,
-    /// By a dive.
-    Caught,
+pub(super) struct FirstFault<'a, S: Space<N>, const N: usize> {
+    hunt: Hunt<'a, S, N>,
+    /// The fault, if a dive caught it.
+    pub catch: Option<Catch>,
 }
 
-/// Searches `space` until it meets a fault, or a dive in `twin` catches one. The twin is the same space with its own
-/// account of effort, so that a search that finds no fault ends exactly as it would without the dives.
-pub(super) fn survey<S: Space<N>, const N: usize>(
-    space: &S,
-    twin: &S,
-    progress: &Progress,
-) -> (Survey<N>, Option<Catch>) {
-    let (mut hunt, mut catch) = (Hunt::new(twin, sight), None);
-    let survey = survey_until(space, progress, |states, classes| {
-        classes.iter().any(|&class| sight(class) == Sighting::Quarry) || {
-            catch = hunt.keep_up_with(states, progress);
-            catch.is_some()
-        }
-    });
-    (survey, catch)
+impl<'a, S: Space<N>, const N: usize> FirstFault<'a, S, N> {
+    /// The dives are in a `twin` of the space, with its own account of effort, so that a search that finds no fault ends
+    /// exactly as it would without them.
+    pub fn new(twin: &'a S) -> Self {
+        Self { hunt: Hunt::new(twin, sight), catch: None }
+    }
+
+    /// Gives the dives their share beside a search that has expanded `states`, and says whether they caught a fault.
+    pub fn is_caught(&mut self, states: u64, progress: &Progress) -> bool {
+        self.catch = self.hunt.keep_up_with(states, progress);
+        self.catch.is_some()
+    }
 }
 
 fn sight(class: Class) -> Sighting {

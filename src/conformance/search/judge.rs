@@ -13,6 +13,8 @@ pub(in crate::conformance) struct Machine<'a> {
     pub stepper: Stepper,
     /// For each token, the transitions by which the environment gives it.
     gifts: Vec<Vec<TransitionId>>,
+    /// For each token, whether it is one that the environment gives, or that is ignored.
+    pub is_outside: Vec<bool>,
     /// The opening at which the environment may give the first token.
     listening: Option<Marking>,
 }
@@ -27,7 +29,19 @@ impl<'a> Machine<'a> {
             }
         }
         let listening = net.openings().find_map(|(marking, listens)| listens.then_some(marking));
-        Self { lowered, stepper: Stepper::new(net), gifts, listening }
+        let ignored = &lowered.graph.environment.ignored;
+        let is_outside = gifts.iter().enumerate().map(|(label, ids)| !ids.is_empty() || ignored[label]).collect();
+        Self { lowered, stepper: Stepper::new(net), gifts, is_outside, listening }
+    }
+
+    /// A number above every label.
+    pub fn labels(&self) -> usize {
+        self.gifts.len()
+    }
+
+    /// Whether the environment may give the first token, if it has any to give.
+    pub fn always_listens(&self) -> bool {
+        self.stepper.net.openings().all(|(_, listens)| listens) || !self.is_outside.contains(&true)
     }
 
     /// The transitions by which the environment can give this token in `marking`.
@@ -66,6 +80,12 @@ pub(in crate::conformance) struct Situation {
     pub positions: Vec<Position>,
 }
 
+impl Situation {
+    pub fn has_several_openings(&self) -> bool {
+        self.phase == Phase::Opening && self.markings.len() > 1
+    }
+}
+
 /// One way for a token to come.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::conformance) struct Firing {
@@ -94,10 +114,19 @@ pub(in crate::conformance) struct Judge<'a> {
     pub machine: &'a Machine<'a>,
     pub monitor: &'a Monitor,
     pub aim: Aim,
+    /// Where the runs begin, unless at the openings.
+    pub start: Option<&'a Situation>,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub fn new(machine: &'a Machine<'a>, monitor: &'a Monitor, aim: Aim) -> Self {
+        Self { machine, monitor, aim, start: None }
+    }
+
     pub fn opening(&self) -> Situation {
+        if let Some(start) = self.start {
+            return start.clone();
+        }
         let mut markings: Vec<Marking> = self.machine.stepper.net.openings().map(|(marking, _)| marking).collect();
         markings.sort_unstable();
         markings.dedup();

@@ -3,6 +3,7 @@
 //! The [`Judge`] defines it. Most states are one marking and one position that pack into the state's words, and most of
 //! those only pass a token on; they take a short cut that gives the same edges.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dashmap::DashSet;
@@ -26,35 +27,42 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(judge: Judge) -> Self {
+    pub fn new(judge: Judge, guide: Option<&dyn Guide>) -> Self {
         let graph = judge.machine.lowered.graph;
         let mut fields = FieldAllocator::default();
         fields.field(INTERNED);
         let design = Packing::new(&judge.machine.stepper, &mut fields);
-        let mut from_outside: FixedBitSet = graph.environment.ignored.clone();
-        from_outside.extend(graph.environment.gifts.iter().map(|&(label, _)| label as usize));
-        let reference = PackedMonitor::new(
-            judge.monitor,
-            &from_outside,
-            &graph.environment.ignored,
-            graph.is_repeated,
-            &mut fields,
-        );
+        let mut watched = FixedBitSet::with_capacity(judge.machine.labels());
+        watched.extend((0..watched.len()).filter(|&label| judge.machine.is_outside[label]));
+        watched.extend(guide.iter().flat_map(|guide| guide.watched()).map(|label| label as usize));
+        let reference =
+            PackedMonitor::new(judge.monitor, &watched, &graph.environment.ignored, graph.is_repeated, &mut fields);
         Self { design, reference, words: fields.words() }
     }
 }
 
-/// What ends a search early.
+/// Changes what follows some states.
+pub(super) trait Guide: Sync {
+    /// In a packed product, it is sure to see the states in which one of these labels can begin a `par`.
+    fn watched(&self) -> Vec<Label> {
+        Vec::new()
+    }
+
+    fn steer(&self, now: &Situation, prospect: &mut Prospect);
+}
+
+/// What ends a search, or some of its runs, early.
 #[derive(Clone, Copy)]
 pub(super) struct Limits<'a> {
     /// The crowded markings that it may visit.
     pub effort: Option<usize>,
     /// The cuts after which a larger net is to be searched instead.
     pub stops_at: &'a (dyn Fn(Cut) -> bool + Sync),
+    pub guide: Option<&'a dyn Guide>,
 }
 
 pub(super) struct Product<'a, const N: usize> {
-    judge: Judge<'a>,
+    pub judge: Judge<'a>,
     packed: Option<Packed<N>>,
     interner: Interner,
     limits: Limits<'a>,
@@ -117,12 +125,12 @@ impl<'a, const N: usize> Product<'a, N> {
 
     /// Whether anything but the opening had to be interned, as a set of markings must be.
     pub fn has_sets(&self) -> bool {
-        self.interner.len() > 1
+        self.interner.len() > usize::from(self.judge.start.is_none())
     }
 
-    /// The optional percepts without which the design may not go on, in order.
-    pub fn needed_percepts(&self) -> Vec<Label> {
-        std::collections::BTreeSet::from_iter(self.needed_percepts.iter().map(|label| *label)).into_iter().collect()
+    /// The optional percepts without which the design may not go on.
+    pub fn needed_percepts(&self) -> BTreeSet<Label> {
+        self.needed_percepts.iter().map(|label| *label).collect()
     }
 
     /// Gives the edges of a state in which the design is sure to go on and each token leaves it in one packed marking.
@@ -177,7 +185,9 @@ impl<'a, const N: usize> Product<'a, N> {
 
     #[inline(never)]
     fn ask_judge(&self, context: &mut Context<N>, state: &State<N>, out: &mut Successors<N>) {
-        let prospect = self.judge.prospect(&mut context.scratch, &self.situation(state));
+        let now = self.situation(state);
+        let mut prospect = self.judge.prospect(&mut context.scratch, &now);
+        self.limits.guide.iter().for_each(|guide| guide.steer(&now, &mut prospect));
         self.give(context, prospect, out);
     }
 
@@ -239,7 +249,7 @@ impl<const N: usize> Space<N> for Product<'_, N> {
     }
 
     fn labels(&self) -> usize {
-        self.judge.machine.lowered.graph.wiring.tokens.all.len()
+        self.judge.machine.labels()
     }
 
     #[inline(always)]
@@ -252,6 +262,10 @@ impl<const N: usize> Space<N> for Product<'_, N> {
 
     fn is_layered(&self) -> bool {
         self.is_layered
+    }
+
+    fn tells_lengths(&self, class: Class) -> bool {
+        (self.limits.guide.is_some() || self.judge.start.is_some()) && Ending::of(class).conforms()
     }
 
     fn stops_at(&self, class: Class) -> bool {

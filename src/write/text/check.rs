@@ -25,6 +25,9 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
     if let Some(limit) = &outcome.limit {
         page.diagnostic(Heading::LIMIT, limit);
     }
+    if let Some(uncounted) = &outcome.uncounted {
+        page.line(&format!("  {}; {}", uncounted.message, uncounted.help.as_deref().unwrap_or_default()));
+    }
     fault::write_all(page, outcome);
     warnings(page, outcome);
 }
@@ -44,6 +47,8 @@ fn finding(outcome: &Outcome) -> String {
     }
     match &outcome.counts {
         Some(counts) => tally(counts),
+        None if outcome.verdict() == Verdict::Pass => "every run conforms".to_owned(),
+        None if outcome.limit.is_none() => "some runs fail, perhaps in more ways than these".to_owned(),
         None if outcome.faults.is_empty() => "a limit cut the search short before any fault".to_owned(),
         None => "some runs fail; the search was cut short, so there may be more faults".to_owned(),
     }

@@ -1,0 +1,111 @@
+//! Reaches the verdict ahead of the search that counts, and stops that search if it would take too long.
+
+use super::judge::{Judge, Prospect, Situation};
+use super::product::{Guide, Limits, Product};
+use super::{Ending, Findings, Search};
+use crate::engine::{Class, Finish, Label, Space, has_grid_of, survey_until};
+use crate::monitor::Pattern;
+use crate::reduce::Narrower;
+
+/// A search of fewer states ends so soon that its counts are worth waiting for.
+const STATES_BEFORE_SCOUTING: u64 = 20_000;
+/// The scout's states cost far more than packed ones, so it gets one for so many of those, beyond its head start.
+const SEARCH_SHARE: u64 = 2_000;
+/// Where tokens commute, a few states for each are enough.
+const HEAD_START: u64 = 256;
+const HEAD_START_PER_TOKEN: u64 = 4;
+
+/// What it does depends on the states that the search has expanded, and so on no clock or thread.
+pub(super) struct Scout<'a> {
+    search: Search<'a>,
+    judge: Judge<'a>,
+    pattern: &'a Pattern,
+    limits: Limits<'a>,
+    /// Past so many states, a search whose verdict is known stops.
+    most_states: u64,
+    next_outing: u64,
+    /// The narrowed search, once it has a verdict.
+    pub findings: Option<Findings>,
+    has_fault: bool,
+    has_looked_for_a_grid: bool,
+}
+
+impl<'a> Scout<'a> {
+    pub fn new(search: Search<'a>, judge: Judge<'a>, pattern: &'a Pattern, limits: Limits<'a>) -> Option<Self> {
+        let most_states = search.most_states?;
+        Some(Self {
+            search,
+            judge,
+            pattern,
+            limits,
+            most_states,
+            next_outing: most_states.min(STATES_BEFORE_SCOUTING),
+            findings: None,
+            has_fault: judge.aim == super::Aim::Continuations,
+            has_looked_for_a_grid: false,
+        })
+    }
+
+    /// Whether the search of `space` should stop, now that it has expanded `states` and has just met `classes`.
+    pub fn has_enough<const N: usize>(&mut self, space: &impl Space<N>, states: u64, classes: &[Class]) -> bool {
+        self.has_fault |= has_fault(classes);
+        if states >= self.next_outing && self.findings.is_none() {
+            self.next_outing = 4 * states;
+            self.set_out(states / SEARCH_SHARE);
+        }
+        if self.findings.as_ref().is_some_and(|it| it.is_too_small || self.search.stops_at_a_fault() && it.has_fault())
+        {
+            return true;
+        }
+        let has_verdict = self.has_fault || self.findings.is_some();
+        has_verdict
+            && (states > self.most_states
+                || states >= STATES_BEFORE_SCOUTING
+                    && !std::mem::replace(&mut self.has_looked_for_a_grid, true)
+                    && has_grid_of(space, self.most_states))
+    }
+
+    fn set_out(&mut self, share: u64) {
+        let Some(narrowing) = self.search.narrowing(self.judge, self.pattern) else {
+            return self.next_outing = u64::MAX;
+        };
+        let allowance = HEAD_START + HEAD_START_PER_TOKEN * self.pattern.labels().count() as u64 + share;
+        let findings = narrowing.search(self.search, self.judge, self.limits, allowance);
+        if findings.is_too_small || findings.has_fault() && findings.cuts().next().is_none() {
+            self.findings = Some(findings);
+        } else if findings.reached.finish == Finish::Spent || findings.cuts().next().is_some() {
+            self.next_outing = u64::MAX;
+        } else if findings.reached.finish == Finish::Complete {
+            self.findings = Some(findings);
+        }
+    }
+}
+
+pub(super) fn has_fault(classes: &[Class]) -> bool {
+    classes.iter().any(|&class| Ending::of(class).fault().is_some())
+}
+
+/// Follows only the labels that a reduction picks.
+pub(super) struct Narrowing<'a>(pub Box<dyn Narrower + 'a>);
+
+impl Narrowing<'_> {
+    /// Searches up to about `allowance` states. Its runs are not the shortest, and it has no counts.
+    pub fn search(&self, search: Search, judge: Judge, limits: Limits, allowance: u64) -> Findings {
+        let mut product = Product::<1>::new(judge, None, Limits { guide: Some(self), ..limits }, false);
+        let survey = survey_until(&product, search.progress, |states, _, is_last| states > allowance && !is_last);
+        Findings { is_counted: false, ..Findings::new(search, &mut product, survey, None, false) }
+    }
+}
+
+impl Guide for Narrowing<'_> {
+    fn steer(&self, now: &Situation, prospect: &mut Prospect) {
+        let mut can_come: Vec<Label> = prospect.firings.iter().map(|firing| firing.label).collect();
+        can_come.dedup();
+        // Of several openings, the environment may begin at one only.
+        if let ([position], 2.., false) = (&now.positions[..], can_come.len(), now.has_several_openings())
+            && let Some(chosen) = self.0.narrow(&now.markings, position, &can_come)
+        {
+            prospect.next.retain(|(label, _)| chosen.contains(label));
+        }
+    }
+}
