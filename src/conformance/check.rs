@@ -12,7 +12,7 @@ use crate::engine::{Count, Progress};
 use crate::monitor::{Monitor, Pattern};
 use crate::outcome::{Counts, Outcome, Verdict};
 use crate::source::Diagnostic;
-use crate::system::Cut;
+use crate::system::{Cut, Net};
 
 /// Fills in `outcome`.
 pub(super) fn run(graph: &PlanGraph, settings: &Settings, progress: &Progress, outcome: &mut Outcome) {
@@ -133,6 +133,19 @@ impl Check<'_> {
             return Some(Diagnostic::new("the search stopped at its first fault").help(help));
         }
         explain::limit(self.judge.machine.lowered, &searched.cuts(), searched.pruned.growth.is_some(), self.settings)
+    }
+
+    /// As [`Self::search_all`], for the size of the search alone. Nothing, if that is above `most_states`.
+    pub fn search_smallest(&self, most_states: u64) -> Result<Option<Searched>, Vec<Cut>> {
+        match self.search.smallest(self.judge, self.pattern, most_states) {
+            Some(findings) if findings.is_too_small => Err(findings.cuts().collect()),
+            findings => Ok(findings.map(|pruned| Searched { pruned, continued: None })),
+        }
+    }
+
+    /// The net that is searched.
+    pub fn net(&self) -> &Net {
+        &self.judge.machine.stepper.net
     }
 
     /// The same check, with one graph that has all its runs.

@@ -20,8 +20,8 @@ mod stats;
 use std::time::Instant;
 
 pub use runs::{Runs, Wanted};
-pub use stats::DEFAULT_MOST_STATES;
 pub use settings::{Counting, Engine, Loops, Settings};
+pub use stats::DEFAULT_MOST_STATES;
 
 use crate::engine::Progress;
 use crate::model::{Block, Design, Entry, Reference};

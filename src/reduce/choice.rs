@@ -46,10 +46,10 @@ impl Reductions {
         self
     }
 
-    /// The first `count` of them.
+    /// The first `count` of them, as if they were named.
     #[must_use]
     pub fn first(&self, count: usize) -> Self {
-        Self { list: self.list.iter().take(count).cloned().collect(), are_named: self.are_named }
+        Self { list: self.list.iter().take(count).cloned().collect(), are_named: true }
     }
 
     /// In the order in which they apply within a stage.

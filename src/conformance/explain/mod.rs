@@ -32,7 +32,7 @@ pub(super) fn faults(
     if runs.is_empty() {
         return Ok(Vec::new());
     }
-    let smaller = replay::smaller_net(judge, &Vec::from_iter(runs.values().map(Vec::as_slice)), is_exact);
+    let smaller = replay::smaller_net(judge, &Vec::from_iter(runs.values().map(|run| &run.labels[..])), is_exact);
     let lowered = smaller.as_ref().unwrap_or(judge.machine.lowered.sliced());
     let machine = Machine::new(lowered, lowered.net.clone());
     let judge = Judge { machine: &machine, ..judge };

@@ -51,7 +51,9 @@ impl Findings {
     ) -> Self {
         let classes = || survey.reached.runs.keys().copied();
         let is_too_small = classes().any(|class| product.stops_at(class));
-        let wants_runs = product.judge.aim == Aim::Faults && search.wish != Wish::Pass && !is_too_small;
+        let wants_runs = product.judge.aim == Aim::Faults
+            && matches!(search.wish, Wish::AllFaults | Wish::FirstFault)
+            && !is_too_small;
         let faults = Vec::from_iter(classes().filter(|&class| wants_runs && Ending::of(class).fault().is_some()));
         // A round that was given up has been expanded in part, and which part depends on timing.
         let is_complete = survey.reached.finish == Finish::Complete;

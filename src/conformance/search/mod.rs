@@ -40,6 +40,8 @@ pub(super) enum Wish {
     FirstFault,
     /// Only whether there are none.
     Pass,
+    /// Nothing: only its size is wanted, so it may stop at `most_states` with no verdict.
+    Size,
 }
 
 /// How to search one machine.
@@ -91,6 +93,17 @@ impl Search<'_> {
         }
     }
 
+    /// The smaller of the search that counts and the one that only gives the verdict, if either ends within `most_states`.
+    pub fn smallest(&self, judge: Judge, pattern: &Pattern, most_states: u64) -> Option<Findings> {
+        let search = Search { wish: Wish::Size, most_states: Some(most_states), ..*self };
+        let whole = Some(search.run(judge, pattern)).filter(|it| it.is_counted || it.is_too_small);
+        let allowance = whole.as_ref().map_or(most_states, |it| it.reached.states);
+        let limits = Limits { effort: self.gives_up.then_some(EFFORT), ..self.limits(None) };
+        let narrowed = self.narrowing(judge, pattern).map(|it| it.search(search, judge, limits, allowance));
+        let narrowed = narrowed.filter(|it| it.reached.finish == Finish::Complete || it.is_too_small);
+        whole.into_iter().chain(narrowed).min_by_key(|it| (!it.is_too_small, it.reached.states))
+    }
+
     /// One search, up to the handovers.
     fn guided(&self, judge: Judge, pattern: &Pattern, handovers: Option<&Handovers>) -> Findings {
         let is_layered =
@@ -131,7 +144,7 @@ impl Search<'_> {
     }
 
     fn stops_at_a_fault(&self) -> bool {
-        self.wish != Wish::AllFaults
+        matches!(self.wish, Wish::FirstFault | Wish::Pass)
     }
 }
 

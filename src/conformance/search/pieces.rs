@@ -36,7 +36,7 @@ pub(super) fn add_up(
     handovers: &Handovers,
     first: Findings,
 ) -> Option<Findings> {
-    let search = Search { wish: Wish::Pass, ..search };
+    let search = Search { wish: if search.wish == Wish::Size { Wish::Size } else { Wish::Pass }, ..search };
     let all = Findings::of_no_search(judge.machine.labels());
     let (parts, joined) = Default::default();
     let mut pieces = Pieces { search, judge, pattern, handovers, all, parts, joined, passing: None };

@@ -2,7 +2,7 @@
 
 use super::judge::{Judge, Prospect, Situation};
 use super::product::{Guide, Limits, Product};
-use super::{Ending, Findings, Search};
+use super::{Aim, Ending, Findings, Search, Wish};
 use crate::engine::{Class, Finish, Label, Space, has_grid_of, survey_until};
 use crate::monitor::Pattern;
 use crate::reduce::Narrower;
@@ -26,29 +26,31 @@ pub(super) struct Scout<'a> {
     next_outing: u64,
     /// The narrowed search, once it has a verdict.
     pub findings: Option<Findings>,
-    has_fault: bool,
+    /// Whether the search itself has met a fault, or needs no verdict.
+    has_verdict: bool,
     has_looked_for_a_grid: bool,
 }
 
 impl<'a> Scout<'a> {
     pub fn new(search: Search<'a>, judge: Judge<'a>, pattern: &'a Pattern, limits: Limits<'a>) -> Option<Self> {
         let most_states = search.most_states?;
+        let needs_verdict = judge.aim != Aim::Continuations && search.wish != Wish::Size;
         Some(Self {
             search,
             judge,
             pattern,
             limits,
             most_states,
-            next_outing: most_states.min(STATES_BEFORE_SCOUTING),
+            next_outing: if needs_verdict { most_states.min(STATES_BEFORE_SCOUTING) } else { u64::MAX },
             findings: None,
-            has_fault: judge.aim == super::Aim::Continuations,
+            has_verdict: !needs_verdict,
             has_looked_for_a_grid: false,
         })
     }
 
     /// Whether the search of `space` should stop, now that it has expanded `states` and has just met `classes`.
     pub fn has_enough<const N: usize>(&mut self, space: &impl Space<N>, states: u64, classes: &[Class]) -> bool {
-        self.has_fault |= has_fault(classes);
+        self.has_verdict |= has_fault(classes);
         if states >= self.next_outing && self.findings.is_none() {
             self.next_outing = 4 * states;
             self.set_out(states / SEARCH_SHARE);
@@ -57,7 +59,7 @@ impl<'a> Scout<'a> {
         {
             return true;
         }
-        let has_verdict = self.has_fault || self.findings.is_some();
+        let has_verdict = self.has_verdict || self.findings.is_some();
         has_verdict
             && (states > self.most_states
                 || states >= STATES_BEFORE_SCOUTING

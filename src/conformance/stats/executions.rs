@@ -19,14 +19,6 @@ use crate::system::{Cut, Effect, Marking, Net, Scratch, Timing};
 /// Where work piles up, so many tokens in crowded markings cost about as much as one more state.
 const EFFORT_OF_A_STATE: usize = 100;
 
-/// What the sequences are made of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shown {
-    Tokens,
-    /// Tokens, and the hidden events that the net has steps for.
-    Events,
-}
-
 /// All that is known after a sequence.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Stage {
@@ -51,16 +43,9 @@ pub(super) struct Executions<'a> {
 
 impl<'a> Executions<'a> {
     /// `net` is the lowered net, reduced or not.
-    pub fn new(
-        lowered: &'a Lowered<'a>,
-        mut net: Net,
-        monitor: &'a Monitor,
-        shown: Shown,
-        prunes: bool,
-        most_states: u64,
-    ) -> Self {
+    pub fn new(lowered: &'a Lowered<'a>, mut net: Net, monitor: &'a Monitor, prunes: bool, most_states: u64) -> Self {
         let tokens = lowered.graph.wiring.tokens.all.len();
-        let events = if shown == Shown::Events { label_hidden_events(lowered, &mut net, tokens) } else { 0 };
+        let events = label_hidden_events(lowered, &mut net, tokens);
         Self {
             machine: Machine::new(lowered, net),
             monitor,

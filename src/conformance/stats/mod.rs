@@ -9,13 +9,13 @@ use super::graph::PlanGraph;
 use super::lower::{Extent, Lowered, reduced_plan_graph};
 use super::search::Ending;
 use super::{Settings, explain};
-use crate::engine::{Count, Finish, Progress, survey};
+use crate::engine::{Count, Finish, Progress, Reached, survey};
 use crate::monitor::Monitor;
 use crate::outcome::{Figures, SearchSize};
 use crate::reduce::{Reduction, Size};
 use crate::source::Diagnostic;
 use crate::system::{Cut, Effect, Net};
-use executions::{Executions, Shown};
+use executions::Executions;
 
 /// The states past which a search for a figure is given up, unless the caller says otherwise.
 pub const DEFAULT_MOST_STATES: u64 = 100_000;
@@ -42,9 +42,7 @@ struct Meter<'a> {
 impl Meter<'_> {
     fn figures(&self, reduction: &str) -> Figures {
         let Size { plans, events, depth, forking_plans } = reduced_plan_graph(self.graph, &self.settings.reduce).size();
-        let pruning = Meter { settings: &Settings { prune: true, ..self.settings.clone() }, ..*self };
-        // A check's own search knows no limit on its states, so the runs are gone over first by one that does.
-        let (net, runs) = pruning.count(Shown::Tokens);
+        let (net, search) = self.search();
         let places = net.transitions.iter().flat_map(|it| it.inputs.iter().chain(&it.outputs));
         Figures {
             reduction: reduction.to_owned(),
@@ -54,29 +52,32 @@ impl Meter<'_> {
             forking_plans,
             places: BTreeSet::from_iter(places).len(),
             transitions: net.transitions.iter().filter(|it| !matches!(it.effect, Effect::Opens { .. })).count(),
-            search: runs.clone().and_then(|_| pruning.search()),
-            executions: runs.and_then(|_| self.count(Shown::Events).1),
+            search,
+            executions: self.executions(),
         }
     }
 
-    /// Runs the check's search.
-    fn search(&self) -> Result<SearchSize, Diagnostic> {
+    /// Runs the check's search, and gives the net that was large enough for it.
+    fn search(&self) -> (Net, Result<SearchSize, Diagnostic>) {
         on_large_enough_net(self.graph, self.settings, false, self.progress, |check| {
-            let searched = check.search_all()?;
-            let reached = &searched.pruned.reached;
-            Ok(check.limit(&searched).map_or(Ok(SearchSize { states: reached.states, edges: reached.edges }), Err))
+            let size = check.search_smallest(self.most_states)?.ok_or_else(|| too_many_states(self.most_states));
+            let size = size.and_then(|searched| {
+                let Reached { states, edges, .. } = searched.pruned.reached;
+                let limit = check.limit(&searched).map(with_growth_help);
+                limit.map_or(Ok(SearchSize { states, edges }), Err)
+            });
+            Ok((check.net().clone(), size))
         })
     }
 
-    /// Counts the sequences of what is `shown`, and gives the net that was large enough for that.
-    fn count(&self, shown: Shown) -> (Net, Result<Count, Diagnostic>) {
+    fn executions(&self) -> Result<Count, Diagnostic> {
         let Meter { graph, settings, most_states, progress } = *self;
         let monitor = Monitor::new(&graph.pattern());
         let mut extent = Extent::new(graph);
         loop {
             let lowered = Lowered::new(graph, &extent, settings);
             let net = lowered.reduced_net(&settings.reduce);
-            let space = Executions::new(&lowered, net.clone(), &monitor, shown, settings.prune, most_states);
+            let space = Executions::new(&lowered, net, &monitor, settings.prune, most_states);
             let reached = survey(&space, progress).reached;
             let cut = |&class| if let Ending::Cut(cut) = Ending::of(class) { Some(cut) } else { None };
             let cuts = Vec::from_iter(reached.runs.keys().filter_map(cut));
@@ -86,18 +87,19 @@ impl Meter<'_> {
                 extent.extend(too_small, graph, settings);
                 continue;
             }
-            let count = match explain::limit(&lowered, &cuts, false, settings) {
-                Some(limit) => Err(Diagnostic { help: Some(GROWTH_HELP.to_owned()), ..limit }),
+            return match explain::limit(&lowered, &cuts, false, settings) {
+                Some(limit) => Err(with_growth_help(limit)),
                 None if reached.finish != Finish::Complete => Err(too_many_states(most_states)),
                 None if reached.has_cycle => Ok(Count::Infinite),
                 None => Ok(reached.runs.values().sum()),
             };
-            return (net, count);
         }
     }
 }
 
-const GROWTH_HELP: &str = "`--bound N` allows more at a time, and `--loops once` goes round once";
+fn with_growth_help(limit: Diagnostic) -> Diagnostic {
+    limit.help("`--bound N` allows more at a time, and `--loops once` goes round once".to_owned())
+}
 
 fn too_many_states(most: u64) -> Diagnostic {
     Diagnostic::new(format!("the search passes its limit of {most} states"))
