@@ -144,23 +144,37 @@ impl<'d> Index<'d> {
         for belief in &agent.beliefs {
             posts.entry(belief.name.name).or_default().extend(belief.posts.iter().map(|event| event.name));
         }
-        let starts = agent.starts.iter().map(|start| (None, start.span, &start.body));
-        for (plan, span, block) in starts.chain(agent.plans.iter().map(|plan| (Some(plan), plan.name.span, &plan.body)))
-        {
-            let (body, first_site) = (self.bodies.len(), self.sites.len());
-            let triggers: Vec<_> =
-                plan.iter().flat_map(|it| &it.triggers).map(|it| self.add_inbox(id, it.name)).collect();
-            triggers.iter().for_each(|&inbox| self.inboxes[inbox].plans.push(body));
-            self.starts.extend(plan.is_none().then_some(body));
-            // A plan's own trigger has occurred already.
-            let is_trigger = |goal: &Ident| plan.iter().flat_map(|it| &it.triggers).any(|it| it.name == goal.name);
-            let goals = plan.iter().flat_map(|it| &it.realises).filter(|goal| !is_trigger(goal));
-            let goals = goals.map(|goal| (goal.name, goal.span));
-            let realises = Step { shape: self.add_all(id, Verb::Realise, goals, None), span };
-            let mut steps = self.add_block(id, block, &posts, None);
-            steps.splice(..0, (!realises.shape.regions().is_empty()).then_some(realises));
-            self.bodies.push(Body { agent: id, plan, span, triggers, steps, sites: first_site..self.sites.len() });
+        agent.starts.iter().for_each(|start| self.add_body(id, None, &[], (start.span, &start.body), &posts));
+        for plan in &agent.plans {
+            // A trigger that the plan realises has occurred already, so each such one starts a body of its own.
+            let is_realised = |trigger: &&Ident| plan.realises.iter().any(|goal| goal.name == trigger.name);
+            let (realised, others): (Vec<&Ident>, Vec<&Ident>) = plan.triggers.iter().partition(is_realised);
+            for triggers in realised.chunks(1).chain((!others.is_empty() || realised.is_empty()).then_some(&others[..]))
+            {
+                self.add_body(id, Some(plan), triggers, (plan.name.span, &plan.body), &posts);
+            }
         }
+    }
+
+    fn add_body(
+        &mut self,
+        agent: AgentId,
+        plan: Option<&'d Plan>,
+        triggers: &[&Ident],
+        (span, block): (Span, &Block<Statement>),
+        posts: &AHashMap<Name, Vec<Name>>,
+    ) {
+        let (body, first_site) = (self.bodies.len(), self.sites.len());
+        let goals =
+            plan.iter().flat_map(|it| &it.realises).filter(|goal| triggers.iter().all(|it| it.name != goal.name));
+        let goals = Vec::from_iter(goals.map(|goal| (goal.name, goal.span)));
+        let triggers: Vec<_> = triggers.iter().map(|it| self.add_inbox(agent, it.name)).collect();
+        triggers.iter().for_each(|&inbox| self.inboxes[inbox].plans.push(body));
+        self.starts.extend(plan.is_none().then_some(body));
+        let realises = Step { shape: self.add_all(agent, Verb::Realise, goals.into_iter(), None), span };
+        let mut steps = self.add_block(agent, block, posts, None);
+        steps.splice(..0, (!realises.shape.regions().is_empty()).then_some(realises));
+        self.bodies.push(Body { agent, plan, span, triggers, steps, sites: first_site..self.sites.len() });
     }
 
     fn add_block(

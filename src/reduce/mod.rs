@@ -1,6 +1,45 @@
 //! Reductions: ways to make a check cheaper that change no verdict and no count.
 //!
 //! Each is a [`Reduction`], which takes part in one or more stages of a check. [`Reductions`] says which are used.
+//!
+//! # Adding one
+//!
+//! This one keeps a single copy of hidden steps that do the same. `stats` gives it a row, and the answers stay as they were.
+//!
+//! ```
+//! use std::collections::HashSet;
+//!
+//! use plancheck::reduce::{Net, Reduction, Reductions};
+//! use plancheck::{Job, Settings};
+//!
+//! struct Twins;
+//!
+//! impl Reduction for Twins {
+//!     fn name(&self) -> &str {
+//!         "twins"
+//!     }
+//!
+//!     fn simplify_net(&self, net: &mut Net) {
+//!         let mut seen = HashSet::new();
+//!         net.transitions.retain(|it| !it.is_hidden() || seen.insert((it.inputs.clone(), it.outputs.clone(), it.timing)));
+//!     }
+//! }
+//!
+//! let design = "
+//!     actor User
+//!     protocol Greeting { opt { Clerk -> User: Smile }  Clerk -> User: Greet }
+//!     agent Clerk { start { alt { act Smile } or {} or {}  act Greet } }
+//! ";
+//! let plain = Job::text("greeting.mas", design);
+//! let mut settings = Settings::default();
+//! settings.reduce = Reductions::none().with(Twins);
+//! let reduced = plain.clone().settings(settings);
+//!
+//! let rows = &reduced.stats(1000)?.checks[0].rows;
+//! assert_eq!((rows[1].reduction.as_str(), rows[1].transitions), ("twins", rows[0].transitions - 1));
+//! assert_eq!(reduced.run()?.outcomes[0].counts, plain.run()?.outcomes[0].counts);
+//! # Ok::<(), plancheck::BadInput>(())
+//! ```
 
 mod choice;
 mod events;

@@ -3,7 +3,9 @@
 //! That no reduction changes an answer is for `tests/oracle` to show.
 
 mod figures;
+mod forks;
 mod rules;
+mod search;
 mod slice;
 
 use plancheck::conformance::DEFAULT_MOST_STATES;

@@ -3,12 +3,14 @@
 use super::judge::{Judge, Prospect, Situation};
 use super::product::{Guide, Limits, Product};
 use super::{Aim, Ending, Findings, Search, Wish};
-use crate::engine::{Class, Finish, Label, Space, has_grid_of, survey_until};
+use crate::engine::{Class, Finish, Label, Space, has_grid_of, scatters_over, survey_until};
 use crate::monitor::Pattern;
 use crate::reduce::Narrower;
 
 /// A search of fewer states ends so soon that its counts are worth waiting for.
 const STATES_BEFORE_SCOUTING: u64 = 20_000;
+const STATES_BEFORE_SAMPLING: u64 = 4_000_000;
+const STEPS_OF_A_SAMPLE: u64 = 2_000_000;
 /// The scout's states cost far more than packed ones, so it gets one for so many of those, beyond its head start.
 const SEARCH_SHARE: u64 = 2_000;
 /// Where tokens commute, a few states for each are enough.
@@ -28,7 +30,7 @@ pub(super) struct Scout<'a> {
     pub findings: Option<Findings>,
     /// Whether the search itself has met a fault, or needs no verdict.
     has_verdict: bool,
-    has_looked_for_a_grid: bool,
+    signs_tried: u8,
 }
 
 impl<'a> Scout<'a> {
@@ -44,7 +46,7 @@ impl<'a> Scout<'a> {
             next_outing: if needs_verdict { most_states.min(STATES_BEFORE_SCOUTING) } else { u64::MAX },
             findings: None,
             has_verdict: !needs_verdict,
-            has_looked_for_a_grid: false,
+            signs_tried: 0,
         })
     }
 
@@ -60,11 +62,22 @@ impl<'a> Scout<'a> {
             return true;
         }
         let has_verdict = self.has_verdict || self.findings.is_some();
-        has_verdict
-            && (states > self.most_states
-                || states >= STATES_BEFORE_SCOUTING
-                    && !std::mem::replace(&mut self.has_looked_for_a_grid, true)
-                    && has_grid_of(space, self.most_states))
+        has_verdict && (states > self.most_states || self.looks_too_large(space, states))
+    }
+
+    /// Tries each sign once the search has cost more than the sign does.
+    fn looks_too_large<const N: usize>(&mut self, space: &impl Space<N>, states: u64) -> bool {
+        match self.signs_tried {
+            0 if states >= STATES_BEFORE_SCOUTING => {
+                self.signs_tried = 1;
+                has_grid_of(space, self.most_states)
+            }
+            1 if states >= STATES_BEFORE_SAMPLING => {
+                self.signs_tried = 2;
+                scatters_over(space, self.most_states, STEPS_OF_A_SAMPLE)
+            }
+            _ => false,
+        }
     }
 
     fn set_out(&mut self, share: u64) {

@@ -2,8 +2,6 @@
 //!
 //! `FORK_SEEDS=100000` tries so many random designs.
 
-mod forks;
-
 use num_bigint::BigUint;
 use plancheck::conformance::{Checker, Wanted};
 use plancheck::engine::Progress;
@@ -11,6 +9,8 @@ use plancheck::generate::Family;
 use plancheck::outcome::{Count, FaultKind, Outcome, WarningKind};
 use plancheck::{Counting, Engine, Job, Settings, Verdict};
 use rayon::prelude::*;
+
+use crate::forks;
 
 fn settings(reduce: &str, engine: Engine, counting: Counting) -> Settings {
     let mut settings = Settings::default();
@@ -145,6 +145,16 @@ fn counts_are_left_out_only_past_the_stated_states_and_never_if_insisted_on() {
     assert!(is_counted("all", Engine::Graph, Counting::Auto, 100));
     assert!(is_counted("none", Engine::Auto, Counting::Auto, 100));
     assert!(!is_counted("order", Engine::Graph, Counting::Auto, 100));
+}
+
+#[test]
+fn a_search_that_would_pass_the_limit_is_given_up_long_before() {
+    // A narrow pipeline has a large grid, and in a square one random runs seldom meet.
+    for (stations, items) in [(4, 500), (20, 20)] {
+        let outcome = check(&Family::Pipeline.design(stations, items).unwrap(), &Settings::default());
+        assert_eq!((outcome.verdict(), outcome.counts), (Verdict::Pass, None));
+        assert!(outcome.stats.states < 5_000_000);
+    }
 }
 
 #[test]
