@@ -1,5 +1,6 @@
 //! The states at one distance from the initial one.
 
+use super::pages::Pages;
 use super::shard::Shard;
 use super::space::State;
 use super::team::{Team, for_each};
@@ -12,12 +13,20 @@ const TURNS_PER_JOB: usize = 32;
 
 /// States in no particular order, with their weights.
 pub(super) struct Layer<const N: usize> {
-    pub states: Vec<State<N>>,
-    pub weights: Vec<u64>,
+    pub states: Pages<State<N>>,
+    pub weights: Pages<u64>,
     pub width: usize,
 }
 
 impl<const N: usize> Layer<N> {
+    /// One state, whose weight is one word.
+    pub fn of(state: State<N>, weight: u64) -> Self {
+        let mut layer = Self { states: Pages::default(), weights: Pages::default(), width: 1 };
+        layer.states.reset(1, state);
+        layer.weights.reset(1, weight);
+        layer
+    }
+
     pub fn weights_from(&self, first: usize) -> Weights<'_> {
         Weights { words: &self.weights[first * self.width..], width: self.width }
     }
@@ -29,8 +38,8 @@ impl<const N: usize> Layer<N> {
     pub fn gather(&mut self, shards: &[impl Shard<N>], width: usize, team: &dyn Team) {
         let fresh = Vec::from_iter(shards.iter().map(Shard::fresh).filter(|(states, _)| !states.is_empty()));
         let size: usize = fresh.iter().map(|(states, _)| states.len()).sum();
-        self.states.resize(size, [0; N]);
-        self.weights.resize(size * width, 0);
+        self.states.reuse(size);
+        self.weights.reuse(size * width);
         self.width = width;
         let turns = size.div_ceil(SLICE * shards.len());
         let given = |len: usize, turn: usize| len * turn.min(turns) / turns;

@@ -1,10 +1,13 @@
 //! Counting in a layered graph: the counts flow forward with the search, in limbs of one width for each layer.
 
 use num_bigint::BigUint;
+use rayon::prelude::*;
 
 use super::layer::Layer;
 use super::pages::prefetch;
 use super::weights::{Arrival, Weigh, Weights};
+
+const SCANNED_TOGETHER: usize = 1 << 14;
 
 /// Weighs each state by the number of paths that reach it.
 pub(super) struct Paths {
@@ -15,8 +18,15 @@ impl Paths {
     /// Chooses a width that no sum in the next layer can outgrow: there are at most `labels` edges from each state.
     pub fn after<const N: usize>(layer: &Layer<N>, labels: usize) -> Self {
         let bits_of = |number: u64| (u64::BITS - number.leading_zeros()) as usize;
-        let limb_bits =
-            |limb| bits_of(layer.weights[limb..].iter().step_by(layer.width).fold(0, |all, word| all | word));
+        let any_in =
+            |weights: &[u64], limb: usize| weights[limb..].iter().step_by(layer.width).fold(0, |all, it| all | it);
+        let limb_bits = |limb| {
+            if layer.states.len() <= SCANNED_TOGETHER {
+                return bits_of(any_in(&layer.weights, limb));
+            }
+            let chunks = layer.weights.par_chunks(SCANNED_TOGETHER * layer.width);
+            bits_of(chunks.map(|weights| any_in(weights, limb)).reduce(|| 0, |all, it| all | it))
+        };
         let largest = (0..layer.width).rev().map(|limb| (limb, limb_bits(limb))).find(|&(_, bits)| bits > 0);
         let bits = largest.map_or(0, |(limb, bits)| limb * 64 + bits);
         Self { limbs: (bits + bits_of(layer.states.len() as u64) + bits_of(labels as u64)).div_ceil(64) }

@@ -25,7 +25,7 @@ pub(super) struct Numbered<const N: usize> {
     /// The states of earlier rounds.
     stale: usize,
     /// Of one width, for the states from `first_weighed` on. Those that flow into a layer are not kept here.
-    weights: Vec<u64>,
+    weights: Pages<u64>,
     first_weighed: usize,
     flows: bool,
     rounds: usize,
@@ -169,7 +169,7 @@ impl<const N: usize> Shard<N> for Numbered<N> {
 
     fn clear(&mut self, expected: usize) {
         (self.len, self.stale, self.first_weighed) = (0, 0, 0);
-        self.weights.clear();
+        self.weights.reuse(0);
         self.layers.clear();
         self.reindex(LAYER_ROOM * expected);
     }
@@ -181,7 +181,7 @@ impl<const N: usize> Shard<N> for Numbered<N> {
         let (mut arrivals, mut open) = ([Arrival::default(); BATCH], [Seeker::default(); BATCH]);
         for batch in edges.chunks(BATCH) {
             self.number_all(batch, &mut arrivals, &mut open);
-            self.weights.resize((self.len - self.first_weighed) * weigh.width(), 0);
+            self.weights.extend_to((self.len - self.first_weighed) * weigh.width(), 0);
             weigh.add(&mut self.weights, &arrivals[..batch.len()], sources);
         }
     }
@@ -195,7 +195,7 @@ impl<const N: usize> Shard<N> for Numbered<N> {
         (self.stale, self.rounds) = (self.len, self.rounds + 1);
         if self.flows {
             self.first_weighed = self.len;
-            self.weights.clear();
+            self.weights.reuse(0);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Memory for a table that is read at random, and that grows in place.
+//! Memory for a large table, on huge pages, that grows in place.
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -21,8 +21,20 @@ impl<T: Pod> Pages<T> {
     /// Makes it `len` copies of `value`.
     pub fn reset(&mut self, len: usize, value: T) {
         self.len = 0;
+        self.extend_to(len, value);
+    }
+
+    /// Adds copies of `value` up to `len`.
+    pub fn extend_to(&mut self, len: usize, value: T) {
+        let kept = self.len;
         self.grow(len);
-        self.fill(value);
+        self[kept..].fill(value);
+    }
+
+    /// Makes it `len` long, with any contents. No new page is touched.
+    pub fn reuse(&mut self, len: usize) {
+        self.len = 0;
+        self.grow(len);
     }
 
     /// Makes it at least `len` long. What it has never held is zeros.
@@ -95,15 +107,24 @@ impl<T: Pod> std::ops::DerefMut for Pages<T> {
 /// Asks for the cache lines of an item, which need not exist.
 #[inline(always)]
 pub(super) fn prefetch<T>(items: &[T], at: usize) {
+    prefetch_start(items, at);
     // The items of a mapping straddle no line if their size is a power of two.
-    let ends = [0, size_of::<T>() - 1].into_iter().take(if size_of::<T>().is_power_of_two() { 1 } else { 2 });
-    for byte in ends.map(|byte| items.as_ptr().wrapping_add(at).cast::<i8>().wrapping_add(byte)) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 has SSE, and a prefetch reads nothing and cannot fault, whatever its address.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(byte);
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = byte;
+    if !size_of::<T>().is_power_of_two() {
+        prefetch_line(items.as_ptr().wrapping_add(at + 1).cast::<i8>().wrapping_sub(1));
+    }
+}
+
+/// Asks for the line at which an item begins.
+#[inline(always)]
+pub(super) fn prefetch_start<T>(items: &[T], at: usize) {
+    prefetch_line(items.as_ptr().wrapping_add(at).cast());
+}
+
+#[inline(always)]
+fn prefetch_line(_byte: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch reads nothing and cannot fault, whatever its address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_byte);
     }
 }

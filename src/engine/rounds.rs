@@ -69,7 +69,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
         weight: u64,
         progress: &'a Progress,
     ) -> Self {
-        let layer = Layer { states: vec![space.initial()], weights: vec![weight], width: 1 };
+        let layer = Layer::of(space.initial(), weight);
         let used = (team.size() * 2).next_power_of_two().clamp(FEWEST_SHARDS, MOST_SHARDS);
         let mut shards = Vec::from_iter(std::iter::repeat_with(shard).take(used));
         if !space.is_layered() {

@@ -11,16 +11,16 @@ pub(super) trait Shard<const N: usize>: Send + Sync {
     /// The states that it holds.
     fn len(&self) -> usize;
 
-    /// The states that it can hold before it must grow.
+    /// The states that it can hold before it may grow.
     fn capacity(&self) -> usize;
 
-    /// Makes its capacity at least `states`. It is likely never to hold more than `forecast`.
+    /// Makes room for `states` in all. It is likely never to hold more than `forecast`.
     fn reserve(&mut self, states: usize, forecast: usize);
 
     /// Forgets every state, and makes room for about `expected` new ones.
     fn clear(&mut self, expected: usize);
 
-    /// Adds the targets of `edges`, and weighs them. It must have the capacity for all to be new.
+    /// Adds the targets of `edges`, and weighs them. It must have room for all to be new.
     fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], weigh: &W, sources: Weights);
 
     /// The states added in this round, in about the order of their arrival, and their weights if those flow.

@@ -10,6 +10,8 @@ use super::weights::{Weigh, Weights};
 /// A line is fetched so many edges before it is needed.
 const LOOKAHEAD: usize = 24;
 const FULL_PERCENT: usize = 87;
+/// A table that is fuller is slow, which costs less than growing if few states are left.
+const LAST_FULL_PERCENT: usize = 94;
 const CELLS: usize = 8;
 
 /// A cache line, which is searched all at once. Its first cells are states with their tags, and the others zero.
@@ -123,9 +125,11 @@ impl<const N: usize> Shard<N> for Tagged<N> {
 
     #[inline(always)]
     fn reserve(&mut self, states: usize, forecast: usize) {
-        if states > self.capacity() {
-            let capacity = forecast.clamp(states + states / 6, states + states / 2);
-            self.grow(capacity * 100 / FULL_PERCENT / CELLS + 1);
+        let last_capacity = self.lines.len() * CELLS * LAST_FULL_PERCENT / 100;
+        if states > self.capacity() && states.max(forecast) > last_capacity {
+            let cells = |states: usize, percent: usize| states.saturating_mul(100) / percent;
+            let (least, most) = (cells(states + states / 8, FULL_PERCENT), cells(states + states / 2, FULL_PERCENT));
+            self.grow(cells(forecast, LAST_FULL_PERCENT).clamp(least, most) / CELLS + 1);
         }
     }
 

@@ -1,11 +1,12 @@
 //! What one thread holds between the expansion of states and the merging of their edges.
 
 use super::numbered::Numbered;
-use super::pages::prefetch;
+use super::pages::prefetch_start;
 use super::shard::{Shard, owner};
 use super::space::{Class, Edge, Successors};
 use super::weights::{Weigh, Weights};
 
+/// A list is fetched so many edges before they are written.
 const LOOKAHEAD: usize = 16;
 
 /// Workers sit on their own cache lines, as each writes the lengths of its lists all the time.
@@ -43,7 +44,7 @@ impl<C, const N: usize> Worker<C, N> {
         for edge in &self.successors.edges {
             let list = &mut routed[owner(&edge.to, routed.len())];
             // Another core has read this memory last.
-            prefetch(list, list.len() + LOOKAHEAD);
+            prefetch_start(list, list.len() + LOOKAHEAD);
             list.push(*edge);
             if !W::IS_ARRIVAL {
                 has_met[edge.label as usize] = true;

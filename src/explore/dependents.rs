@@ -6,7 +6,7 @@ use super::effect;
 use crate::model::PetriNet;
 
 /// The terms that the elimination may touch. Any dependents found by then are still right.
-const EFFORT: usize = 20_000_000;
+const EFFORT: usize = 4_000_000;
 
 /// In every reachable marking, `place` holds `constant` plus the sum of factor times tokens over `terms`.
 pub(super) struct Dependent {

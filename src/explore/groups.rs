@@ -28,6 +28,7 @@ pub(super) fn groups(net: &PetriNet, most: &[u64]) -> Vec<Vec<usize>> {
     let mut search = Search {
         net,
         most,
+        added: vec![0; effects.len()],
         effects,
         producers,
         consumers,
@@ -67,6 +68,8 @@ struct Search<'a> {
     is_taken: Vec<bool>,
     /// Marks the group at hand.
     is_in: Vec<bool>,
+    /// For each transition, the tokens that it puts into that group.
+    added: Vec<i128>,
     effort: usize,
 }
 
@@ -76,10 +79,10 @@ impl Search<'_> {
         group.sort_unstable();
         group.dedup();
         group.retain(|&place| self.is_taken.get(place) == Some(&false) && self.most[place] <= 1);
-        group.iter().for_each(|&place| self.is_in[place] = true);
+        group.iter().for_each(|&place| self.mark(place, true));
         let fits = group.iter().map(|&place| self.net.places[place].tokens).sum::<u64>() <= 1
-            && group.iter().flat_map(|&place| &self.producers[place]).all(|&transition| self.added(transition) <= 1);
-        group.iter().for_each(|&place| self.is_in[place] = false);
+            && group.iter().flat_map(|&place| &self.producers[place]).all(|&transition| self.added[transition] <= 1);
+        group.iter().for_each(|&place| self.mark(place, false));
         (fits && group.len() > 1).then(|| {
             group.iter().for_each(|&place| self.is_taken[place] = true);
             group
@@ -92,14 +95,15 @@ impl Search<'_> {
         let is_closed = self.close(&mut group, first);
         // What a token can go on to joins too, if the set can be closed again with it.
         let mut next = 0;
-        while let Some(&place) = group.places.get(next) {
+        while let Some(&place) = group.places.get(next).filter(|_| self.effort > 0) {
             let after = self.consumers[place].iter().flat_map(|&transition| &self.effects[transition]);
             for place in Vec::from_iter(after.filter(|(_, change)| *change > 0).map(|&(place, _)| place)) {
+                self.effort = self.effort.saturating_sub(1);
                 _ = !self.is_taken[place] && self.close(&mut group, place);
             }
             next += 1;
         }
-        group.places.iter().for_each(|&place| self.is_in[place] = false);
+        group.places.iter().for_each(|&place| self.mark(place, false));
         is_closed.then_some(group.places)
     }
 
@@ -133,7 +137,7 @@ impl Search<'_> {
                 if let Some(place) = next.take() {
                     group.places.push(place);
                     group.tokens += self.net.places[place].tokens;
-                    self.is_in[place] = true;
+                    self.mark(place, true);
                     open.extend(&self.producers[place]);
                 }
                 let Some(transition) = open.pop() else { break true };
@@ -158,19 +162,24 @@ impl Search<'_> {
             && !self.is_in[place]
             && self.most[place] <= 1
             && group.tokens + self.net.places[place].tokens <= 1
-            && self.producers[place].iter().all(|&producer| self.added(producer) == 0)
+            && self.producers[place].iter().all(|&producer| self.added[producer] == 0)
     }
 
     fn shrink(&mut self, group: &mut Group, places: usize, undecided: usize) {
         for place in group.places.drain(places..) {
             group.tokens -= self.net.places[place].tokens;
-            self.is_in[place] = false;
+            self.mark(place, false);
         }
         group.undecided.truncate(undecided);
     }
 
-    /// The tokens that a transition puts into the group at hand.
-    fn added(&self, transition: usize) -> i128 {
-        self.effects[transition].iter().filter(|(place, _)| self.is_in[*place]).map(|(_, change)| *change.max(&0)).sum()
+    /// Puts a place into the group at hand, or takes it out.
+    fn mark(&mut self, place: usize, is_in: bool) {
+        self.is_in[place] = is_in;
+        for &transition in &self.producers[place] {
+            let effect = &self.effects[transition];
+            let (_, change) = effect[effect.partition_point(|&(other, _)| other < place)];
+            self.added[transition] += if is_in { change } else { -change };
+        }
     }
 }

@@ -27,6 +27,9 @@ const MOST_WORDS: usize = 256;
 /// Searches `net` on the threads of the current rayon pool.
 pub fn explore(net: &PetriNet, progress: &Progress) -> Exploration {
     let began = Instant::now();
+    if let Some(extent) = paths::early_pump(net) {
+        return Exploration { extent, elapsed: began.elapsed() };
+    }
     let mut guess = Guess::new(net);
     let extent = loop {
         let layout = match Layout::new(net, &guess) {

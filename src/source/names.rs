@@ -22,6 +22,8 @@ struct Outline {
     length: usize,
     /// A bit for each character, with many characters to a bit.
     characters: u64,
+    /// A hash of its digits in order, or 0 if it has none.
+    digits: u64,
 }
 
 impl Names {
@@ -29,7 +31,9 @@ impl Names {
     pub fn intern(&mut self, spelling: &str) -> Name {
         *self.by_key.entry(key(spelling)).or_insert_with_key(|key| {
             let characters = key.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 61));
-            self.outlines.push(Outline { length: key.chars().count(), characters });
+            let add_digit = |hash: u64, digit: char| hash.wrapping_mul(1_000_003).wrapping_add(digit.into());
+            let digits = key.chars().filter(|c| c.is_numeric()).fold(0, add_digit);
+            self.outlines.push(Outline { length: key.chars().count(), characters, digits });
             self.spellings.push(spelling.to_owned());
             Name(self.spellings.len() as u32 - 1)
         })
@@ -53,6 +57,12 @@ impl Names {
     /// The spelling less what names ignore. It puts names in an order that no spelling changes.
     pub fn key(&self, name: Name) -> String {
         key(&self[name])
+    }
+
+    /// Whether both have digits, and not the same ones.
+    pub fn are_numbered_apart(&self, one: Name, other: Name) -> bool {
+        let (a, b) = (self.outlines[one.0 as usize].digits, self.outlines[other.0 as usize].digits);
+        a != b && a != 0 && b != 0
     }
 
     /// A quick test that every name passes which [`Self::nearest`] could give.

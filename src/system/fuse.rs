@@ -67,6 +67,7 @@ fn mark_urgent(net: &mut Net) {
         it.is_hidden()
             && it.timing == Timing::Free
             && it.inputs.len() > 1
+            && net.locks_of(it).next().is_none()
             && it.inputs.iter().all(|&place| consumers[place as usize].len() == 1)
     };
     let certain: Vec<bool> = net.transitions.iter().map(is_certain).collect();

@@ -91,6 +91,14 @@ pub struct Net {
     stand_ins: Vec<StandIn>,
 }
 
+impl Place {
+    /// Whether it stands for a part of the net that is held. With a second token there, the net is no longer true to
+    /// what it stands for, so no order of steps that would show one may be left out.
+    pub fn is_lock(&self) -> bool {
+        self.capacity == 1 && !self.is_control
+    }
+}
+
 impl Effect {
     /// The label that is made or given.
     pub fn label(self) -> Option<Label> {
@@ -132,6 +140,11 @@ impl Transition {
 }
 
 impl Net {
+    /// The locks that a transition releases.
+    pub(super) fn locks_of<'a>(&'a self, transition: &'a Transition) -> impl Iterator<Item = PlaceId> {
+        transition.inputs.iter().copied().filter(|&place| self.places[place as usize].is_lock())
+    }
+
     /// The transitions with their ids.
     pub fn numbered(&self) -> impl Iterator<Item = (TransitionId, &Transition)> {
         (0..).zip(&self.transitions)

@@ -148,11 +148,13 @@ impl Stepper {
         None
     }
 
-    /// Whether the transition makes a label and, once enabled, cannot be disabled by a hidden one.
+    /// Whether the transition makes a label and, once enabled, can be neither disabled nor overtaken at a lock
+    /// by a hidden one.
     pub fn is_certain(&self, id: TransitionId) -> bool {
         let transition = self.transition(id);
         matches!(transition.effect, Effect::Makes(_))
             && transition.inputs.iter().all(|&place| self.arcs.hidden_consumers[place as usize].is_empty())
+            && self.net.locks_of(transition).all(|lock| self.arcs.hidden_producers[lock as usize].is_empty())
     }
 
     /// The transitions, hidden ones aside, that could fire after hidden steps if those used up no token.

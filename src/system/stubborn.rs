@@ -39,7 +39,7 @@ impl Arcs {
     ///
     /// With an enabled member the set holds all that could disable it, and with a disabled one all that could mark
     /// one of its empty inputs. So no transition outside can enable or disable a member, and a sequence that has
-    /// a member can be reordered to begin with one.
+    /// a member can be reordered to begin with one. It also holds all that could take a lock before a member releases it.
     pub fn stubborn(
         &self,
         net: &Net,
@@ -61,6 +61,7 @@ impl Arcs {
                 Some(scapegoat) => add(producers(scapegoat)),
                 None => {
                     inputs().for_each(|place| add(&self.hidden_consumers[place as usize]));
+                    net.locks_of(&net.transitions[id as usize]).for_each(|lock| add(producers(lock)));
                     steps.extend((id != goal).then_some(id));
                 }
             }

@@ -96,6 +96,22 @@ fn long_pumps_are_found() {
 }
 
 #[test]
+fn a_pump_is_found_at_once_beside_or_after_a_long_run_that_gains_tokens() {
+    const FUEL: u64 = 5000;
+    let burn = || (vec![(0, 1)], vec![(1, 2)]);
+    let (beside, after) = ((vec![], vec![(2, 1 << 60)]), (vec![(1, 2 * FUEL)], vec![(1, 2 * FUEL), (2, 1)]));
+    for pump in [beside, after] {
+        let progress = plancheck::engine::Progress::default();
+        let extent = plancheck::explore::explore(&net([FUEL, 0, 0], [burn(), pump]), &progress).extent;
+        assert!(
+            matches!(&extent, Extent::Unbounded { pump, places, .. } if *pump == [1] && *places == [2]),
+            "{extent:?}"
+        );
+        assert!(progress.states() < 10 * FUEL);
+    }
+}
+
+#[test]
 fn philosophers_have_three_to_the_n_markings() {
     for seats in 2..=10 {
         let (states, edges) = (3u64.pow(seats), 7 * u64::from(seats) * 3u64.pow(seats - 2));

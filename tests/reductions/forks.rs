@@ -50,6 +50,9 @@ impl Writer {
             0..3 => self.action(),
             3 => {
                 let percept = self.name("p");
+                if self.random.u8(..4) == 0 {
+                    return (format!("opt {{ W -> A: {percept} }}"), format!("wait {percept}"));
+                }
                 (format!("W -> A: {percept}"), if self.slips() { String::new() } else { format!("wait {percept}") })
             }
             4 => self.choice(depth - 1),

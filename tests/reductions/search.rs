@@ -81,6 +81,30 @@ fn order_changes_no_verdict_or_coverage_and_its_runs_have_no_step_to_spare() {
 }
 
 #[test]
+fn split_counts_a_run_that_ends_without_an_optional_percept() {
+    let text = "actor W  protocol P { W -> A: go  par { opt { W -> A: p } } and { A -> W: a } }
+        agent A { plan main on go { par { wait p } and { act a } } }";
+    let outcome = check(text, &settings("fuse,split", Engine::Graph, Counting::Auto));
+    assert_eq!(outcome.counts.unwrap().passing, Count::from(3));
+}
+
+#[test]
+fn the_token_that_shows_a_run_to_enter_a_par_covers_its_flow() {
+    let text = "actor W  protocol P { alt { par { A -> W: a } and { A -> W: b } } or { A -> W: c } }
+        agent A { start { act a  act b } }";
+    let coverage = check(text, &settings("fuse,split", Engine::Graph, Counting::Auto)).coverage.unwrap();
+    assert_eq!(Vec::from_iter(coverage.uncovered.into_iter().map(|flow| flow.tokens)), [["c"]]);
+}
+
+#[test]
+fn a_dive_gives_the_verdict_where_no_reduction_does() {
+    let text = two_phases(12, 10).replace("opt {", "loop {").replace("act receipt", "act ask");
+    let outcome = check(&text, &Settings::default());
+    assert_eq!((outcome.verdict(), &outcome.counts, outcome.is_partial()), (Verdict::Fail, &None, false));
+    assert_eq!(names(&outcome, 0).len(), 242);
+}
+
+#[test]
 fn a_synthetic_design_of_any_size_gets_its_exact_count() {
     let outcome = check(&Family::Synthetic.design(20, 30).unwrap(), &Settings::default());
     let runs = factorial(600) / factorial(30).pow(20) * (1u32 + 19 * 29);

@@ -86,7 +86,7 @@ def race(track: Track) -> list[Costs]:
 
     tables.heading(
         "Growth",
-        "Each kind of design at two sizes ten times apart. Hidden choices make each state a set of markings.",
+        "Each kind of design at two sizes ten times apart. Hidden choices leave a message for later.",
         ["design", "states", *OUR_COLUMNS, "growth in time", "target"],
     )
     return tables.rows(track, designs(2, 10, 2) if track.tiny else designs(7, 10_000, 200), row)

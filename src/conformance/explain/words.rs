@@ -80,11 +80,16 @@ impl<'a> Words<'a> {
         triggers.find(|it| it.name == inbox.name).map_or_else(|| self.span(inbox.waits[0]), |trigger| trigger.span)
     }
 
-    /// The candidate that `name` may be a misspelling of. Names that differ only in a number are taken to be meant so.
+    /// The candidate that `name` may be a misspelling of. Names with different numbers, or that differ only in having
+    /// one, are taken to be meant so.
     pub fn misspelling(self, name: Name, candidates: impl IntoIterator<Item = Name>) -> Option<Name> {
         let names = &self.index.design.names;
         let letters = |name| names[name].chars().filter(|c| !c.is_numeric());
-        let is_candidate = |&other: &Name| names.may_be_near(name, other) && !letters(other).eq(letters(name));
+        let is_candidate = |&other: &Name| {
+            !names.are_numbered_apart(name, other)
+                && names.may_be_near(name, other)
+                && !letters(other).eq(letters(name))
+        };
         names.nearest(name, candidates.into_iter().filter(is_candidate))
     }
 

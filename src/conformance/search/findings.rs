@@ -41,12 +41,11 @@ pub(in crate::conformance) struct Witness {
 }
 
 impl Findings {
-    /// Finds a run for each fault, unless a dive has caught one. `is_whole` says that the product has all runs.
+    /// Finds a run for each fault. `is_whole` says that the product has all runs.
     pub(super) fn new<const N: usize>(
         search: Search,
         product: &mut Product<N>,
         survey: Survey<N>,
-        catch: Option<Catch>,
         is_whole: bool,
     ) -> Self {
         let classes = || survey.reached.runs.keys().copied();
@@ -59,13 +58,8 @@ impl Findings {
         let is_complete = survey.reached.finish == Finish::Complete;
         let needed_percepts = if is_complete { product.needed_percepts() } else { BTreeSet::new() };
         product.lift_effort_limit();
-        let runs = match catch {
-            Some(catch) => Witness::of_catch(&catch).collect(),
-            None => {
-                let runs = survey.shortest_runs(&*product, &faults, search.progress).into_iter();
-                runs.map(|(class, labels)| (Ending::of(class), Witness { labels, is_shortest: is_whole })).collect()
-            }
-        };
+        let runs = survey.shortest_runs(&*product, &faults, search.progress).into_iter();
+        let runs = runs.map(|(class, labels)| (Ending::of(class), Witness { labels, is_shortest: is_whole })).collect();
         let wants_listing = search.lists && is_whole && survey.reached.finish != Finish::Stopped;
         Self {
             listings: Vec::from_iter(wants_listing.then(|| survey.list(&*product, search.progress))),
@@ -106,6 +100,14 @@ impl Findings {
         self.listings.extend(piece.listings);
     }
 
+    /// Adds a fault that was found apart from the search, unless that has a run for it.
+    pub(super) fn add_fault(&mut self, Catch { run, classes }: Catch) {
+        for class in classes {
+            self.reached.runs.entry(class).or_default();
+            self.runs.entry(Ending::of(class)).or_insert_with(|| Witness { labels: run.clone(), is_shortest: false });
+        }
+    }
+
     pub fn endings(&self) -> impl Iterator<Item = (Ending, &Count)> {
         self.reached.runs.iter().map(|(&class, count)| (Ending::of(class), count))
     }
@@ -122,11 +124,5 @@ impl Findings {
     pub fn cuts(&self) -> impl Iterator<Item = Cut> {
         let met = self.endings().filter_map(|(ending, _)| if let Ending::Cut(cut) = ending { Some(cut) } else { None });
         met.chain(self.growth)
-    }
-}
-
-impl Witness {
-    pub(super) fn of_catch(catch: &Catch) -> impl Iterator<Item = (Ending, Self)> {
-        catch.classes.iter().map(|&class| (Ending::of(class), Self { labels: catch.run.clone(), is_shortest: false }))
     }
 }

@@ -43,6 +43,12 @@ impl Lengths {
         })
     }
 
+    /// These without the empty sequence, which is no run of a whole check. There may be none left.
+    pub fn that_have_a_token(self) -> Self {
+        let Self::Finite(mut counts) = self else { return self };
+        Self::Finite(counts.split_off(&1))
+    }
+
     /// The runs that have at least `tokens` tokens, each without so many.
     pub fn without(self, tokens: usize) -> Self {
         let Self::Finite(counts) = self else { return self };

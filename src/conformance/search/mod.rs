@@ -2,7 +2,6 @@
 
 mod ending;
 mod findings;
-mod first_fault;
 mod growth;
 mod handover;
 mod interner;

@@ -1,11 +1,12 @@
 //! One search, on states that are packed into as few words as they fit.
 
-use super::findings::Witness;
-use super::first_fault::FirstFault;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
 use super::product::{Layout, Limits, Product};
-use super::scout::{Scout, has_fault};
+use super::scout::Scout;
 use super::{Aim, Ending, Findings, Judge, Search, Wish};
-use crate::engine::{shorten, survey_until};
+use crate::engine::{Class, Hunt, Sighting, shorten, survey_until};
 use crate::monitor::Pattern;
 
 #[derive(Clone, Copy)]
@@ -39,45 +40,58 @@ impl Packed<'_> {
             Product::<N>::new(judge, layout, Limits { guide: None, ..limits }, self.is_layered)
         };
         let mut product = Product::<N>::new(judge, layout, limits, self.is_layered);
-        let twin = (search.wish == Wish::FirstFault && judge.aim == Aim::Faults).then(|| unguided(limits));
-        let mut first_fault = twin.as_ref().map(FirstFault::new);
         let mut scout = Scout::new(search, judge, self.pattern, limits);
+        // The dives have their own account of effort, so that a search that finds no fault ends as it would without them.
+        let (twin, mut hunt, mut catch) = (LazyCell::new(|| unguided(limits)), None, None);
         let survey = survey_until(&product, search.progress, |states, classes, is_last| {
-            search.stops_at_a_fault() && has_fault(classes)
-                || first_fault.as_mut().is_some_and(|dives| dives.is_caught(states, search.progress))
-                || !is_last && scout.as_mut().is_some_and(|scout| scout.has_enough(&product, states, classes))
+            if search.stops_at_a_fault() && has_fault(classes) {
+                return true;
+            }
+            let wants_dives =
+                search.wish == Wish::FirstFault || scout.as_ref().is_some_and(|it| it.wants_dives(states));
+            if wants_dives && judge.aim == Aim::Faults && !is_last {
+                catch = hunt.get_or_insert_with(|| Hunt::new(&*twin, sight)).keep_up_with(states, search.progress);
+            }
+            let has_fault = catch.is_some() || has_fault(classes);
+            search.stops_at_a_fault() && has_fault
+                || !is_last && scout.as_mut().is_some_and(|scout| scout.has_enough(&product, states, has_fault))
         });
-        let mut findings = Findings::new(search, &mut product, survey, first_fault.and_then(|it| it.catch), true);
-        if !findings.is_counted
-            && !findings.is_too_small
-            && let Some(scouted) = scout.and_then(|scout| scout.findings)
-        {
-            findings = with_scouted(findings, scouted, || unguided(Limits { effort: None, ..limits }));
+        let mut findings = Findings::new(search, &mut product, survey, true);
+        if findings.is_counted || findings.is_too_small {
+            return findings;
         }
-        findings.is_first_fault =
-            twin.is_some() && !findings.is_too_small && !findings.is_counted && !findings.runs.is_empty();
+        let mut long_runs = BTreeSet::from_iter(catch.as_ref().map(|catch| catch.run.clone()));
+        if let Some(mut scouted) = scout.and_then(|scout| scout.findings) {
+            let runs = std::mem::take(&mut scouted.runs).into_iter();
+            long_runs.extend(runs.filter(|(it, _)| !findings.runs.contains_key(it)).map(|(_, run)| run.labels));
+            findings = with_scouted(findings, scouted);
+        }
+        let whole = LazyCell::new(|| unguided(Limits { effort: None, ..limits }));
+        for run in long_runs {
+            let shortened = shorten(&*whole, &run, |class| sight(class) == Sighting::Quarry);
+            findings.add_fault(shortened.expect("a narrowed search and a dive follow runs of the whole"));
+        }
+        findings.is_first_fault = search.wish == Wish::FirstFault && !findings.runs.is_empty();
         findings
     }
 }
 
-/// The scout's findings in place of those of a search that it has stopped, but for the faults that that has met.
-fn with_scouted<'a, const N: usize>(
-    stopped: Findings,
-    mut scouted: Findings,
-    product: impl FnOnce() -> Product<'a, N>,
-) -> Findings {
-    let mut long_runs = std::mem::replace(&mut scouted.runs, stopped.runs);
-    long_runs.retain(|ending, _| !scouted.runs.contains_key(ending));
-    let long_runs = std::collections::BTreeSet::from_iter(long_runs.into_values().map(|run| run.labels));
-    if !long_runs.is_empty() {
-        let product = product();
-        for catch in long_runs.iter().filter_map(|run| shorten(&product, run, |it| Ending::of(it).fault().is_some())) {
-            Witness::of_catch(&catch).for_each(|(ending, run)| _ = scouted.runs.entry(ending).or_insert(run));
-        }
-    }
-    let met = stopped.reached.runs.into_iter().filter(|&(class, _)| !Ending::of(class).conforms());
-    scouted.reached.runs.extend(met);
+/// The scout's findings in place of those of a search that it has stopped, but for the faults and cuts that that has met.
+fn with_scouted(stopped: Findings, mut scouted: Findings) -> Findings {
+    scouted.reached.runs.extend(stopped.reached.runs.into_iter().filter(|&(class, _)| !Ending::of(class).conforms()));
     scouted.reached.states += stopped.reached.states;
     scouted.reached.edges += stopped.reached.edges;
-    scouted
+    Findings { runs: stopped.runs, ..scouted }
+}
+
+fn has_fault(classes: &[Class]) -> bool {
+    classes.iter().any(|&class| sight(class) == Sighting::Quarry)
+}
+
+fn sight(class: Class) -> Sighting {
+    match Ending::of(class) {
+        Ending::Cut(_) => Sighting::Obstacle,
+        ending if ending.fault().is_some() => Sighting::Quarry,
+        _ => Sighting::Other,
+    }
 }

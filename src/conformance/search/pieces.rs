@@ -49,8 +49,7 @@ pub(super) fn add_up(
     }
     let mut passing = pieces.passing?;
     if judge.start.is_none() {
-        // The empty sequence is no run.
-        passing = passing.without(1).then(&Lengths::one(1));
+        passing = passing.that_have_a_token();
     }
     let mut all = pieces.all;
     let total = passing.total();
@@ -72,6 +71,7 @@ impl Pieces<'_> {
                 continue;
             };
             let (entrance, division) = self.handovers.get(number);
+            self.all.reached.labels.extend(entrance.first.map(|label| label as usize));
             let mut inside = Lengths::one(0);
             for part in &division.parts {
                 inside = inside.beside(self.part(entrance, part)?);

@@ -2,13 +2,14 @@
 
 use super::judge::{Judge, Prospect, Situation};
 use super::product::{Guide, Limits, Product};
-use super::{Aim, Ending, Findings, Search, Wish};
-use crate::engine::{Class, Finish, Label, Space, has_grid_of, scatters_over, survey_until};
+use super::{Aim, Findings, Search, Wish};
+use crate::engine::{Finish, Label, Space, has_grid_of, scatters_over, survey_until};
 use crate::monitor::Pattern;
 use crate::reduce::Narrower;
 
 /// A search of fewer states ends so soon that its counts are worth waiting for.
 const STATES_BEFORE_SCOUTING: u64 = 20_000;
+const STATES_BEFORE_DIVING: u64 = 1_000_000;
 const STATES_BEFORE_SAMPLING: u64 = 4_000_000;
 const STEPS_OF_A_SAMPLE: u64 = 2_000_000;
 /// The scout's states cost far more than packed ones, so it gets one for so many of those, beyond its head start.
@@ -25,7 +26,8 @@ pub(super) struct Scout<'a> {
     limits: Limits<'a>,
     /// Past so many states, a search whose verdict is known stops.
     most_states: u64,
-    next_outing: u64,
+    /// The size of the search at which it next sets out, if ever.
+    next_outing: Option<u64>,
     /// The narrowed search, once it has a verdict.
     pub findings: Option<Findings>,
     /// Whether the search itself has met a fault, or needs no verdict.
@@ -43,19 +45,23 @@ impl<'a> Scout<'a> {
             pattern,
             limits,
             most_states,
-            next_outing: if needs_verdict { most_states.min(STATES_BEFORE_SCOUTING) } else { u64::MAX },
+            next_outing: needs_verdict.then(|| most_states.min(STATES_BEFORE_SCOUTING)),
             findings: None,
             has_verdict: !needs_verdict,
             signs_tried: 0,
         })
     }
 
-    /// Whether the search of `space` should stop, now that it has expanded `states` and has just met `classes`.
-    pub fn has_enough<const N: usize>(&mut self, space: &impl Space<N>, states: u64, classes: &[Class]) -> bool {
-        self.has_verdict |= has_fault(classes);
-        if states >= self.next_outing && self.findings.is_none() {
-            self.next_outing = 4 * states;
-            self.set_out(states / SEARCH_SHARE);
+    /// Whether the search has gone on so long with no verdict that it should look far ahead for a fault.
+    pub fn wants_dives(&self, states: u64) -> bool {
+        states >= STATES_BEFORE_DIVING && !self.has_verdict && self.findings.is_none()
+    }
+
+    /// Whether the search of `space` should stop, now that it has expanded `states`.
+    pub fn has_enough<const N: usize>(&mut self, space: &impl Space<N>, states: u64, has_fault: bool) -> bool {
+        self.has_verdict |= has_fault;
+        if self.next_outing.is_some_and(|due| states >= due) {
+            self.next_outing = self.set_out(states / SEARCH_SHARE).then_some(4 * states);
         }
         if self.findings.as_ref().is_some_and(|it| it.is_too_small || self.search.stops_at_a_fault() && it.has_fault())
         {
@@ -80,24 +86,16 @@ impl<'a> Scout<'a> {
         }
     }
 
-    fn set_out(&mut self, share: u64) {
-        let Some(narrowing) = self.search.narrowing(self.judge, self.pattern) else {
-            return self.next_outing = u64::MAX;
-        };
+    /// Searches with the narrowing. It says whether that may be worth doing again with a larger share.
+    fn set_out(&mut self, share: u64) -> bool {
+        let Some(narrowing) = self.search.narrowing(self.judge, self.pattern) else { return false };
         let allowance = HEAD_START + HEAD_START_PER_TOKEN * self.pattern.labels().count() as u64 + share;
         let findings = narrowing.search(self.search, self.judge, self.limits, allowance);
-        if findings.is_too_small || findings.has_fault() && findings.cuts().next().is_none() {
-            self.findings = Some(findings);
-        } else if findings.reached.finish == Finish::Spent || findings.cuts().next().is_some() {
-            self.next_outing = u64::MAX;
-        } else if findings.reached.finish == Finish::Complete {
-            self.findings = Some(findings);
-        }
+        let is_cut = findings.reached.finish == Finish::Spent || findings.cuts().next().is_some();
+        let has_verdict = !is_cut && (findings.has_fault() || findings.reached.finish == Finish::Complete);
+        self.findings = (has_verdict || findings.is_too_small).then_some(findings);
+        !is_cut && !has_verdict
     }
-}
-
-pub(super) fn has_fault(classes: &[Class]) -> bool {
-    classes.iter().any(|&class| Ending::of(class).fault().is_some())
 }
 
 /// Follows only the labels that a reduction picks.
@@ -108,7 +106,7 @@ impl Narrowing<'_> {
     pub fn search(&self, search: Search, judge: Judge, limits: Limits, allowance: u64) -> Findings {
         let mut product = Product::<1>::new(judge, None, Limits { guide: Some(self), ..limits }, false);
         let survey = survey_until(&product, search.progress, |states, _, is_last| states > allowance && !is_last);
-        Findings { is_counted: false, ..Findings::new(search, &mut product, survey, None, false) }
+        Findings { is_counted: false, ..Findings::new(search, &mut product, survey, false) }
     }
 }
 

@@ -69,7 +69,8 @@ impl Divider for Splitter<'_> {
 
         // A token of the `par` must not be taken for one of what follows it.
         let positions = monitor.after_par(par);
-        let next = Vec::from_iter(monitor.outlook(&positions).allowed().map(|it| it.label));
+        let outlook = monitor.outlook(&positions);
+        let next = Vec::from_iter(outlook.allowed().map(|it| it.label));
         let later = BTreeSet::from_iter(monitor.ahead(&positions, |_| true).labels);
         let later_outside = later.iter().filter(|&&label| is_outside[label as usize]);
         if next.iter().chain(later_outside).any(|&label| groups.has_label(label)) {
@@ -108,6 +109,9 @@ impl Divider for Splitter<'_> {
         for (at, (part, handed_on)) in parts.iter_mut().zip(handed_on).enumerate() {
             let gate = if goes_on { Some(self.gate(&after, &handed_on)?) } else { None };
             if goes_on || is_given || !handed_on.is_empty() {
+                // A run may end while an optional percept has not come, and then too the part must have handed all on.
+                let has_outside = part.pattern_of(&par.pattern).labels().any(|label| is_outside[label as usize]);
+                let is_given = is_given || outlook.accepts && has_outside;
                 let label = spare_labels[usize::from(at == 0)]?;
                 let gate = gate.or((!is_given).then(|| handed_on.iter().copied().collect()));
                 part.exit = Some(Exit { label, gate, is_given, handed_on: handed_on.into_iter().collect() });

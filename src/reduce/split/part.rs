@@ -16,14 +16,15 @@ pub struct Part {
 ///
 /// It is a token that the part must have twice at its end. The first comes as soon as the part no longer holds up what
 /// follows, so any token of the part after that is a fault. The second needs all that the part hands on, and a third
-/// comes if it hands anything on twice.
+/// comes if it hands anything on twice. So in a part that passes, the runs before those tokens are exactly the ones after
+/// which the whole can go on or end, and each leaves the same behind.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Exit {
     /// A label of another part.
     pub label: Label,
     /// The places with which the design makes the first token.
     pub gate: Option<Vec<PlaceId>>,
-    /// Whether the environment gives it too.
+    /// Whether the environment gives it too, as soon as the regions can end.
     pub is_given: bool,
     pub handed_on: Vec<PlaceId>,
 }
