@@ -92,7 +92,8 @@ impl Check<'_> {
             outcome.stats.tokens = Some(searched.walk(self.search.progress));
         }
         let findings = &searched.pruned;
-        let is_exact = findings.cuts().next().is_none();
+        let is_caught = findings.is_first_fault && findings.runs.values().any(|run| !run.is_shortest);
+        let is_exact = findings.cuts().next().is_none() && !is_caught;
         outcome.limit = self.limit(&searched);
         outcome.uncounted = (!has_counts && outcome.limit.is_none()).then(|| why_uncounted(self.settings));
         let counts = has_counts.then(|| searched.counts());

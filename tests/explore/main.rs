@@ -101,8 +101,8 @@ fn a_pump_is_found_at_once_beside_or_after_a_long_run_that_gains_tokens() {
     let burn = || (vec![(0, 1)], vec![(1, 2)]);
     let (beside, after) = ((vec![], vec![(2, 1 << 60)]), (vec![(1, 2 * FUEL)], vec![(1, 2 * FUEL), (2, 1)]));
     for pump in [beside, after] {
-        let progress = plancheck::engine::Progress::default();
-        let extent = plancheck::explore::explore(&net([FUEL, 0, 0], [burn(), pump]), &progress).extent;
+        let progress = Progress::default();
+        let extent = explore(&net([FUEL, 0, 0], [burn(), pump]), &progress).extent;
         assert!(
             matches!(&extent, Extent::Unbounded { pump, places, .. } if *pump == [1] && *places == [2]),
             "{extent:?}"

@@ -35,14 +35,14 @@ impl Packed<'_> {
     fn survey<const N: usize>(&self, layout: Option<Layout>) -> Findings {
         let Self { search, judge, limits, .. } = *self;
         let is_packed = layout.is_some();
-        let unguided = |limits| {
+        let unguided = || {
             let layout = is_packed.then(|| Layout::new(judge, None));
             Product::<N>::new(judge, layout, Limits { guide: None, ..limits }, self.is_layered)
         };
         let mut product = Product::<N>::new(judge, layout, limits, self.is_layered);
         let mut scout = Scout::new(search, judge, self.pattern, limits);
         // The dives have their own account of effort, so that a search that finds no fault ends as it would without them.
-        let (twin, mut hunt, mut catch) = (LazyCell::new(|| unguided(limits)), None, None);
+        let (twin, mut hunt, mut catch) = (LazyCell::new(unguided), None, None);
         let survey = survey_until(&product, search.progress, |states, classes, is_last| {
             if search.stops_at_a_fault() && has_fault(classes) {
                 return true;
@@ -66,9 +66,8 @@ impl Packed<'_> {
             long_runs.extend(runs.filter(|(it, _)| !findings.runs.contains_key(it)).map(|(_, run)| run.labels));
             findings = with_scouted(findings, scouted);
         }
-        let whole = LazyCell::new(|| unguided(Limits { effort: None, ..limits }));
         for run in long_runs {
-            let shortened = shorten(&*whole, &run, |class| sight(class) == Sighting::Quarry);
+            let shortened = shorten(&*twin, &run, |class| sight(class) == Sighting::Quarry);
             findings.add_fault(shortened.expect("a narrowed search and a dive follow runs of the whole"));
         }
         findings.is_first_fault = search.wish == Wish::FirstFault && !findings.runs.is_empty();
