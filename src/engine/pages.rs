@@ -120,6 +120,15 @@ pub(super) fn prefetch_start<T>(items: &[T], at: usize) {
     prefetch_line(items.as_ptr().wrapping_add(at).cast());
 }
 
+/// Asks for the first lines of a list that another core has written. The processor finds the rest by itself.
+#[inline(always)]
+pub(super) fn prefetch_beginning<T>(items: &[T]) {
+    const LINE: usize = 64;
+    (0..size_of_val(items).min(64 * LINE))
+        .step_by(LINE)
+        .for_each(|at| prefetch_line(items.as_ptr().cast::<i8>().wrapping_add(at)));
+}
+
 #[inline(always)]
 fn prefetch_line(_byte: *const i8) {
     #[cfg(target_arch = "x86_64")]

@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Progress;
 use super::layer::Layer;
+use super::pages::prefetch_beginning;
 use super::shard::{Shard, owner};
 use super::space::{Class, Edge, NO_LABEL, Space, State};
 use super::team::{Pool, Team, claim, for_each};
@@ -17,7 +18,7 @@ use super::worker::Worker;
 /// Fewer states than this may cost less to expand than to share out.
 const NARROW: usize = 2048;
 /// Fewer edges than this cost less to merge than to share out.
-const FEW_EDGES: usize = 2048;
+const FEW_EDGES: usize = 768;
 const SMALLEST_CHUNK: usize = 32;
 const LARGEST_CHUNK: usize = 256;
 /// States expanded by each thread between two merges. It bounds the memory of edges in flight.
@@ -150,6 +151,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
             let (offset, mut worker) = (number * size, claim(&self.workers[member]));
             let worker = worker.get_or_insert_with(|| Worker::new(self.space.context(), self.space.labels()));
             let chunk = &states[offset..states.len().min(offset + size)];
+            prefetch_beginning(chunk);
             if W::IS_ARRIVAL {
                 sources.words[offset..][..chunk.len()].clone_into(&mut worker.successors.arrivals);
             }
@@ -194,6 +196,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
                 cpu,
                 #[inline(always)]
                 || {
+                    incoming(at).for_each(|edges| prefetch_beginning(edges));
                     shard.reserve(needed, forecast);
                     for edges in incoming(at) {
                         shard.merge(edges, weigh, sources);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 /// Less work than this is done sooner than another thread is woken.
-const WORTH_SHARING: Duration = Duration::from_micros(100);
+const WORTH_SHARING: Duration = Duration::from_micros(40);
 
 /// Does one job. It is told which member does it, and the job's number.
 pub(super) type Work<'a> = &'a (dyn Fn(usize, usize) + Sync);
