@@ -44,8 +44,8 @@ def run(command: Command, stdin: str = "") -> subprocess.CompletedProcess[str]:
         raise RaceError(f"cannot run {command[0]}: {cause.strerror}") from cause
 
 
-def require_success(command: Command, done: subprocess.CompletedProcess[str]) -> str:
-    if done.returncode != 0:
+def require_success(command: Command, done: subprocess.CompletedProcess[str], status: int = 0) -> str:
+    if done.returncode != status:
         said = (done.stderr or done.stdout).strip()[-500:]
         raise RaceError(f"`{' '.join(map(str, command))}` ended with status {done.returncode}: {said}")
     return done.stdout
@@ -67,12 +67,12 @@ class Stopwatch:
     scratch: Path
     timeout: int
 
-    def time(self, command: Command, stdin: str = "") -> tuple[Cost, str]:
-        """One run of a command: its cost, and what it printed."""
+    def time(self, command: Command, stdin: str = "", status: int = 0) -> tuple[Cost, str]:
+        """One run of a command that ends with `status`: its cost, and what it printed."""
         launcher, report = compiled(Path(__file__).with_name("launch.c"), self.scratch), self.scratch / "cost"
         done = run([launcher, report, self.timeout, *command], stdin)
         if done.returncode == TIMED_OUT:
             raise RaceError(f"{command[0]} was stopped after {self.timeout} s")
-        printed = require_success(command, done)
+        printed = require_success(command, done, status)
         seconds, kib = map(float, report.read_text().split())
         return Cost(seconds, kib / 1024), printed

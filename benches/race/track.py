@@ -20,10 +20,11 @@ Case = TypeVar("Case")
 
 @dataclass(frozen=True)
 class Task:
-    """One run of plancheck: its arguments, and a test of its JSON report."""
+    """One run of plancheck: its arguments, a test of its JSON report, and its exit status."""
 
     arguments: Command
     verify: Callable[[Json], None]
+    status: int = 0
 
 
 def passes(*runs: int) -> Callable[[Json], None]:
@@ -87,7 +88,8 @@ class Track:
         return Costs(median(samples[1]), median(samples[2]), many, report=runs[-1][1])
 
     def verified(self, task: Task, threads: int) -> tuple[Cost, Json]:
-        cost, printed = self.stopwatch.time([self.binary, *task.arguments, "--threads", threads, "--format", "json"])
+        command: Command = [self.binary, *task.arguments, "--threads", threads, "--format", "json"]
+        cost, printed = self.stopwatch.time(command, status=task.status)
         report = json.loads(printed)
         task.verify(report)
         return cost, report

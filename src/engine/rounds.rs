@@ -17,8 +17,8 @@ use super::worker::Worker;
 
 /// Fewer states than this may cost less to expand than to share out.
 const NARROW: usize = 2048;
-/// Fewer edges than this cost less to merge than to share out.
-const FEW_EDGES: usize = 768;
+/// Fewer edges than this for each shard cost less to merge than to share out.
+const FEW_EDGES: usize = 56;
 const SMALLEST_CHUNK: usize = 32;
 const LARGEST_CHUNK: usize = 256;
 /// States expanded by each thread between two merges. It bounds the memory of edges in flight.
@@ -191,19 +191,23 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
         }
         let forecast = needed.saturating_add(self.trend.states_to_come() / self.used);
         let work = if needed > capacity { edges + needed } else { edges };
-        for_each((work >= FEW_EDGES).then_some(self.team), shards, |at, shard| {
-            on(
-                cpu,
-                #[inline(always)]
-                || {
-                    incoming(at).for_each(|edges| prefetch_beginning(edges));
-                    shard.reserve(needed, forecast);
-                    for edges in incoming(at) {
-                        shard.merge(edges, weigh, sources);
-                    }
-                },
-            );
-        });
+        for_each(
+            (work >= FEW_EDGES * shards.len().max(FEWEST_SHARDS) && shards.len() > 1).then_some(self.team),
+            shards,
+            |at, shard| {
+                on(
+                    cpu,
+                    #[inline(always)]
+                    || {
+                        incoming(at).for_each(|edges| prefetch_beginning(edges));
+                        shard.reserve(needed, forecast);
+                        for edges in incoming(at) {
+                            shard.merge(edges, weigh, sources);
+                        }
+                    },
+                );
+            },
+        );
         routed.iter_mut().flat_map(|lists| lists.iter_mut()).for_each(Vec::clear);
         edges
     }

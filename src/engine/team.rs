@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-/// Less work than this is done sooner than another thread is woken.
-const WORTH_SHARING: Duration = Duration::from_micros(40);
+/// Less work than this for each member is done sooner than it is shared out.
+const WORTH_SHARING: Duration = Duration::from_micros(4);
 
 /// Does one job. It is told which member does it, and the job's number.
 pub(super) type Work<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -41,7 +41,7 @@ impl Team for Pool {
         while let Some(job) = jobs.next() {
             work(member(), job);
             done += 1;
-            if jobs.len() > 1 && began.elapsed() * jobs.len() as u32 > WORTH_SHARING * done {
+            if jobs.len() > 1 && began.elapsed() * jobs.len() as u32 > WORTH_SHARING * self.size() as u32 * done {
                 return self.share(jobs, work);
             }
         }

@@ -16,6 +16,7 @@ class Case:
     name: str
     text: str
     verify: Callable[[Json], None]
+    status: int = 0
 
     def __str__(self) -> str:
         return self.name
@@ -38,12 +39,12 @@ def race(track: Track) -> list[Costs]:
     cases = [
         Case(f"synthetic {breadth} {depth}, counted", synthetic, passes(synthetic_runs(breadth, depth))),
         Case(f"pipeline {side} {side}", pipeline, has_verdict("pass")),
-        Case("that pipeline with a wrong last action", faulty, has_verdict("fail", side * side)),
+        Case("that pipeline with a wrong last action", faulty, has_verdict("fail", side * side), status=1),
     ]
     walk, _ = track.yardstick("walk", *walked)
 
     def row(case: Case) -> Row:
-        ours = track.plancheck(Task(["check", track.design("large", case.text)], case.verify))
+        ours = track.plancheck(Task(["check", track.design("large", case.text)], case.verify, case.status))
         return Row([], ours, [tables.seconds(walk), *tables.at_least(walk.seconds / ours.two.seconds, 1)])
 
     tables.heading(
