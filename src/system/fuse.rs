@@ -39,6 +39,7 @@ pub fn bypass(net: &mut Net, places: &FixedBitSet) {
 }
 
 fn reduce(net: &mut Net, factoring_passes: usize) {
+    net.drops_implied = true;
     fire_early(net, |_| true);
     drop_dead(net);
     let (mut factoring, mut budget) = (Factoring::default(), MOST_COPIED_TRANSITIONS + 4 * net.transitions.len());

@@ -55,7 +55,9 @@ pub(super) fn slots(stepper: &Stepper) -> Vec<Slot> {
             slots.extend(places.into_iter().map(|place| Slot::Counter(place, bits)));
         }
     }
-    drop_implied(&stepper.net, &mut slots);
+    if stepper.net.drops_implied {
+        drop_implied(&stepper.net, &mut slots);
+    }
     slots
 }
 
@@ -107,5 +109,33 @@ fn sample(stepper: &Stepper, mut visit: impl FnMut(&Marking)) {
             let Some(next) = next else { break };
             marking = next.fire(&marking);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::system::{Place, Transition, fuse};
+
+    #[test]
+    fn only_fusing_drops_an_implied_place() {
+        let (sender, receiver, message) = (0, 1, 2);
+        let step = |inputs: &[PlaceId], outputs: &[PlaceId], effect| Transition {
+            inputs: inputs.into(),
+            effect,
+            ..Transition::hidden(0, outputs.into())
+        };
+        let mut net = Net::default();
+        net.places.extend([true, true, false].map(|is_control| Place { is_control, capacity: 9, crowd: 9 }));
+        net.transitions = vec![
+            step(&[], &[sender, receiver], Effect::Opens { listens: true }),
+            step(&[sender], &[message], Effect::Makes(0)),
+            step(&[receiver, message], &[], Effect::Makes(1)),
+        ];
+        let has_implied =
+            |net: &Net| slots(&Stepper::new(net.clone())).iter().any(|slot| matches!(slot, Slot::Implied { .. }));
+        assert!(!has_implied(&net));
+        fuse(&mut net);
+        assert!(has_implied(&net));
     }
 }

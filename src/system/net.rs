@@ -89,6 +89,8 @@ pub struct Net {
     pub transitions: Vec<Transition>,
     /// What the last places stand for.
     stand_ins: Vec<StandIn>,
+    /// Whether a place whose tokens follow from two threads is packed into no bits. Only a reduction says so.
+    pub(super) drops_implied: bool,
 }
 
 impl Place {
@@ -194,7 +196,7 @@ impl Net {
     /// The same places, with some of the transitions.
     pub fn with_transitions(&self, ids: &[TransitionId]) -> Self {
         let transitions = ids.iter().map(|&id| self.transitions[id as usize].clone()).collect();
-        Self { places: self.places.clone(), transitions, stand_ins: self.stand_ins.clone() }
+        Self { places: self.places.clone(), transitions, stand_ins: self.stand_ins.clone(), ..*self }
     }
 
     /// Whether transitions that look alike have been merged.

@@ -13,7 +13,11 @@ pub(super) const FORMAT: u32 = 1;
 
 /// The outcomes and the readers' notes as one JSON document, ending in a line break.
 pub fn json(sources: &Sources, outcomes: &[Outcome], notes: &[Diagnostic]) -> String {
-    let checks = outcomes.iter().map(|outcome| Check::new(sources, outcome)).collect();
+    of_checks(sources, outcomes.iter().map(|outcome| Check::new(sources, outcome)).collect(), notes)
+}
+
+/// The envelope of every report that has an entry for each check.
+pub(super) fn of_checks(sources: &Sources, checks: Vec<impl Serialize>, notes: &[Diagnostic]) -> String {
     pretty(&Document { format: FORMAT, checks, notes: Message::all(sources, notes) })
 }
 
@@ -35,9 +39,9 @@ pub(super) fn escape_unprintable(json: &str) -> String {
 }
 
 #[derive(Serialize)]
-struct Document<'a> {
+struct Document<'a, C> {
     format: u32,
-    checks: Vec<Check<'a>>,
+    checks: Vec<C>,
     notes: Vec<Message<'a>>,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::json::{FORMAT, Message, Role, pretty};
+use super::json::{Message, Role, of_checks};
 use super::words::kind_name;
 use crate::outcome::{Figures, MeasuredCheck};
 use crate::source::{Diagnostic, Sources};
@@ -16,14 +16,7 @@ pub fn stats_json(sources: &Sources, checks: &[MeasuredCheck], notes: &[Diagnost
         rows: check.rows.iter().map(Row::new).collect(),
         errors: Message::all(sources, &check.errors),
     });
-    pretty(&Document { format: FORMAT, checks: checks.collect(), notes: Message::all(sources, notes) })
-}
-
-#[derive(Serialize)]
-struct Document<'a> {
-    format: u32,
-    checks: Vec<Check<'a>>,
-    notes: Vec<Message<'a>>,
+    of_checks(sources, checks.collect(), notes)
 }
 
 #[derive(Serialize)]
