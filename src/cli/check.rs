@@ -1,11 +1,12 @@
 //! `plancheck check`
 
 use clap::{Args, ValueEnum};
-use plancheck::{BadInput, Counting, Engine, Reductions, Report, Settings};
+use plancheck::{BadInput, Counting, Engine, Job, Reductions, Report, Settings};
 
 use super::design::Design;
-use super::flags::{COST, Format, Threads};
+use super::flags::{COST, Threads};
 use super::progress::Progress;
+use super::reports::Reports;
 use super::{Exit, HELP_TEMPLATE, exit, output};
 
 const EXAMPLES: &str = "\
@@ -13,7 +14,8 @@ Examples:
   plancheck check design.mas                       check every protocol and scenario
   plancheck check protocols/ agents.mas            files and folders make one design
   plancheck check shop.pd --only Checkout          check one of them
-  plancheck check design.mas --format json         give the results to a script";
+  plancheck check design.mas --format json         give the results to a script
+  plancheck check design.mas -o a.sarif -o a.xml   also write SARIF and JUnit reports, for CI";
 
 /// Check a design against its protocols and scenarios
 #[derive(Args)]
@@ -26,9 +28,8 @@ pub struct Check {
     #[arg(long)]
     first_fault: bool,
 
-    /// The form of the results
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[command(flatten)]
+    reports: Reports,
 
     /// Whether to count the runs once the verdict is known; `auto` gives up past 50,000,000 states
     #[arg(long, value_enum, default_value_t = CountsFlag::Auto, value_name = "WHEN")]
@@ -62,19 +63,21 @@ enum CountsFlag {
 
 impl Check {
     pub fn run(self) -> Exit {
-        let report = match self.report() {
-            Ok(report) => report,
-            Err(bad) => return output::errors(&bad.sources, &bad.errors),
-        };
-        output::remarks(report.diagnostics().coloured());
-        match self.format {
-            Format::Text => output::results(report.text().coloured(), report.verdict().into()),
-            Format::Json => output::results(&report.json(), report.verdict().into()),
+        let job = self.design.job(self.settings()).threads(self.threads.count());
+        match self.reports.admit(&job) {
+            Ok(()) => self.check(&job),
+            Err(exit) => exit,
         }
     }
 
-    fn report(&self) -> Result<Report, BadInput> {
-        let job = self.design.job(self.settings()).threads(self.threads.count());
+    fn check(&self, job: &Job) -> Exit {
+        match Self::report(job) {
+            Ok(report) => self.reports.deliver(&report),
+            Err(bad) => output::errors(&bad.sources, &bad.errors),
+        }
+    }
+
+    fn report(job: &Job) -> Result<Report, BadInput> {
         let mut progress = Progress::default();
         job.run_observed(|update| progress.update(update))
     }

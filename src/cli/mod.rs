@@ -9,6 +9,7 @@ mod generate;
 mod output;
 mod progress;
 mod ranges;
+mod reports;
 mod runs;
 mod stats;
 mod sweep;

@@ -4,6 +4,7 @@
 //! Nothing here touches the terminal.
 
 mod net;
+mod output;
 mod pool;
 mod report;
 mod runs;

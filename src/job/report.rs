@@ -1,10 +1,11 @@
 //! What came of a job.
 
+use std::path::Path;
 use std::time::Duration;
 
 use crate::outcome::{Outcome, Verdict};
-use crate::source::{Diagnostic, Sources};
-use crate::write::{self, Severity, Text};
+use crate::source::{self, Diagnostic, Sources};
+use crate::write::{self, Format, Severity, Text};
 
 /// The outcomes of a job's checks, with the files that they point into.
 #[derive(Debug)]
@@ -29,11 +30,42 @@ impl Report {
     /// The results for a person to read.
     pub fn text(&self) -> Text {
         write::text(&self.sources, &self.outcomes, self.elapsed)
+            .followed_by(&write::fixes_text(&self.sources, &self.outcomes))
     }
 
     /// The results for a program to read.
     pub fn json(&self) -> String {
         write::json(&self.sources, &self.outcomes, &self.notes)
+    }
+
+    /// The results as SARIF 2.1.0, for code scanning and editors.
+    pub fn sarif(&self) -> String {
+        write::sarif(&self.sources, &self.outcomes, &self.notes)
+    }
+
+    /// The results as JUnit XML, with a test case for each check.
+    pub fn junit(&self) -> String {
+        write::junit(&self.sources, &self.outcomes, self.elapsed)
+    }
+
+    /// The results in any format. Text has no colours.
+    pub fn render(&self, format: Format) -> String {
+        match format {
+            Format::Text => self.text().to_string(),
+            Format::Json => self.json(),
+            Format::Sarif => self.sarif(),
+            Format::Junit => self.junit(),
+        }
+    }
+
+    /// Writes the results to `path` in one step, in the format that its extension says.
+    /// [`Job::admit_output`](crate::Job::admit_output) tells beforehand whether the file may be written.
+    ///
+    /// # Errors
+    ///
+    /// If the extension is no format's, or the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
+        source::save(path.as_ref(), self.render(Format::of(path.as_ref())?).as_bytes())
     }
 
     /// What the command puts on standard error: the readers' notes, and what is wrong with any check's input.

@@ -1,6 +1,6 @@
 //! A way in which a design fails, with a run that shows it.
 
-use super::Count;
+use super::{Count, Fix};
 use crate::source::{Diagnostic, Span};
 
 /// The ways in which a run fails.
@@ -74,6 +74,8 @@ pub struct Fault {
     pub span: Span,
     /// The likely causes, the likeliest first.
     pub causes: Vec<Cause>,
+    /// The checked fixes, the best first, if they were looked for.
+    pub fixes: Vec<Fix>,
 }
 
 /// A likely cause of a fault, in the designer's words.

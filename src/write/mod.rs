@@ -1,17 +1,26 @@
-//! Outcomes and diagnostics as text and as JSON. Nothing here decides a verdict or touches the terminal.
+//! Outcomes and diagnostics as text, JSON, SARIF and JUnit. Nothing here decides a verdict or touches the terminal.
 
+mod diff;
+mod format;
 mod json;
+mod junit;
 mod net_json;
+mod phrases;
 mod runs;
+mod sarif;
 mod stats_json;
 pub mod sweep;
 mod text;
 mod words;
 
+pub use diff::diff;
+pub use format::Format;
 pub use json::json;
+pub use junit::junit;
 pub use net_json::net_json;
 pub use runs::run_line;
+pub use sarif::sarif;
 pub use stats_json::stats_json;
-pub use text::{Severity, Text, diagnostics, net_text, reduction_table, stats_text, text};
+pub use text::{Severity, Text, diagnostics, fixes_text, net_text, reduction_table, stats_text, text};
 pub(crate) use words::quoted_list;
 pub use words::{counted, grouped};

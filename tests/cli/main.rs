@@ -5,6 +5,7 @@ mod input;
 mod json;
 #[cfg(target_os = "linux")]
 mod process;
+mod reports;
 mod runs;
 mod stats;
 mod status;

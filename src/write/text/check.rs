@@ -2,9 +2,9 @@
 
 use super::fault;
 use super::page::{Heading, Page};
-use crate::model::ReferenceKind;
-use crate::outcome::{Counts, Coverage, CoverageUnit, FaultKind, Outcome, Verdict};
-use crate::write::words::{agreeing, amount, counted, grouped, kind_name, list, quoted_list};
+use crate::outcome::{Coverage, CoverageUnit, Outcome, Verdict};
+use crate::write::phrases::{finding, subject};
+use crate::write::words::{counted, grouped, quoted_list};
 
 const MOST_ASSUMPTIONS: usize = 5;
 const MOST_WARNINGS: usize = 5;
@@ -30,46 +30,6 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
     }
     fault::write_all(page, outcome);
     warnings(page, outcome);
-}
-
-pub(super) fn subject(kind: ReferenceKind, name: &str, binding: &[(String, String)]) -> String {
-    let reference = format!("{} `{name}`", kind_name(kind));
-    if binding.is_empty() {
-        return reference;
-    }
-    let players = binding.iter().map(|(role, agent)| format!("`{agent}` as `{role}`"));
-    format!("{reference} with {}", list(players, "and"))
-}
-
-fn finding(outcome: &Outcome) -> String {
-    if let Some(error) = outcome.errors.first() {
-        return format!("not checked, because {}", error.message);
-    }
-    match &outcome.counts {
-        Some(counts) => tally(counts),
-        None if outcome.verdict() == Verdict::Pass => "every run conforms".to_owned(),
-        None if outcome.limit.is_none() => "some runs fail, perhaps in more ways than these".to_owned(),
-        None if outcome.faults.is_empty() => "a limit cut the search short before any fault".to_owned(),
-        None => "some runs fail; the search was cut short, so there may be more faults".to_owned(),
-    }
-}
-
-fn tally(counts: &Counts) -> String {
-    let (passing, failing) = (&counts.passing, &counts.failing());
-    let conform = agreeing(passing, "conforms", "conform");
-    if failing.is_zero() {
-        return format!("{} {conform}, none fails", counted(passing, "run"));
-    }
-    let others = if passing.is_zero() { "none conforms".to_owned() } else { format!("{} {conform}", amount(passing)) };
-    format!("{} {}{}, {others}", counted(failing, "run"), agreeing(failing, "fails", "fail"), breakdown(counts))
-}
-
-/// The failing runs by kind, if they are of several.
-fn breakdown(counts: &Counts) -> String {
-    let kinds = FaultKind::ALL.into_iter().zip(&counts.by_kind).filter(|(_, count)| !count.is_zero());
-    let kinds: Vec<_> =
-        kinds.map(|(kind, count)| format!("{} {}", amount(count), kind.name().replace('_', " "))).collect();
-    if kinds.len() > 1 { format!(" ({})", kinds.join(", ")) } else { String::new() }
 }
 
 fn grounds(page: &mut Page, outcome: &Outcome) {

@@ -6,9 +6,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::page::{Heading, Page};
 use super::steps::Steps;
-use crate::outcome::{Cause, Event, Fault, FaultKind, Outcome, RunStep};
+use crate::outcome::{Cause, Fault, FaultKind, Outcome};
 use crate::source::Label;
-use crate::write::words::{counted, kind_name, list, printable, quoted_list};
+use crate::write::phrases::{arrow, expectation, maker, what_happens};
+use crate::write::words::{counted, kind_name, printable};
 
 const MOST_FAULTS: usize = 5;
 const MOST_CAUSES: usize = 3;
@@ -54,52 +55,11 @@ fn write<'a>(page: &mut Page, reference: &str, group: &[&'a Fault], explained: &
     let label = causes.iter().find_map(|cause| shared_label(cause, fault)).cloned();
     page.underline(heading, &[label.unwrap_or(Label { span: fault.span, text: String::new() })]);
     run(page, fault);
-    expectation(page, reference, group);
+    if let Some(expectation) = expectation(reference, group) {
+        page.line(&format!("  {expectation}"));
+    }
     explain(page, fault, &causes, explained);
     page.gap();
-}
-
-fn expectation(page: &mut Page, reference: &str, group: &[&Fault]) {
-    let fault = group[0];
-    let expected =
-        list(group.iter().flat_map(|fault| &fault.expected).map(|event| format!("`{}`", arrow(event))), "or");
-    match (&fault.found, expected.is_empty()) {
-        (Some(_), true) => page.line(&format!("  expected instead: the end of the {reference}")),
-        (Some(_), false) if fault.kind == FaultKind::TooLong => {
-            page.line(&format!("  expected instead: the end of the {reference}, or {expected}"));
-        }
-        (Some(_), false) if is_ignored_percept(fault) => {}
-        (Some(_), false) => page.line(&format!("  expected instead: {expected}")),
-        (None, false) => page.line(&format!("  expected next: {expected}")),
-        (None, true) => {}
-    }
-}
-
-/// The only offending token that the reference allows is a percept that no agent takes.
-fn is_ignored_percept(fault: &Fault) -> bool {
-    fault.found.as_ref().is_some_and(|found| fault.expected.iter().any(|expected| arrow(expected) == arrow(found)))
-        && fault.run.last().is_some_and(|step| step.plan.is_none())
-}
-
-fn what_happens(reference: &str, group: &[&Fault]) -> String {
-    let fault = group[0];
-    let found = fault.found.as_ref().map_or("", |found| &found.name);
-    match fault.kind {
-        FaultKind::TooShort => {
-            let lacking = quoted_list(group.iter().filter_map(|fault| Some(&fault.lacks.as_ref()?.name)), "or");
-            let verb = if fault.run.is_empty() { "stops at once" } else { "stops" };
-            if lacking.is_empty() {
-                format!("the design {verb}, and the {reference} is not complete")
-            } else {
-                format!("the design {verb}, and no {lacking} comes")
-            }
-        }
-        FaultKind::TooLong => format!("`{found}` comes after the {reference} is complete"),
-        FaultKind::Missing if is_ignored_percept(fault) => format!("the percept `{found}` is ignored"),
-        FaultKind::Missing => format!("`{found}` comes in place of a step that never does"),
-        FaultKind::WrongOrder => format!("`{found}` comes out of turn"),
-        FaultKind::NeverEnds => "the design can only go round for ever".to_owned(),
-    }
 }
 
 /// Faults that share their shortest run may differ in their other runs, and then only the largest count is certain.
@@ -121,25 +81,6 @@ fn run(page: &mut Page, fault: &Fault) {
         let padding = " ".repeat(column.saturating_sub(cell.width()));
         format!("{cell}{padding}  {}", maker(&fault.run[index]))
     });
-}
-
-/// A token as a protocol writes it.
-fn arrow(event: &Event) -> String {
-    let name = &event.name;
-    match (&event.from, &event.to) {
-        (Some(from), Some(to)) => format!("{from} -> {to}: {name}"),
-        (Some(from), None) => format!("{from}: {name}"),
-        (None, Some(to)) => format!("-> {to}: {name}"),
-        (None, None) => name.clone(),
-    }
-}
-
-fn maker(step: &RunStep) -> String {
-    match step.plan.as_deref() {
-        None => "from outside".to_owned(),
-        Some("start") => "at the start".to_owned(),
-        Some(plan) => format!("by plan {plan}"),
-    }
 }
 
 fn distinct_causes<'a>(group: &[&'a Fault]) -> Vec<&'a Cause> {

@@ -3,6 +3,7 @@
 mod check;
 mod excerpt;
 mod fault;
+mod fix;
 mod net;
 mod page;
 mod stats;
@@ -26,6 +27,10 @@ impl Text {
     /// The lines with ANSI colours. No other escape or control character is in them, whatever the files hold.
     pub fn coloured(&self) -> &str {
         &self.0
+    }
+
+    pub(crate) fn followed_by(self, more: &Text) -> Self {
+        Self(self.0 + &more.0)
     }
 }
 
@@ -75,6 +80,23 @@ pub fn text(sources: &Sources, outcomes: &[Outcome], elapsed: Duration) -> Text 
     let states: u64 = outcomes.iter().map(|outcome| outcome.stats.states).sum();
     let tokens = outcomes.iter().filter_map(|outcome| outcome.stats.tokens).reduce(|sum, tokens| sum + tokens);
     effort(&mut page, Some(states), tokens, elapsed);
+    Text(page.finish())
+}
+
+/// The best checked fix of each fault, to follow [`text`]. It is empty if there is none.
+pub fn fixes_text(sources: &Sources, outcomes: &[Outcome]) -> Text {
+    let mut page = Page::new(sources);
+    fix::write_all(&mut page, outcomes);
+    let fixes = page.finish();
+    Text(if fixes.is_empty() { fixes } else { format!("\n{fixes}") })
+}
+
+/// All that is said of one check, its errors and fixes included.
+pub(super) fn check_text(sources: &Sources, outcome: &Outcome) -> Text {
+    let mut page = Page::new(sources);
+    check::write(&mut page, outcome);
+    outcome.errors.iter().for_each(|error| page.diagnostic(Heading::ERROR, error));
+    fix::write_all(&mut page, std::slice::from_ref(outcome));
     Text(page.finish())
 }
 

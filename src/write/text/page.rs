@@ -2,7 +2,8 @@
 
 use ahash::AHashSet;
 use annotate_snippets::renderer::{
-    DEFAULT_EMPHASIS_STYLE, DEFAULT_ERROR_STYLE, DEFAULT_HELP_STYLE, DEFAULT_NOTE_STYLE, DEFAULT_WARNING_STYLE, Style,
+    DEFAULT_ADDITION_STYLE, DEFAULT_EMPHASIS_STYLE, DEFAULT_ERROR_STYLE, DEFAULT_HELP_STYLE, DEFAULT_NOTE_STYLE,
+    DEFAULT_REMOVAL_STYLE, DEFAULT_WARNING_STYLE, Style,
 };
 use annotate_snippets::{Group, Level, Origin, Renderer};
 
@@ -29,6 +30,7 @@ impl<'a> Heading<'a> {
     pub const WARNING: Self = Self { word: "warning", style: DEFAULT_WARNING_STYLE };
     pub const LIMIT: Self = Self { word: "limit", style: DEFAULT_WARNING_STYLE };
     pub const CAUSE: Self = Self { word: "likely cause", style: DEFAULT_HELP_STYLE };
+    pub const FIX: Self = Self { word: "fix", style: DEFAULT_NOTE_STYLE };
     pub const NOTE: Self = Self { word: "note", style: DEFAULT_HELP_STYLE };
     pub const SUMMARY: Self = Self { word: "summary", style: DEFAULT_EMPHASIS_STYLE };
 
@@ -62,6 +64,10 @@ impl<'a> Page<'a> {
         Self { sources, text: String::new(), seen: AHashSet::new() }
     }
 
+    pub fn sources(&self) -> &'a Sources {
+        self.sources
+    }
+
     pub fn finish(self) -> String {
         self.text
     }
@@ -77,6 +83,16 @@ impl<'a> Page<'a> {
 
     pub fn emphasised_line(&mut self, line: &str) {
         self.styled_line(DEFAULT_EMPHASIS_STYLE, line);
+    }
+
+    /// A line of a unified diff.
+    pub fn diff_line(&mut self, line: &str) {
+        let style = match line.chars().next() {
+            Some('+') => DEFAULT_ADDITION_STYLE,
+            Some('-') => DEFAULT_REMOVAL_STYLE,
+            _ => Style::new(),
+        };
+        self.styled_line(style, &format!("  {}", line.replace('\t', "    ")));
     }
 
     /// An empty line, unless there is one already.

@@ -3,10 +3,10 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::Text;
-use super::check::subject;
 use super::page::{Heading, Page};
 use crate::outcome::{Count, Figures, MeasuredCheck};
 use crate::source::{Diagnostic, Sources};
+use crate::write::phrases::subject;
 use crate::write::words::{amount, grouped, list, printable};
 
 /// Stands for a figure that is unknown, or that means nothing.

@@ -2,11 +2,14 @@
 //!
 //! Every field is always there and has one type, or is `null`.
 
+mod fix;
+
 use serde::{Serialize, Serializer};
 
 use super::words::{is_unprintable, kind_name, verdict_name};
 use crate::outcome::{self, CauseKind, Count, CoverageUnit, FaultKind, Outcome, WarningKind};
 use crate::source::{Diagnostic, Sources, Span};
+use fix::Fix;
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
 pub(super) const FORMAT: u32 = 1;
@@ -145,6 +148,7 @@ struct Fault<'a> {
     steps: Vec<Step<'a>>,
     expected_steps: Vec<Step<'a>>,
     causes: Vec<Kinded<'a, CauseKind>>,
+    fixes: Vec<Fix<'a>>,
 }
 
 impl<'a> Fault<'a> {
@@ -162,6 +166,7 @@ impl<'a> Fault<'a> {
             steps: fault.run.iter().map(|step| Step::new(sources, &step.event, step.plan.as_deref())).collect(),
             expected_steps: fault.expected.iter().map(|event| Step::new(sources, event, None)).collect(),
             causes: fault.causes.iter().map(|cause| Kinded::new(sources, cause.kind, &cause.diagnostic)).collect(),
+            fixes: fault.fixes.iter().map(|fix| Fix::new(sources, fix)).collect(),
         }
     }
 }

@@ -1,0 +1,37 @@
+//! Where a job's results may be saved.
+
+use std::path::{Path, PathBuf};
+
+use super::{Job, Origin};
+use crate::read;
+use crate::source::{Diagnostic, can_save};
+
+impl Job {
+    /// Makes sure, before the work is done, that a result can be [saved](crate::source::save) at `path`.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be written, or if it is one of the job's own files under any name.
+    pub fn admit_output(&self, path: &Path) -> Result<(), Diagnostic> {
+        // Comparing opens both files, and opening a pipe would wait for its other end.
+        let is_same = |input: &&PathBuf| {
+            path.is_file() && input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
+        };
+        match self.input_files().iter().find(is_same) {
+            Some(input) => Err(Diagnostic::new(format!(
+                "cannot write {}: it is the design's own file {}",
+                path.display(),
+                input.display()
+            ))),
+            None => can_save(path),
+        }
+    }
+
+    /// The files that the job would read now.
+    pub(super) fn input_files(&self) -> Vec<PathBuf> {
+        match &self.origin {
+            Origin::Files(paths) => paths.iter().flat_map(|path| read::files_at(path)).collect(),
+            Origin::Text { .. } => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Changes to files as a unified diff.
+
+use similar::TextDiff;
+
+use crate::source::{Edit, Sources};
+
+const CONTEXT_LINES: usize = 3;
+
+/// What `edits` do to the files, as a unified diff. The lines are the files' own, so they may hold any character.
+pub fn diff(sources: &Sources, edits: &[Edit]) -> String {
+    sources.edited(edits).iter().map(|(&file, new)| file_diff(sources.path(file), sources.text(file), new)).collect()
+}
+
+/// The diff of one file, as `git apply` and `patch -p1` take it. It is empty if nothing changes.
+pub(crate) fn file_diff(path: &str, old: &str, new: &str) -> String {
+    // Those programs end a line at a line feed alone.
+    let (old, new) = (Vec::from_iter(old.split_inclusive('\n')), Vec::from_iter(new.split_inclusive('\n')));
+    let lines = TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+    let path = path.trim_start_matches("./").trim_start_matches('/');
+    lines.unified_diff().context_radius(CONTEXT_LINES).header(&label("a", path), &label("b", path)).to_string()
+}
+
+/// A path in the way in which git writes it.
+fn label(side: &str, path: &str) -> String {
+    let is_special = |byte: u8| byte.is_ascii_control() || byte == b'"' || byte == b'\\';
+    if path.bytes().any(is_special) {
+        let escape = |byte: u8| match is_special(byte) || !byte.is_ascii() {
+            true => format!("\\{byte:03o}"),
+            false => char::from(byte).to_string(),
+        };
+        format!("\"{side}/{}\"", String::from_iter(path.bytes().map(escape)))
+    } else {
+        format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" })
+    }
+}

@@ -1,0 +1,165 @@
+//! The report as SARIF 2.1.0: a result for each fault, warning, limit and error.
+
+mod places;
+mod rules;
+
+use ahash::AHashSet;
+use serde_json::{Value, json};
+use twox_hash::XxHash3_128;
+
+use super::json::pretty;
+use super::phrases::{arrow, expectation, maker, subject, what_happens};
+use super::words::{counted, kind_name, printable};
+use crate::outcome::{Fault, Fix, Outcome, Verdict};
+use crate::source::{Diagnostic, Label, Sources};
+use places::{artifact, location, region};
+use rules::Rule;
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+/// The outcomes and the readers' notes as one SARIF log, ending in a line break.
+pub fn sarif(sources: &Sources, outcomes: &[Outcome], notes: &[Diagnostic]) -> String {
+    let mut log = Log { sources, rules: Vec::new(), results: Vec::new() };
+    let mut warned = AHashSet::new();
+    for outcome in outcomes {
+        outcome.errors.iter().for_each(|error| log.diagnostic(Rule::input_error(), outcome, error));
+        outcome.faults.iter().for_each(|fault| log.fault(outcome, fault));
+        outcome.limit.iter().for_each(|limit| log.diagnostic(Rule::limit(), outcome, limit));
+        // A warning about the design as a whole comes with every check.
+        for warning in
+            outcome.warnings.iter().filter(|it| warned.insert((&it.diagnostic.message, it.diagnostic.span())))
+        {
+            log.diagnostic(Rule::warning(warning.kind), outcome, &warning.diagnostic);
+        }
+    }
+    let notes = notes.iter().map(|note| {
+        let locations = Vec::from_iter(note.span().map(|span| location(sources, span, "")));
+        json!({"level": "note", "message": message([advice(note)]), "locations": locations})
+    });
+    let rules = Vec::from_iter(log.rules.iter().map(Rule::descriptor));
+    let run = json!({
+        "tool": {"driver": {"name": "plancheck", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}},
+        "invocations": [{
+            "executionSuccessful": outcomes.iter().all(|outcome| outcome.verdict() != Verdict::Error),
+            "toolExecutionNotifications": Vec::from_iter(notes),
+        }],
+        "columnKind": "unicodeCodePoints",
+        "results": log.results,
+    });
+    pretty(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+}
+
+struct Log<'a> {
+    sources: &'a Sources,
+    /// Those that some result breaks.
+    rules: Vec<Rule>,
+    results: Vec<Value>,
+}
+
+impl Log<'_> {
+    fn fault(&mut self, outcome: &Outcome, fault: &Fault) {
+        let reference = kind_name(outcome.kind);
+        let how_often = fault.count.as_ref().map(|count| format!(" ({})", counted(count, "run"))).unwrap_or_default();
+        let mut lines = vec![what_happens(reference, &[fault]) + &how_often];
+        lines.extend(expectation(reference, &[fault]));
+        lines.extend(fault.causes.iter().map(|cause| format!("likely cause: {}", advice(&cause.diagnostic))));
+        lines.extend(fault.fixes.iter().map(|fix| format!("checked fix: {}", fix.description)));
+        let main = Label { span: fault.span, text: String::new() };
+        let labels = std::iter::once(&main).chain(fault.causes.iter().flat_map(|cause| &cause.diagnostic.labels));
+        let token = fault.found.as_ref().or(fault.lacks.as_ref()).map(arrow).unwrap_or_default();
+        let mut result = self.result(Rule::fault(fault.kind), outcome, lines, labels, &token);
+        // The standard allows no flow without a step, and no fix without a change.
+        if !fault.run.is_empty() {
+            result["codeFlows"] = json!([self.code_flow(fault)]);
+        }
+        let fixes = Vec::from_iter(fault.fixes.iter().filter(|fix| !fix.edits.is_empty()).map(|fix| self.fix(fix)));
+        if !fixes.is_empty() {
+            result["fixes"] = fixes.into();
+        }
+        self.results.push(result);
+    }
+
+    fn diagnostic(&mut self, rule: Rule, outcome: &Outcome, diagnostic: &Diagnostic) {
+        let fallback = [Label { span: outcome.span, text: String::new() }];
+        let labels = if diagnostic.labels.is_empty() { &fallback } else { &diagnostic.labels[..] };
+        let result = self.result(rule, outcome, vec![advice(diagnostic)], labels.iter(), &diagnostic.message);
+        self.results.push(result);
+    }
+
+    /// The first of `labels` is the main one. `identity` tells it from the check's other results of this rule, and
+    /// holds no position, so that a service knows the result again after lines have moved.
+    fn result<'l>(
+        &mut self,
+        rule: Rule,
+        outcome: &Outcome,
+        mut lines: Vec<String>,
+        labels: impl Iterator<Item = &'l Label>,
+        identity: &str,
+    ) -> Value {
+        let check = subject(outcome.kind, &outcome.name, &outcome.binding);
+        lines[0] = format!("{check}: {}", lines[0]);
+        let mut locations = labels.map(|label| location(self.sources, label.span, &label.text));
+        let main = locations.next();
+        let related = locations.enumerate().map(|(id, mut location)| {
+            location["id"] = id.into();
+            location
+        });
+        let fingerprint = XxHash3_128::oneshot(format!("{check}\n{}\n{identity}", rule.id).as_bytes());
+        let index = self.rules.iter().position(|known| known.id == rule.id).unwrap_or(self.rules.len());
+        let result = json!({
+            "ruleId": rule.id,
+            "ruleIndex": index,
+            "level": rule.level,
+            "message": message(lines),
+            "locations": [main],
+            "relatedLocations": Vec::from_iter(related),
+            "partialFingerprints": {"plancheck/v1": format!("{fingerprint:032x}")},
+        });
+        if index == self.rules.len() {
+            self.rules.push(rule);
+        }
+        result
+    }
+
+    /// One thread, although the agents run side by side, because viewers show each thread as a path of its own.
+    fn code_flow(&self, fault: &Fault) -> Value {
+        let steps = (1..).zip(&fault.run).map(|(order, step)| {
+            let deviates = order == fault.run.len() && fault.found.is_some();
+            let text = format!("{} {}", arrow(&step.event), maker(step));
+            json!({
+                "location": location(self.sources, step.event.span, &text),
+                "executionOrder": order,
+                "importance": if deviates { "essential" } else { "important" },
+            })
+        });
+        let title = if fault.shortest { "a shortest run" } else { "a run, perhaps not the shortest" };
+        json!({"message": message([title]), "threadFlows": [{"locations": Vec::from_iter(steps)}]})
+    }
+
+    fn fix(&self, fix: &Fix) -> Value {
+        let mut edits = Vec::from_iter(&fix.edits);
+        edits.sort_by_key(|edit| edit.span);
+        let changes = edits.chunk_by(|one, next| one.span.file == next.span.file).map(|edits| {
+            let replacements = edits.iter().map(|edit| {
+                json!({"deletedRegion": region(self.sources, edit.span), "insertedContent": {"text": edit.text}})
+            });
+            let file = artifact(self.sources, edits[0].span.file);
+            json!({"artifactLocation": file, "replacements": Vec::from_iter(replacements)})
+        });
+        json!({"description": message([&fix.description]), "artifactChanges": Vec::from_iter(changes)})
+    }
+}
+
+fn advice(diagnostic: &Diagnostic) -> String {
+    diagnostic.message.clone() + &diagnostic.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()
+}
+
+/// Even in plain text, SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
+fn message(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Value {
+    let text = Vec::from_iter(lines.into_iter().map(|line| printable(line.as_ref()))).join("\n");
+    let mut text = text.replace('{', "{{").replace('}', "}}");
+    if text.contains("](") {
+        text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    }
+    json!({"text": text})
+}

@@ -1,0 +1,54 @@
+//! The kinds of result, each with what a viewer says of it.
+
+use serde_json::{Value, json};
+
+use crate::outcome::{FaultKind, WarningKind};
+
+pub(super) struct Rule {
+    /// The name that the kind has in the JSON report.
+    pub id: String,
+    pub level: &'static str,
+    summary: &'static str,
+}
+
+impl Rule {
+    pub fn fault(kind: FaultKind) -> Self {
+        let summary = match kind {
+            FaultKind::TooShort => "A run stops before the protocol or scenario is complete.",
+            FaultKind::TooLong => "A run goes on after the protocol or scenario is complete.",
+            FaultKind::Missing => "A run passes over a step that will never come, or ignores a percept.",
+            FaultKind::WrongOrder => "A run passes over a step that is still to come.",
+            FaultKind::NeverEnds => "A run can only go round for ever.",
+        };
+        Self { id: kind.name().to_owned(), level: "error", summary }
+    }
+
+    pub fn warning(kind: WarningKind) -> Self {
+        let summary = match kind {
+            WarningKind::Uncovered => "No run takes some flows of the protocol or scenario.",
+            WarningKind::Misspelling => "A name that nothing serves is close to another name.",
+            WarningKind::UnnamedMessage => "Two participants exchange a message that no protocol names.",
+            WarningKind::UntakenMessage => "The receiver of a message cannot take it.",
+            WarningKind::OutsidePlanGraph => "A statement that makes a step is never reached.",
+            WarningKind::OptionalPercept => "The design goes on only if an optional percept comes.",
+            WarningKind::Endless => "From some state the design can only go round for ever.",
+        };
+        Self { id: json!(kind).as_str().expect("a kind is a string").to_owned(), level: "warning", summary }
+    }
+
+    pub fn limit() -> Self {
+        Self {
+            id: "limit".to_owned(),
+            level: "warning",
+            summary: "A limit cut the search short, so it may miss faults.",
+        }
+    }
+
+    pub fn input_error() -> Self {
+        Self { id: "input_error".to_owned(), level: "error", summary: "A mistake in the input prevents a check." }
+    }
+
+    pub fn descriptor(&self) -> Value {
+        json!({"id": self.id, "shortDescription": {"text": self.summary}, "defaultConfiguration": {"level": self.level}})
+    }
+}
