@@ -5,6 +5,7 @@
 //! A survey can also write the graph out as a [`Listing`], whose runs [`walk`] visits one by one, and a
 //! [`Selection`] gives in order or at random. A [`Hunt`] looks for one run far ahead of a survey.
 
+pub mod cluster;
 mod count;
 mod cycles;
 mod flood;
