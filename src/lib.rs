@@ -38,6 +38,7 @@
 //! | explore a Petri net | [`NetJob`] |
 //! | go over the runs, or sample them | [`Job::runs`] |
 //! | measure what each reduction does | [`Job::stats`] |
+//! | draw a design, or a fault's run | [`Job::draw`], which gives [`picture`]s |
 //! | take a result apart | [`outcome`], and [`source`] for its files and lines |
 //! | print results and diagnostics | [`Report`], or [`write`](mod@write) for a part |
 //! | read a design without checking it | [`read`], which gives a [`model`] |
@@ -53,6 +54,7 @@ pub mod job;
 pub mod model;
 mod monitor;
 pub mod outcome;
+pub mod picture;
 pub mod read;
 pub mod reduce;
 pub mod source;
@@ -62,5 +64,6 @@ pub mod write;
 pub use conformance::{Counting, Engine, Loops, Settings};
 pub use job::{Job, NetJob, NetReport, Report};
 pub use outcome::Verdict;
+pub use picture::View;
 pub use read::BadInput;
 pub use reduce::Reductions;

@@ -15,6 +15,7 @@ Examples:
   plancheck check protocols/ agents.mas            files and folders make one design
   plancheck check shop.pd --only Checkout          check one of them
   plancheck check design.mas --format json         give the results to a script
+  plancheck check design.mas -o report.html        also write a web page that draws each fault
   plancheck check design.mas -o a.sarif -o a.xml   also write SARIF and JUnit reports, for CI";
 
 /// Check a design against its protocols and scenarios

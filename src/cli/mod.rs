@@ -2,6 +2,7 @@
 
 mod check;
 mod design;
+mod draw;
 mod exit;
 mod explore;
 mod flags;
@@ -25,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   plancheck check design.mas                    check a design against its protocols and scenarios
   plancheck check shop.pd --only Checkout       check one protocol of a Prometheus file
+  plancheck draw design.mas --view plans        draw the plan graph, as SVG
   plancheck runs design.mas --failing           print the runs that fail, as JSON lines
   plancheck stats design.mas                    measure what each reduction does to a design
   plancheck explore net.pnml                    count the markings of a Petri net, and find a deadlock
@@ -41,6 +43,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
+    Draw(draw::Draw),
     Runs(runs::Runs),
     Stats(stats::Stats),
     Explore(explore::Explore),
@@ -53,6 +56,7 @@ pub fn run() -> Exit {
     let _tether = tether::Tether::if_swept();
     match Cli::parse().command {
         Command::Check(check) => check.run(),
+        Command::Draw(draw) => draw.run(),
         Command::Runs(runs) => runs.run(),
         Command::Stats(stats) => stats.run(),
         Command::Explore(explore) => explore.run(),

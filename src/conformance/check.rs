@@ -149,6 +149,11 @@ impl Check<'_> {
         &self.judge.machine.stepper.net
     }
 
+    /// What follows a state, and which cuts call for a larger net.
+    pub fn rules(&self) -> (Judge<'_>, &dyn Fn(Cut) -> bool) {
+        (self.judge, self.search.stops_at)
+    }
+
     /// The same check, with one graph that has all its runs.
     pub fn undivided(&self) -> Self {
         Self { search: Search { reductions: None, ..self.search }, ..*self }

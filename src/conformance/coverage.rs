@@ -2,13 +2,15 @@
 //!
 //! Each flow is a pattern of its own, and is covered if the design has a run that passes against it.
 
+use std::collections::BTreeMap;
+
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use super::search::{Aim, Judge, Machine, Search};
 use crate::engine::Label;
 use crate::monitor::{Monitor, Pattern};
-use crate::outcome::{Coverage, CoverageUnit, Uncovered};
+use crate::outcome::{Coverage, CoverageUnit, RegionCoverage, Uncovered};
 use crate::source::Span;
 
 const MOST_FLOWS: usize = 10_000;
@@ -26,12 +28,27 @@ pub(super) fn measure(machine: &Machine, search: Search, seen: &FixedBitSet, nam
     match flows(meter.round) {
         Some(flows) => {
             // Every passing run is a trace of some flow.
-            let in_doubt = if flows.len() > 1 { &flows[..] } else { &[] };
-            let uncovered = in_doubt.par_iter().filter_map(|flow| meter.uncovered_flow(flow)).collect();
-            Coverage { unit: CoverageUnit::Flows, total: flows.len(), uncovered }
+            let in_doubt = flows.len() > 1;
+            let judged =
+                flows.into_par_iter().map(|flow| (in_doubt.then(|| meter.uncovered_flow(&flow)).flatten(), flow));
+            sum_up(CoverageUnit::Flows, judged.collect())
         }
         None => meter.regions(),
     }
+}
+
+/// `judged` has each flow or region: what to say if it is not covered, and its choices.
+fn sum_up(unit: CoverageUnit, judged: Vec<(Option<Uncovered>, Choices)>) -> Coverage {
+    let mut regions = BTreeMap::new();
+    for (uncovered, choices) in &judged {
+        for &(region, choice) in choices {
+            let &Pattern::Alt(_, Some(choice)) = choice else { continue };
+            let it = regions.entry((choice, region)).or_insert(RegionCoverage { choice, region, total: 0, covered: 0 });
+            (it.total, it.covered) = (it.total + 1, it.covered + usize::from(uncovered.is_none()));
+        }
+    }
+    let (total, regions) = (judged.len(), regions.into_values().collect());
+    Coverage { unit, total, uncovered: judged.into_iter().filter_map(|it| it.0).collect(), regions }
 }
 
 struct Meter<'a> {
@@ -66,14 +83,14 @@ impl Meter<'_> {
     fn regions(&self) -> Coverage {
         let mut paths = Vec::new();
         list_regions(self.round, &mut Vec::new(), &mut paths);
-        let uncovered = paths.par_iter().filter_map(|path| {
+        let judged = paths.par_iter().map(|path| {
             let choice = path[..path.len() - 1].iter().fold(self.round, |pattern, &part| &pattern.parts()[part]);
             let region = &choice.parts()[path[path.len() - 1]];
             let is_covered =
                 self.is_shown(region) || !self.needs_unseen(region) && self.has_run(force(self.round, path));
-            (!is_covered).then(|| self.describe(region, Some(choice)))
+            ((!is_covered).then(|| self.describe(region, Some(choice))), vec![(path[path.len() - 1], choice)])
         });
-        Coverage { unit: CoverageUnit::Regions, total: paths.len(), uncovered: uncovered.collect() }
+        sum_up(CoverageUnit::Regions, judged.collect())
     }
 
     /// Whether a token comes that only this region has. As nothing fails, it is part of a passing run.

@@ -5,6 +5,7 @@
 
 mod check;
 mod coverage;
+mod depict;
 mod endless;
 mod explain;
 mod graph;

@@ -24,7 +24,7 @@ impl Progress {
         self.tokens.fetch_add(tokens, Relaxed);
     }
 
-    pub(super) fn add(&self, states: usize) {
+    pub(crate) fn add(&self, states: usize) {
         self.states.fetch_add(states as u64, Relaxed);
     }
 }

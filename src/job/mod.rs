@@ -3,6 +3,8 @@
 //!
 //! Nothing here touches the terminal.
 
+mod draw;
+mod html;
 mod net;
 mod output;
 mod pool;
@@ -19,6 +21,7 @@ use std::time::Instant;
 
 use rayon::ThreadPool;
 
+pub use draw::Drawing;
 pub use net::{NetJob, NetReport};
 pub use report::Report;
 pub use runs::RunsReport;
@@ -102,7 +105,8 @@ impl Job {
         let (input, outcomes) = self.with_references(|pool, input, references| {
             schedule::run(pool, input, references, &self.settings, observe)
         })?;
-        Ok(Report { sources: input.sources, notes: input.notes, outcomes, elapsed: started.elapsed() })
+        let Input { sources, design, notes } = input;
+        Ok(Report { sources, notes, outcomes, elapsed: started.elapsed(), design, settings: self.settings.clone() })
     }
 
     /// Starts the threads, reads the design, and gives `work` the references that were asked for.

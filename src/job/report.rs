@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use crate::conformance::Settings;
+use crate::model::Design;
 use crate::outcome::{Outcome, Verdict};
 use crate::source::{self, Diagnostic, Sources};
 use crate::write::{self, Format, Severity, Text};
@@ -19,6 +21,9 @@ pub struct Report {
     pub outcomes: Vec<Outcome>,
     /// The time on the clock, reading included.
     pub elapsed: Duration,
+    /// What was checked, and how. The HTML report draws it.
+    pub(super) design: Design,
+    pub(super) settings: Settings,
 }
 
 impl Report {
@@ -53,6 +58,7 @@ impl Report {
         match format {
             Format::Text => self.text().to_string(),
             Format::Json => self.json(),
+            Format::Html => self.html(),
             Format::Sarif => self.sarif(),
             Format::Junit => self.junit(),
         }

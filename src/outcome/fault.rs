@@ -26,6 +26,11 @@ impl FaultKind {
     pub fn name(self) -> &'static str {
         ["too_short", "too_long", "missing", "wrong_order", "never_ends"][self as usize]
     }
+
+    /// The name in prose.
+    pub(crate) fn words(self) -> &'static str {
+        ["too short", "too long", "missing", "wrong order", "never ends"][self as usize]
+    }
 }
 
 /// A token: something that occurs and that the reference watches.
@@ -52,6 +57,17 @@ pub struct RunStep {
     pub plan: Option<String>,
 }
 
+impl RunStep {
+    /// What makes it, as it stands after the token.
+    pub(crate) fn maker(&self) -> String {
+        match self.plan.as_deref() {
+            None => "from outside".to_owned(),
+            Some("start") => "at the start".to_owned(),
+            Some(plan) => format!("by plan {plan}"),
+        }
+    }
+}
+
 /// The failing runs of one kind that have one offending token.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -76,6 +92,21 @@ pub struct Fault {
     pub causes: Vec<Cause>,
     /// The checked fixes, the best first, if they were looked for.
     pub fixes: Vec<Fix>,
+}
+
+impl Fault {
+    /// The only offending token that the reference allows is a percept that no agent takes.
+    pub(crate) fn is_ignored_percept(&self) -> bool {
+        let is_same =
+            |one: &Event, other: &Event| (&one.name, &one.from, &one.to) == (&other.name, &other.from, &other.to);
+        self.found.as_ref().is_some_and(|found| self.expected.iter().any(|expected| is_same(expected, found)))
+            && self.run.last().is_some_and(|step| step.plan.is_none())
+    }
+
+    /// The place that the likeliest cause points at, or else the fault's own.
+    pub(crate) fn suspect(&self) -> Span {
+        self.causes.iter().find_map(|cause| cause.diagnostic.span()).unwrap_or(self.span)
+    }
 }
 
 /// A likely cause of a fault, in the designer's words.

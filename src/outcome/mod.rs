@@ -113,6 +113,22 @@ pub struct Coverage {
     pub total: usize,
     /// Those that no passing run takes.
     pub uncovered: Vec<Uncovered>,
+    /// The same, for each region of a choice, in order of place.
+    pub regions: Vec<RegionCoverage>,
+}
+
+/// How many of the flows through one region the passing runs take. Where regions are counted, it is 1 or 0 of 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RegionCoverage {
+    /// The `alt` or `opt`.
+    pub choice: Span,
+    /// Which of its regions, from 0. Skipping an `opt` is its region 1.
+    pub region: usize,
+    /// The flows through it.
+    pub total: usize,
+    /// Those that some passing run takes.
+    pub covered: usize,
 }
 
 /// What coverage counts.

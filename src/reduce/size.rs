@@ -1,5 +1,7 @@
 //! Measures what is left of a plan graph, as the thesis's Table 5.4 does.
 
+use std::collections::BTreeSet;
+
 use ahash::{AHashMap, AHashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
@@ -50,6 +52,27 @@ impl PlanGraph {
             depth: self.depth(&paths),
             forking_plans: staying(true).filter(|visit| self.most_events(visit.node, &found) > 1).count(),
         }
+    }
+
+    /// The plans and events that are left, in order, each with those that it leads to through what is dropped.
+    pub(crate) fn left(&self) -> Vec<(Node, BTreeSet<Node>)> {
+        let paths = self.paths();
+        let links = |from: Visit| {
+            let (mut open, mut passed, mut targets) = (vec![from], AHashSet::new(), BTreeSet::new());
+            while let Some(visit) = open.pop() {
+                for next in paths.neighbors(visit) {
+                    if self.stays(next) {
+                        targets.insert(next.node);
+                    } else if passed.insert(next) {
+                        open.push(next);
+                    }
+                }
+            }
+            (from.node, targets)
+        };
+        let mut left = Vec::from_iter(paths.nodes().filter(|&visit| self.stays(visit)).map(links));
+        left.sort_unstable_by_key(|(node, _)| *node);
+        left
     }
 
     fn depth(&self, paths: &Paths) -> usize {

@@ -208,7 +208,7 @@ impl Net {
         self.stand_ins.get((place as usize + self.stand_ins.len()).checked_sub(self.places.len())?)
     }
 
-    pub(super) fn original(&self, place: PlaceId) -> PlaceId {
+    pub(crate) fn original(&self, place: PlaceId) -> PlaceId {
         self.stand_in(place).map_or(place, |it| it.like)
     }
 

@@ -13,6 +13,8 @@ pub enum Format {
     Text,
     /// For a program.
     Json,
+    /// One web page with pictures, which needs no other file.
+    Html,
     /// SARIF 2.1.0, for code scanning and editors.
     Sarif,
     /// JUnit XML, for the test view of a CI service.
@@ -24,6 +26,7 @@ const FORMATS: &[(Format, &str, &[&str])] = &[
     (Format::Text, "text", &[".txt"]),
     (Format::Sarif, "sarif", &[".sarif", ".sarif.json"]),
     (Format::Json, "json", &[".json"]),
+    (Format::Html, "html", &[".html", ".htm"]),
     (Format::Junit, "junit", &[".xml"]),
 ];
 

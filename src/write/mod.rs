@@ -1,11 +1,15 @@
-//! Outcomes and diagnostics as text, JSON, SARIF and JUnit. Nothing here decides a verdict or touches the terminal.
+//! Outcomes and diagnostics as text, JSON, HTML, SARIF and JUnit, and pictures as SVG and DOT.
+//!
+//! Nothing here decides a verdict or touches the terminal.
 
 mod diff;
 mod format;
+mod html;
 mod json;
 mod junit;
 mod net_json;
 mod phrases;
+mod picture;
 mod runs;
 mod sarif;
 mod stats_json;
@@ -15,9 +19,12 @@ mod words;
 
 pub use diff::diff;
 pub use format::Format;
+pub(crate) use html::html;
 pub use json::json;
 pub use junit::junit;
 pub use net_json::net_json;
+pub(crate) use picture::picture_title;
+pub use picture::{PictureFormat, dot, svg};
 pub use runs::run_line;
 pub use sarif::sarif;
 pub use stats_json::stats_json;

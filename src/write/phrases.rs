@@ -1,8 +1,8 @@
 //! What checks, faults and steps are called, in every report that has prose.
 
-use super::words::{agreeing, amount, counted, kind_name, list, quoted_list};
+use super::words::{agreeing, amount, counted, grouped, kind_name, list, quoted_list};
 use crate::model::ReferenceKind;
-use crate::outcome::{Counts, Event, Fault, FaultKind, Outcome, RunStep, Verdict};
+use crate::outcome::{Cause, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Verdict};
 
 pub(super) fn subject(kind: ReferenceKind, name: &str, binding: &[(String, String)]) -> String {
     let reference = format!("{} `{name}`", kind_name(kind));
@@ -39,8 +39,7 @@ fn tally(counts: &Counts) -> String {
 /// The failing runs by kind, if they are of several.
 fn breakdown(counts: &Counts) -> String {
     let kinds = FaultKind::ALL.into_iter().zip(&counts.by_kind).filter(|(_, count)| !count.is_zero());
-    let kinds: Vec<_> =
-        kinds.map(|(kind, count)| format!("{} {}", amount(count), kind.name().replace('_', " "))).collect();
+    let kinds: Vec<_> = kinds.map(|(kind, count)| format!("{} {}", amount(count), kind.words())).collect();
     if kinds.len() > 1 { format!(" ({})", kinds.join(", ")) } else { String::new() }
 }
 
@@ -59,7 +58,7 @@ pub(super) fn what_happens(reference: &str, group: &[&Fault]) -> String {
             }
         }
         FaultKind::TooLong => format!("`{found}` comes after the {reference} is complete"),
-        FaultKind::Missing if is_ignored_percept(fault) => format!("the percept `{found}` is ignored"),
+        FaultKind::Missing if fault.is_ignored_percept() => format!("the percept `{found}` is ignored"),
         FaultKind::Missing => format!("`{found}` comes in place of a step that never does"),
         FaultKind::WrongOrder => format!("`{found}` comes out of turn"),
         FaultKind::NeverEnds => "the design can only go round for ever".to_owned(),
@@ -76,17 +75,11 @@ pub(super) fn expectation(reference: &str, group: &[&Fault]) -> Option<String> {
         (Some(_), false) if fault.kind == FaultKind::TooLong => {
             Some(format!("expected instead: the end of the {reference}, or {expected}"))
         }
-        (Some(_), false) if is_ignored_percept(fault) => None,
+        (Some(_), false) if fault.is_ignored_percept() => None,
         (Some(_), false) => Some(format!("expected instead: {expected}")),
         (None, false) => Some(format!("expected next: {expected}")),
         (None, true) => None,
     }
-}
-
-/// The only offending token that the reference allows is a percept that no agent takes.
-fn is_ignored_percept(fault: &Fault) -> bool {
-    fault.found.as_ref().is_some_and(|found| fault.expected.iter().any(|expected| arrow(expected) == arrow(found)))
-        && fault.run.last().is_some_and(|step| step.plan.is_none())
 }
 
 /// A token as a protocol writes it.
@@ -100,10 +93,46 @@ pub(super) fn arrow(event: &Event) -> String {
     }
 }
 
-pub(super) fn maker(step: &RunStep) -> String {
-    match step.plan.as_deref() {
-        None => "from outside".to_owned(),
-        Some("start") => "at the start".to_owned(),
-        Some(plan) => format!("by plan {plan}"),
+/// A run that stops where several tokens could come is a fault for each of them, but one thing to mend.
+pub(super) fn stop_short_together(one: &Fault, other: &Fault) -> bool {
+    one.kind == FaultKind::TooShort && other.kind == FaultKind::TooShort && one.run == other.run
+}
+
+/// Faults that share their shortest run may differ in their other runs, and then only the largest count is certain.
+pub(super) fn how_often(group: &[&Fault]) -> String {
+    let Some(most) = group.iter().filter_map(|fault| fault.count.as_ref()).max() else { return String::new() };
+    let all_agree = group.iter().all(|fault| fault.count.as_ref() == Some(most));
+    format!(" ({}{})", if all_agree { "" } else { "at least " }, counted(most, "run"))
+}
+
+pub(super) fn distinct_causes<'a>(group: &[&'a Fault]) -> Vec<&'a Cause> {
+    let mut causes: Vec<&Cause> = Vec::new();
+    for cause in group.iter().flat_map(|fault| &fault.causes) {
+        if !causes.contains(&cause) {
+            causes.push(cause);
+        }
+    }
+    causes
+}
+
+/// What a verdict rests on, besides its assumptions.
+pub(super) fn facts(outcome: &Outcome) -> Vec<String> {
+    let covers = outcome.coverage.as_ref().map(coverage);
+    let opens = (!outcome.entries.is_empty()).then(|| format!("opens at {}", quoted_list(&outcome.entries, "and")));
+    let repeated = outcome.repeated.then(|| "held again and again".to_owned());
+    [covers, opens, repeated].into_iter().flatten().collect()
+}
+
+pub(super) fn coverage(coverage: &Coverage) -> String {
+    let covered = coverage.total - coverage.uncovered.len();
+    let unit = match coverage.unit {
+        CoverageUnit::Flows => "flow",
+        CoverageUnit::Regions => "region",
+    };
+    let total = counted(&(coverage.total as u64).into(), unit);
+    match (covered == coverage.total, covered) {
+        (true, 1) => format!("covers its only {unit}"),
+        (true, _) => format!("covers all {total}"),
+        (false, _) => format!("covers {} of {total} ({}%)", grouped(covered), covered * 100 / coverage.total),
     }
 }

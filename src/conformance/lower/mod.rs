@@ -21,10 +21,11 @@ use fixedbitset::FixedBitSet;
 pub(super) use lookahead::Lookahead;
 
 use super::graph::{PlanGraph, Way};
-use super::index::{BodyId, InboxId, SiteId};
+use super::index::{AgentId, BodyId, InboxId, SiteId};
 use super::{Loops, Settings};
 use crate::engine::Label;
 use crate::reduce::{self, Reductions, Slice};
+use crate::source::Name;
 use crate::system::{Cut, Net, PlaceId, bypass};
 use builder::Builder;
 use outline::Outline;
@@ -99,6 +100,16 @@ pub(super) struct Lowered<'a> {
 /// The plan graph as plain data, with the marks of `reductions`.
 pub(super) fn reduced_plan_graph(graph: &PlanGraph, reductions: &Reductions) -> reduce::PlanGraph {
     Outline::new(graph, &Relevance::new(graph), reductions).graph
+}
+
+/// Likewise, with the body of each plan, and each event's name and the agent that gets it or does it.
+pub(super) fn reduced_outline(
+    graph: &PlanGraph,
+    reductions: &Reductions,
+) -> (reduce::PlanGraph, Vec<BodyId>, Vec<(AgentId, Name)>) {
+    let outline = Outline::new(graph, &Relevance::new(graph), reductions);
+    let events = outline.occurrences();
+    (outline.graph, outline.bodies, events)
 }
 
 impl<'a> Lowered<'a> {

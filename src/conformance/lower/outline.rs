@@ -14,7 +14,7 @@ pub(super) struct Outline<'a> {
     pub graph: reduce::PlanGraph,
     source: &'a PlanGraph<'a>,
     /// The body of each plan, in order.
-    bodies: Vec<BodyId>,
+    pub bodies: Vec<BodyId>,
     events: AHashMap<Occurrence, EventId>,
     /// Each statement that has one way, with its event.
     statements: Vec<(SiteId, EventId)>,
@@ -69,6 +69,18 @@ impl<'a> Outline<'a> {
         let is_dropped = |event: EventId| self.graph.events.get(event).is_some_and(|event| event.is_dropped);
         statements.extend(self.statements.iter().filter(|(_, event)| is_dropped(*event)).map(|(site, _)| *site));
         Dropped { plans, statements, beginnings }
+    }
+
+    /// For each event, the agent that gets it or does it, and its name.
+    pub fn occurrences(&self) -> Vec<(AgentId, Name)> {
+        let inboxes = &self.source.wiring.index.inboxes;
+        let mut events = Vec::from_iter(&self.events);
+        events.sort_unstable_by_key(|&(_, id)| id);
+        let parts = events.into_iter().map(|(&occurrence, _)| match occurrence {
+            Occurrence::Delivered(inbox) => (inboxes[inbox].agent, inboxes[inbox].name),
+            Occurrence::Untaken(name, agent) => (agent, name),
+        });
+        parts.collect()
     }
 
     fn block(&mut self, block: &[Step<SiteId>], relevance: &Relevance, loops: &mut bool) -> Posts {

@@ -59,6 +59,10 @@ impl<'d> Library<'d> {
         write_out(index.design, &self.by_name, reference)
     }
 
+    pub fn named(&self, name: Name) -> Option<&'d Reference> {
+        self.by_name.get(&name).copied()
+    }
+
     pub fn answers(&self, action: Name) -> &[Answer] {
         listed(&self.answers, action)
     }

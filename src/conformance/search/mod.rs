@@ -14,7 +14,7 @@ mod scout;
 
 pub(super) use ending::Ending;
 pub(super) use findings::{Findings, Witness};
-pub(super) use judge::{Aim, Judge, Machine, Prospect, Situation};
+pub(super) use judge::{Aim, Judge, Machine, Phase, Prospect, Situation};
 
 use crate::engine::{Finish, Probe, Progress, probe};
 use crate::monitor::Pattern;

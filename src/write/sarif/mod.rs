@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use twox_hash::XxHash3_128;
 
 use super::json::pretty;
-use super::phrases::{arrow, expectation, maker, subject, what_happens};
+use super::phrases::{arrow, expectation, subject, what_happens};
 use super::words::{counted, kind_name, printable};
 use crate::outcome::{Fault, Fix, Outcome, Verdict};
 use crate::source::{Diagnostic, Label, Sources};
@@ -125,7 +125,7 @@ impl Log<'_> {
     fn code_flow(&self, fault: &Fault) -> Value {
         let steps = (1..).zip(&fault.run).map(|(order, step)| {
             let deviates = order == fault.run.len() && fault.found.is_some();
-            let text = format!("{} {}", arrow(&step.event), maker(step));
+            let text = format!("{} {}", arrow(&step.event), step.maker());
             json!({
                 "location": location(self.sources, step.event.span, &text),
                 "executionOrder": order,

@@ -2,9 +2,8 @@
 
 use super::fault;
 use super::page::{Heading, Page};
-use crate::outcome::{Coverage, CoverageUnit, Outcome, Verdict};
-use crate::write::phrases::{finding, subject};
-use crate::write::words::{counted, grouped, quoted_list};
+use crate::outcome::{Outcome, Verdict};
+use crate::write::phrases::{facts, finding, subject};
 
 const MOST_ASSUMPTIONS: usize = 5;
 const MOST_WARNINGS: usize = 5;
@@ -33,10 +32,7 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
 }
 
 fn grounds(page: &mut Page, outcome: &Outcome) {
-    let covers = outcome.coverage.as_ref().map(coverage);
-    let opens = (!outcome.entries.is_empty()).then(|| format!("opens at {}", quoted_list(&outcome.entries, "and")));
-    let repeated = outcome.repeated.then(|| "held again and again".to_owned());
-    let facts: Vec<_> = [covers, opens, repeated].into_iter().flatten().collect();
+    let facts = facts(outcome);
     if !facts.is_empty() {
         page.line(&format!("  {}", facts.join("; ")));
     }
@@ -44,20 +40,6 @@ fn grounds(page: &mut Page, outcome: &Outcome) {
         page.line(&format!("  assumes: {}", assumption.message));
     }
     page.more(outcome.assumptions.len().saturating_sub(MOST_ASSUMPTIONS), "assumption");
-}
-
-fn coverage(coverage: &Coverage) -> String {
-    let covered = coverage.total - coverage.uncovered.len();
-    let unit = match coverage.unit {
-        CoverageUnit::Flows => "flow",
-        CoverageUnit::Regions => "region",
-    };
-    let total = counted(&(coverage.total as u64).into(), unit);
-    match (covered == coverage.total, covered) {
-        (true, 1) => format!("covers its only {unit}"),
-        (true, _) => format!("covers all {total}"),
-        (false, _) => format!("covers {} of {total} ({}%)", grouped(covered), covered * 100 / coverage.total),
-    }
 }
 
 /// A warning about the design as a whole comes with every check, and is shown with the first. Of several of one kind,

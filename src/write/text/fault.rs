@@ -6,10 +6,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::page::{Heading, Page};
 use super::steps::Steps;
-use crate::outcome::{Cause, Fault, FaultKind, Outcome};
+use crate::outcome::{Cause, Fault, Outcome};
 use crate::source::Label;
-use crate::write::phrases::{arrow, expectation, maker, what_happens};
-use crate::write::words::{counted, kind_name, printable};
+use crate::write::phrases::{arrow, distinct_causes, expectation, how_often, stop_short_together, what_happens};
+use crate::write::words::{kind_name, printable};
 
 const MOST_FAULTS: usize = 5;
 const MOST_CAUSES: usize = 3;
@@ -39,11 +39,6 @@ pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
     }
 }
 
-/// A run that stops where several tokens could come is a fault for each of them, but one thing to mend.
-fn stop_short_together(one: &Fault, other: &Fault) -> bool {
-    one.kind == FaultKind::TooShort && other.kind == FaultKind::TooShort && one.run == other.run
-}
-
 /// `group` is one fault, or several that stop short together.
 fn write<'a>(page: &mut Page, reference: &str, group: &[&'a Fault], explained: &mut Vec<&'a Cause>) {
     let fault = group[0];
@@ -62,13 +57,6 @@ fn write<'a>(page: &mut Page, reference: &str, group: &[&'a Fault], explained: &
     page.gap();
 }
 
-/// Faults that share their shortest run may differ in their other runs, and then only the largest count is certain.
-fn how_often(group: &[&Fault]) -> String {
-    let Some(most) = group.iter().filter_map(|fault| fault.count.as_ref()).max() else { return String::new() };
-    let all_agree = group.iter().all(|fault| fault.count.as_ref() == Some(most));
-    format!(" ({}{})", if all_agree { "" } else { "at least " }, counted(most, "run"))
-}
-
 fn run(page: &mut Page, fault: &Fault) {
     let steps = fault.run.len();
     let title = if fault.shortest { "shortest run" } else { "run (perhaps not the shortest)" };
@@ -79,18 +67,8 @@ fn run(page: &mut Page, fault: &Fault) {
     steps.write(page, fault.found.is_some(), |index| {
         let cell = cell(index);
         let padding = " ".repeat(column.saturating_sub(cell.width()));
-        format!("{cell}{padding}  {}", maker(&fault.run[index]))
+        format!("{cell}{padding}  {}", fault.run[index].maker())
     });
-}
-
-fn distinct_causes<'a>(group: &[&'a Fault]) -> Vec<&'a Cause> {
-    let mut causes: Vec<&Cause> = Vec::new();
-    for cause in group.iter().flat_map(|fault| &fault.causes) {
-        if !causes.contains(&cause) {
-            causes.push(cause);
-        }
-    }
-    causes
 }
 
 /// A cause's label, if it points nowhere but at the fault's own line. That line is then shown once, for both.

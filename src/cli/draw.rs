@@ -1,0 +1,145 @@
+//! `plancheck draw`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use plancheck::source::{self, Diagnostic, Sources};
+use plancheck::write::PictureFormat;
+use plancheck::{Reductions, View};
+
+use super::design::Design;
+use super::flags::Threads;
+use super::progress::Progress;
+use super::{Exit, HELP_TEMPLATE, output};
+
+const EXAMPLES: &str = "\
+Examples:
+  plancheck draw design.mas --view plans -o plans.svg            the plan graph of each check
+  plancheck draw design.mas --view plans --reduce all            the same, after the reductions
+  plancheck draw design.mas --view sequence --fault 1            the run that shows the first fault
+  plancheck draw shop.pd --view activity --only Sale -o a.dot    one scenario with its goals, for Graphviz";
+
+const EXIT_HELP: &str = "\
+Exit status:
+  0    every picture is drawn, whether the checks pass or fail
+  2    bad usage, bad input, nothing to draw, or output that cannot be written
+  130  interrupted";
+
+/// Draw a design, a protocol or a fault's run, as SVG or DOT
+#[derive(Args)]
+#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP)]
+pub struct Draw {
+    /// What to draw
+    #[arg(long, value_enum)]
+    view: ViewFlag,
+
+    /// Write the picture to FILE instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The form of the picture [default: as the extension of the output says, or svg]
+    #[arg(long, value_enum)]
+    format: Option<FormatFlag>,
+
+    /// For `plans` and `net`: draw it after these reductions, `all` or a list as for `check` [default: none]
+    #[arg(long, value_name = "LIST")]
+    reduce: Option<Reductions>,
+
+    #[arg(long, value_name = "N", help = most_states_help())]
+    max_states: Option<usize>,
+
+    /// For `sequence`: draw the run of each check's fault number N, in place of the protocol or scenario
+    #[arg(long, value_name = "N")]
+    fault: Option<NonZeroUsize>,
+
+    /// For `activity`: do not apply the four rules that shrink the diagram
+    #[arg(long)]
+    no_shrink: bool,
+
+    #[command(flatten)]
+    design: Design,
+
+    #[command(flatten)]
+    threads: Threads,
+}
+
+fn most_states_help() -> String {
+    format!("For `states`: summarise a graph of more states than this [default: {}]", View::DEFAULT_MOST_STATES)
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum ViewFlag {
+    Plans,
+    Net,
+    States,
+    Sequence,
+    Goals,
+    Activity,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatFlag {
+    Svg,
+    Dot,
+}
+
+impl Draw {
+    pub fn run(self) -> Exit {
+        self.draw().unwrap_or_else(|exit| exit)
+    }
+
+    fn draw(&self) -> Result<Exit, Exit> {
+        let refuse = |error| output::errors(&Sources::default(), &[error]);
+        let (view, format) = (self.view().map_err(refuse)?, self.format().map_err(refuse)?);
+        let mut settings = self.design.settings();
+        settings.reduce = self.reduce.clone().unwrap_or_default();
+        let job = self.design.job(settings).threads(self.threads.count());
+        self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(refuse)?;
+
+        let mut progress = Progress::default();
+        let drawing = job.draw_observed(view, |update| progress.update(update));
+        drop(progress);
+        let drawing = drawing.map_err(|bad| output::errors(&bad.sources, &bad.errors))?;
+        output::remarks(drawing.diagnostics().coloured());
+        let exit = if drawing.errors.is_empty() { Exit::Success } else { Exit::Error };
+        match &self.output {
+            Some(path) => source::save(path, drawing.render(format).as_bytes()).map(|()| exit).map_err(refuse),
+            None => Ok(output::pieces([drawing.render(format)], exit)),
+        }
+    }
+
+    fn view(&self) -> Result<View, Diagnostic> {
+        let flags = [
+            (
+                self.reduce.is_some(),
+                matches!(self.view, ViewFlag::Plans | ViewFlag::Net),
+                "--reduce",
+                "plans` or `--view net",
+            ),
+            (self.max_states.is_some(), self.view == ViewFlag::States, "--max-states", "states"),
+            (self.fault.is_some(), self.view == ViewFlag::Sequence, "--fault", "sequence"),
+            (self.no_shrink, self.view == ViewFlag::Activity, "--no-shrink", "activity"),
+        ];
+        if let Some((.., flag, view)) = flags.into_iter().find(|&(is_given, applies, ..)| is_given && !applies) {
+            return Err(Diagnostic::new(format!("`{flag}` goes only with `--view {view}`")));
+        }
+        let reduced = self.reduce.as_ref().is_some_and(|reductions| reductions.iter().next().is_some());
+        Ok(match self.view {
+            ViewFlag::Plans => View::Plans { reduced },
+            ViewFlag::Net => View::Net { reduced },
+            ViewFlag::States => View::States { most: self.max_states.unwrap_or(View::DEFAULT_MOST_STATES) },
+            ViewFlag::Sequence => self.fault.map_or(View::Sequence, |number| View::Run { fault: number.get() - 1 }),
+            ViewFlag::Goals => View::Goals,
+            ViewFlag::Activity => View::Activity { shrunk: !self.no_shrink },
+        })
+    }
+
+    fn format(&self) -> Result<PictureFormat, Diagnostic> {
+        match self.format {
+            Some(FormatFlag::Svg) => Ok(PictureFormat::Svg),
+            Some(FormatFlag::Dot) => Ok(PictureFormat::Dot),
+            None => self.output.as_deref().map_or(Ok(PictureFormat::default()), PictureFormat::of),
+        }
+    }
+}

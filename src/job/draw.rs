@@ -1,0 +1,176 @@
+//! The job of drawing a design, and what came of it.
+
+use std::path::Path;
+use std::sync::mpsc::Sender;
+
+use rayon::ThreadPool;
+
+use super::schedule::{News, watch};
+use super::{Job, Origin, Update, pool, select};
+use crate::conformance::Checker;
+use crate::engine::Progress;
+use crate::model::{Reference, ReferenceKind};
+use crate::picture::{self, Diagram, Graph, Picture, View};
+use crate::read::{self, BadInput, Input, NetInput};
+use crate::source::{Diagnostic, Sources};
+use crate::write::{self, PictureFormat, Severity, Text};
+
+/// The pictures of one view, with the files that they point into.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Drawing {
+    /// The text that every span points into.
+    pub sources: Sources,
+    /// What the readers assumed or skipped.
+    pub notes: Vec<Diagnostic>,
+    /// Why some pictures are missing.
+    pub errors: Vec<Diagnostic>,
+    /// In the order in which the references are written. There is at least one.
+    pub pictures: Vec<Picture>,
+}
+
+type Attempt = Result<Picture, Vec<Diagnostic>>;
+
+impl Job {
+    /// Reads the design and draws one view of it, as `plancheck draw` does. A single `.pnml` file is read as a net.
+    ///
+    /// ```
+    /// use plancheck::{Job, View};
+    ///
+    /// let drawing = Job::files(["datasets/netbill.mas"]).draw(View::Plans { reduced: false })?;
+    /// assert_eq!(drawing.pictures[0].title, "Plan graph of protocol `NetBill`");
+    /// assert!(drawing.svg().contains(">BrowseQuote<"));
+    /// # Ok::<(), plancheck::BadInput>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the files make no design, or if there is nothing to draw. If only some pictures cannot be drawn, the reasons
+    /// are in [`Drawing::errors`].
+    pub fn draw(&self, view: View) -> Result<Drawing, BadInput> {
+        self.draw_observed(view, |_| {})
+    }
+
+    /// As [`Job::draw`], and tells `observe` how the searches go.
+    pub fn draw_observed(&self, view: View, observe: impl FnMut(Update<'_>)) -> Result<Drawing, BadInput> {
+        let pool = pool::start(self.threads)?;
+        let (sources, notes, attempts) = match pool.install(|| self.read_net()) {
+            Some(input) => {
+                let NetInput { sources, net, notes } = input?;
+                (sources, notes, vec![of_net(&net, view)])
+            }
+            None => {
+                let input = pool.install(|| self.read())?;
+                let attempts = self.attempts(&pool, &input, view, observe).unwrap_or_else(|errors| vec![Err(errors)]);
+                (input.sources, input.notes, attempts)
+            }
+        };
+        let (mut pictures, mut errors) = (Vec::new(), Vec::new());
+        for attempt in attempts {
+            attempt.map_or_else(|more| errors.extend(more), |picture| pictures.push(picture));
+        }
+        if pictures.is_empty() {
+            errors.extend(errors.is_empty().then(|| nothing_to_draw(view)));
+            return Err(BadInput { sources, errors });
+        }
+        Ok(Drawing { sources, notes, errors, pictures })
+    }
+
+    fn read_net(&self) -> Option<Result<NetInput, BadInput>> {
+        let is_net = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pnml"));
+        match &self.origin {
+            Origin::Files(paths) if paths.len() == 1 && is_net(&paths[0]) => Some(read::net(&paths[0])),
+            Origin::Text { path, text } if is_net(Path::new(path)) => Some(read::net_text(path, text)),
+            _ => None,
+        }
+    }
+
+    fn attempts(
+        &self,
+        pool: &ThreadPool,
+        input: &Input,
+        view: View,
+        mut observe: impl FnMut(Update<'_>),
+    ) -> Result<Vec<Attempt>, Vec<Diagnostic>> {
+        let design = &input.design;
+        let checker = pool.install(|| Checker::new(design, &self.settings));
+        match view {
+            _ if !self.only.is_empty() => {}
+            View::Goals => {
+                let trees = picture::goal_trees(design, design.goals.iter().map(|goal| goal.name.name));
+                return Ok(Vec::from_iter((!design.goals.is_empty()).then(|| Ok(titled("Goals", trees)))));
+            }
+            View::Plans { .. } if design.references.is_empty() => {
+                return Ok(vec![pool.install(|| checker.depict_all_plans()).map(|graph| titled("All plans", graph))]);
+            }
+            _ => {}
+        }
+        let mut references = select::references(input, &self.only)?;
+        if matches!(view, View::Activity { .. }) && self.only.is_empty() {
+            references.retain(|reference| reference.kind == ReferenceKind::Scenario);
+        }
+        let draw = |reference: &Reference, progress: &Progress| {
+            let title = |binding: Vec<_>| {
+                write::picture_title(view, reference.kind, &design.names[reference.name.name], &binding)
+            };
+            let diagrams = checker.depict(reference, view, progress).into_iter();
+            diagrams.map(|it| it.map(|(binding, diagram)| Picture { title: title(binding), diagram })).collect()
+        };
+        let work = |progress: &Progress, sender: &Sender<Vec<Attempt>>| {
+            references.iter().for_each(|it| sender.send(draw(it, progress)).expect("the receiver outlives the work"));
+        };
+        let attempts = watch(pool, references.len(), work, |news| {
+            if let News::Progress(status) = news {
+                observe(Update::Progress(status));
+            }
+        });
+        Ok(attempts.into_iter().flatten().collect())
+    }
+}
+
+fn of_net(net: &crate::model::PetriNet, view: View) -> Attempt {
+    match view {
+        View::Net { .. } => Ok(titled(&format!("Net `{}`", net.name), picture::petri_net(net))),
+        View::States { most } => Ok(titled(&format!("States of net `{}`", net.name), picture::markings(net, most))),
+        _ => Err(vec![Diagnostic::new("a Petri net has only the views `net` and `states`")]),
+    }
+}
+
+fn titled(title: &str, graph: Graph) -> Picture {
+    Picture { title: title.to_owned(), diagram: Diagram::Graph(graph) }
+}
+
+fn nothing_to_draw(view: View) -> Diagnostic {
+    let (reason, help) = match view {
+        View::Run { fault } => (format!("no check has a fault {}", fault + 1), "`plancheck check` lists the faults"),
+        View::Goals => ("no goal has children".to_owned(), "declare one, as in `goal Notify = and Mail, Ring`"),
+        _ => ("the files hold no scenario".to_owned(), "`--view sequence` draws a protocol"),
+    };
+    Diagnostic::new(format!("nothing to draw: {reason}")).help(help.to_owned())
+}
+
+impl Drawing {
+    /// The pictures, one below the other, as an SVG file that needs no other.
+    pub fn svg(&self) -> String {
+        write::svg(&self.pictures)
+    }
+
+    /// The pictures as one graph for Graphviz.
+    pub fn dot(&self) -> String {
+        write::dot(&self.pictures)
+    }
+
+    /// The pictures in either format.
+    pub fn render(&self, format: PictureFormat) -> String {
+        match format {
+            PictureFormat::Svg => self.svg(),
+            PictureFormat::Dot => self.dot(),
+        }
+    }
+
+    /// What the command puts on standard error: the readers' notes, and why any pictures are missing.
+    pub fn diagnostics(&self) -> Text {
+        let notes = self.notes.iter().map(|note| (Severity::Note, note));
+        write::diagnostics(&self.sources, notes.chain(self.errors.iter().map(|error| (Severity::Error, error))))
+    }
+}

@@ -1,0 +1,105 @@
+//! One check: its verdict, what that rests on, and its faults or its coverage.
+
+use ahash::AHashMap;
+use maud::{Markup, html};
+
+use super::fault::{Mistake, headline};
+use super::figure::figure;
+use super::prose::{badge, briefly, diagnostic, sentence};
+use crate::outcome::{Coverage, FaultKind, Outcome};
+use crate::picture::{Backdrop, Diagram};
+use crate::source::Sources;
+use crate::write::phrases::{facts, finding, stop_short_together, subject};
+use crate::write::words::{grouped, kind_name};
+
+/// Each has three pictures. Later ones, whose runs are longer, get a line each.
+const MOST_DRAWN: usize = 20;
+const MOST_UNFOLDED: usize = 2;
+const MOST_UNCOVERED: usize = 20;
+
+pub(super) fn check(
+    sources: &Sources,
+    number: usize,
+    outcome: &Outcome,
+    backdrop: Option<&Backdrop>,
+    is_unfolded: bool,
+) -> Markup {
+    let at = sources.locate(outcome.span);
+    html! {
+        details.check open[is_unfolded] {
+            summary { h2 { (badge(outcome.verdict())) " " (sentence(&subject(outcome.kind, &outcome.name, &outcome.binding))) } }
+            // A browser unfolds what holds the target of a link.
+            div id={ "check-" (number) } {
+                @if outcome.errors.is_empty() {
+                    p {
+                        (sentence(&[vec![finding(outcome)], facts(outcome)].concat().join("; ")))
+                        " " span.aside { (at.file) ":" (at.line) }
+                    }
+                }
+                @for error in &outcome.errors { (diagnostic(sources, "Error", error)) }
+                @if let Some(limit) = &outcome.limit { (diagnostic(sources, "Limit", limit)) }
+                @if let Some(reason) = &outcome.uncounted { (diagnostic(sources, "Not counted", reason)) }
+                @if !outcome.assumptions.is_empty() { h3 { "Assumptions" } (briefly(sources, &outcome.assumptions)) }
+                @if let Some(backdrop) = backdrop {
+                    (faults(sources, number, outcome, backdrop))
+                    @if let Some(it) = &outcome.coverage { (coverage(outcome, it, backdrop)) }
+                }
+                @if !outcome.warnings.is_empty() {
+                    h3 { "Warnings" }
+                    (briefly(sources, outcome.warnings.iter().map(|warning| &warning.diagnostic)))
+                }
+                p.up { a href="#summary" { "Back to the summary" } }
+            }
+        }
+    }
+}
+
+fn faults(sources: &Sources, check: usize, outcome: &Outcome, backdrop: &Backdrop) -> Markup {
+    let mistakes = mistakes(sources, check, outcome);
+    let (drawn, others) = mistakes.split_at(mistakes.len().min(MOST_DRAWN));
+    html! {
+        @for (rank, mistake) in drawn.iter().enumerate() { "\n" (mistake.in_full(backdrop, rank < MOST_UNFOLDED)) }
+        @if !others.is_empty() {
+            h3 { "Further faults" }
+            p.aside { (sentence("`plancheck draw --view sequence --fault N` draws the run of any of them.")) }
+            ul { @for mistake in others { li { (headline(mistake)) } } }
+        }
+    }
+}
+
+/// Faults that stop short after the same run are one thing to mend.
+fn mistakes<'a>(sources: &'a Sources, check: usize, outcome: &'a Outcome) -> Vec<Mistake<'a>> {
+    let (mut mistakes, mut short) = (Vec::<Mistake>::new(), AHashMap::<_, Vec<usize>>::new());
+    for (position, fault) in outcome.faults.iter().enumerate() {
+        let alike = short.entry((fault.run.len(), fault.run.last().map(|step| step.event.span))).or_default();
+        if let Some(&known) = alike.iter().find(|&&known| stop_short_together(mistakes[known].faults[0], fault)) {
+            mistakes[known].faults.push(fault);
+            continue;
+        }
+        alike.extend((fault.kind == FaultKind::TooShort).then_some(mistakes.len()));
+        mistakes.push(Mistake { sources, check, reference: kind_name(outcome.kind), position, faults: vec![fault] });
+    }
+    mistakes
+}
+
+fn coverage(outcome: &Outcome, coverage: &Coverage, backdrop: &Backdrop) -> Markup {
+    let mut sequence = backdrop.reference.clone();
+    sequence.show(coverage);
+    let more = coverage.uncovered.len().saturating_sub(MOST_UNCOVERED);
+    html! {
+        div.columns {
+            (figure(&format!("Coverage of the {}", kind_name(outcome.kind)), "coverage", &Diagram::Sequence(sequence)))
+            @if !coverage.uncovered.is_empty() {
+                section {
+                    h4 { "No run takes" }
+                    ul {
+                        @for it in coverage.uncovered.iter().take(MOST_UNCOVERED) {
+                            li { @if it.tokens.is_empty() { "a region with no step" } @else { (it.tokens.join(", ")) } }
+                        }
+                        @if more > 0 { li { (grouped(more)) " more" } }
+                    }
+                }
+            }
+        }
+    }
+}

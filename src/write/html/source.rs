@@ -1,0 +1,110 @@
+//! The lines of source that labels point at, with a little of what stands around them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use maud::{Markup, html};
+
+use super::prose::sentence;
+use crate::source::{FileId, Label, Sources};
+
+const LINES_AROUND: usize = 2;
+
+/// The most bytes of a line that are shown, and how many of them stand before its first label if it is cut.
+const WIDTH: usize = 200;
+const MARGIN: usize = 40;
+
+/// Deeper indentation says nothing more, and a `.pd` file has hundreds of tabs.
+const MOST_INDENTATION: usize = 12;
+
+/// A line, or a piece of a long one.
+struct Line<'a> {
+    bytes: Range<usize>,
+    labels: Vec<&'a Label>,
+}
+
+/// One box for each file.
+pub(super) fn excerpts(sources: &Sources, labels: &[Label]) -> Markup {
+    let mut files = BTreeMap::<FileId, Vec<&Label>>::new();
+    labels.iter().for_each(|label| files.entry(label.span.file).or_default().push(label));
+    html! {
+        @for (file, labels) in files {
+            @let (text, at) = (sources.text(file), sources.locate(labels[0].span));
+            @let lines = lines(sources, labels);
+            @let indentation = |line: &Line| text[line.bytes.clone()].find(|it| it != ' ' && it != '\t');
+            @let least = lines.values().filter_map(indentation).min().unwrap_or(0);
+            div.source {
+                p.aside { (at.file) ":" (at.line) }
+                pre {
+                    @for (&(number, _), line) in &lines {
+                        @let skipped = indentation(line).map_or(0, |it| least.max(it.saturating_sub(MOST_INDENTATION)));
+                        @let is_after_gap = lines.range(..(number, 0)).next_back().is_some_and(|(it, _)| it.0 + 1 < number);
+                        span.apart[is_after_gap] data-line=(number) { (marked(text, line.bytes.start + skipped..line.bytes.end, &line.labels)) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The lines to show, by number and start.
+fn lines<'a>(sources: &Sources, mut labels: Vec<&'a Label>) -> BTreeMap<(usize, usize), Line<'a>> {
+    labels.sort_by_key(|label| label.span);
+    let mut lines = BTreeMap::new();
+    for label in labels {
+        let (text, number) = (sources.text(label.span.file), sources.locate(label.span).line);
+        let at = text.floor_char_boundary(label.span.range().start);
+        let own = line_at(text, at);
+        let indented = own.end - text[own.clone()].trim_start().len();
+        let start = if at <= indented + WIDTH - MARGIN { own.start } else { text.ceil_char_boundary(at - MARGIN) };
+        let bytes = start..text.floor_char_boundary(own.end.min(start.max(indented) + WIDTH));
+        lines.entry((number, start)).or_insert(Line { bytes, labels: Vec::new() }).labels.push(label);
+
+        let above = |line: &Range<usize>| Some(line_at(text, line.start.checked_sub(1)?));
+        let below = |line: &Range<usize>| (line.end + 1 < text.len()).then(|| line_at(text, line.end + 1));
+        let above = (1..number).rev().zip(std::iter::successors(above(&own), above)).take(LINES_AROUND);
+        let below = (number + 1..).zip(std::iter::successors(below(&own), below)).take(LINES_AROUND);
+        for (number, bytes) in above.chain(below).filter(|(_, bytes)| text[bytes.clone()].trim().len() <= WIDTH) {
+            lines.entry((number, bytes.start)).or_insert(Line { bytes, labels: Vec::new() });
+        }
+    }
+    lines
+}
+
+fn line_at(text: &str, at: usize) -> Range<usize> {
+    text[..at].rfind('\n').map_or(0, |it| it + 1)..text[at..].find('\n').map_or(text.len(), |it| at + it)
+}
+
+/// `labels` are in order. Their words follow the line.
+fn marked(text: &str, shown: Range<usize>, labels: &[&Label]) -> Markup {
+    let (mut pieces, mut done) = (Vec::new(), shown.start);
+    for label in labels {
+        let start = text.floor_char_boundary(label.span.range().start.clamp(done, shown.end));
+        let end = text.floor_char_boundary(label.span.range().end.clamp(start, shown.end));
+        pieces.push((&text[done..start], &text[start..end]));
+        done = end;
+    }
+    html! {
+        @for (plain, marked) in pieces { (plain) @if !marked.is_empty() { mark { (marked) } } }
+        (text[done..shown.end].trim_end())
+        @for label in labels.iter().filter(|label| !label.text.is_empty()) { "  " em.listed[labels.len() > 1] { "\u{2190} " (sentence(&label.text)) } }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::excerpts;
+    use crate::source::{Label, Sources, Span};
+
+    #[test]
+    fn any_span_can_be_shown() {
+        let text = format!("é<\r\n\n\t 日本\n  \n{}end", "é".repeat(120));
+        let mut sources = Sources::default();
+        let file = sources.add("a.mas", &text);
+        let offsets = || (0..22).chain(text.len() - 6..text.len() + 3);
+        for (start, end) in offsets().flat_map(|start| offsets().map(move |end| (start, end))) {
+            let labels = [start..end, end..start].map(|it| Label { span: Span::new(file, it), text: "here".into() });
+            assert_eq!(excerpts(&sources, &labels).0.matches("here").count(), 2, "{start}..{end}");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The top of the page: every check in a line.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, html};
+
+use super::prose::{badge, briefly, sentence};
+use crate::outcome::Outcome;
+use crate::source::{Diagnostic, Sources};
+use crate::write::phrases::{coverage, finding, subject};
+use crate::write::words::{counted, grouped, list};
+
+/// A longer list of passing checks is folded, so that it does not push the faults out of sight.
+const MOST_PASSES_UNFOLDED: usize = 12;
+
+/// `checks` have their numbers, and those with one verdict stand together.
+pub(super) fn summary(sources: &Sources, checks: &[(usize, &Outcome)], notes: &[Diagnostic]) -> Markup {
+    let files = BTreeSet::from_iter(checks.iter().map(|(_, outcome)| outcome.span.file));
+    let passes = checks.iter().filter(|(_, outcome)| outcome.verdict() == crate::Verdict::Pass).count();
+    let folded = if passes > MOST_PASSES_UNFOLDED && passes < checks.len() { passes } else { 0 };
+    let (shown, folded) = checks.split_at(checks.len() - folded);
+    html! {
+        header #summary {
+            h1 { (counted(&(checks.len() as u64).into(), "check")) " of " (list(files.iter().map(|&it| sources.path(it).to_owned()), "and")) }
+            p {
+                @for same in checks.chunk_by(|one, next| one.1.verdict() == next.1.verdict()) {
+                    (grouped(same.len())) " " (badge(same[0].1.verdict())) "\u{2003}"
+                }
+            }
+            (table(shown))
+            @if !folded.is_empty() { details { summary { "The " (grouped(passes)) " checks that pass" } (table(folded)) } }
+            @if !notes.is_empty() {
+                details { summary { (counted(&(notes.len() as u64).into(), "note")) " on reading the files" } (briefly(sources, notes)) }
+            }
+        }
+    }
+}
+
+fn table(checks: &[(usize, &Outcome)]) -> Markup {
+    html! {
+        table {
+            thead { tr { @for title in ["Verdict", "Check", "Result", "Remarks"] { th scope="col" { (title) } } } }
+            tbody {
+                @for &(number, outcome) in checks {
+                    tr {
+                        td { (badge(outcome.verdict())) }
+                        td { a href={ "#check-" (number) } { (sentence(&subject(outcome.kind, &outcome.name, &outcome.binding))) } }
+                        td { (sentence(&finding(outcome))) }
+                        td { (remarks(outcome)) }
+                    }
+                    "\n"
+                }
+            }
+        }
+    }
+}
+
+fn remarks(outcome: &Outcome) -> String {
+    let lists = [
+        (outcome.faults.len(), "fault"),
+        (outcome.assumptions.len(), "assumption"),
+        (outcome.warnings.len(), "warning"),
+    ];
+    let counts = lists.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(&(count as u64).into(), noun));
+    Vec::from_iter(outcome.coverage.iter().map(coverage).chain(counts)).join("; ")
+}
