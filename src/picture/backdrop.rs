@@ -2,8 +2,8 @@
 
 use ahash::{AHashMap, AHashSet};
 
-use super::{Caption, Diagram, Graph, Sequence, Shape, Tone};
-use crate::outcome::{Event, Fault};
+use super::{Caption, Diagram, Graph, Node, Sequence, Shape, Tone};
+use crate::outcome::{Fault, RunStep};
 use crate::source::Span;
 
 /// A report shows only the end of a longer run, as that is where it goes wrong.
@@ -58,28 +58,44 @@ impl Backdrop {
     }
 
     fn marked_plans(&self, faults: &[&Fault], skipped: usize) -> Graph {
-        let mut steps = AHashMap::<Span, Vec<(usize, &Event, Option<&str>)>>::new();
+        let mut steps = AHashMap::<Span, Vec<(usize, &RunStep)>>::new();
         for (number, step) in (1..).zip(&faults[0].run).skip(skipped) {
-            steps.entry(step.event.span).or_default().push((number, &step.event, step.plan.as_deref()));
+            steps.entry(step.event.span).or_default().push((number, step));
         }
-        let suspects = AHashSet::from_iter(faults.iter().map(|fault| fault.suspect()));
+        let agents = AHashSet::from_iter(&self.plans.lanes);
+        let expected = AHashSet::from_iter(faults.iter().flat_map(|fault| &fault.expected).map(|event| &event.name));
         let mut plans = self.plans.clone();
-        for node in &mut plans.nodes {
-            let caption = &mut node.caption;
-            // One statement may make several events, and a `.pd` file has one place for a plan and all its steps.
-            let is_it = |&&(_, event, plan): &&(usize, &Event, Option<&str>)| match node.shape {
-                Shape::Action => plan == Some(&caption.text),
-                _ => event.name == caption.text,
+        for Node { shape, caption, lane } in &mut plans.nodes {
+            let agent = lane.map(|lane| &self.plans.lanes[lane]);
+            // One statement may make several events, and agents may share a plan of a `.pd` file.
+            let is_it = |&&(_, RunStep { event, plan }): &&(usize, &RunStep)| match shape {
+                Shape::Action => plan.as_ref() == Some(&caption.text) && event.from.as_ref() == agent,
+                _ => {
+                    let receiver = event.to.as_ref().filter(|it| agents.contains(it));
+                    event.name == caption.text && receiver.or(event.from.as_ref()) == agent
+                }
             };
             let here = caption.spans.iter().filter_map(|span| steps.get(span)).flatten();
             let numbers = here.filter(is_it).map(|step| step.0).collect();
             mark_steps(caption, numbers);
-            if node.shape == Shape::Action && caption.spans.iter().any(|span| suspects.contains(span)) {
-                caption.mark(Tone::Fault, "likely cause");
+            if *shape == Shape::Token && caption.steps.is_empty() && expected.contains(&caption.text) {
+                caption.mark(Tone::Expected, "expected");
             }
         }
+        mark_suspects(&mut plans, faults);
         plans.focus();
         plans
+    }
+}
+
+/// Marks the plan that the likeliest cause points into. Of several that share that place, those in the run are meant.
+fn mark_suspects(plans: &mut Graph, faults: &[&Fault]) {
+    let places = AHashSet::from_iter(faults.iter().map(|fault| fault.suspect()));
+    let plans = plans.nodes.iter_mut().filter(|node| node.shape == Shape::Action).map(|node| &mut node.caption);
+    let suspects = Vec::from_iter(plans.filter(|plan| plan.spans.iter().any(|span| places.contains(span))));
+    let is_shared = suspects.len() > places.len() && suspects.iter().any(|plan| !plan.steps.is_empty());
+    for plan in suspects.into_iter().filter(|plan| !is_shared || !plan.steps.is_empty()) {
+        plan.mark(Tone::Fault, "likely cause");
     }
 }
 

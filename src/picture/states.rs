@@ -101,7 +101,7 @@ impl States {
         let erroneous = faults + self.ends.iter().filter(|end| matches!(end, Some(End::Fails(_)))).count();
         let all = self.ends.len() + faults;
         let mut graph = if all <= most { self.in_full(names) } else { self.in_summary(names) };
-        graph.remarks.push(format!("{}, {erroneous} of them erroneous.", states(all)));
+        graph.remarks.push(format!("{}, {erroneous} erroneous.", states(all)));
         if all > most {
             graph.remarks.push(format!("As they are more than {most}, they are grouped by the fewest steps to them."));
         }

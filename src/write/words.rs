@@ -82,9 +82,11 @@ pub(crate) fn quoted_list(names: impl IntoIterator<Item = impl Display>, conjunc
     list(names.into_iter().map(|name| format!("`{name}`")), conjunction)
 }
 
-/// Whether a terminal would obey this character, or reorder the line for it, instead of showing it.
+/// Whether a terminal would obey this character, or reorder the line for it, instead of showing it, or XML has no
+/// way to write it.
 pub(super) fn is_unprintable(character: char) -> bool {
     character.is_control()
+        || matches!(character, '\u{fffe}' | '\u{ffff}')
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

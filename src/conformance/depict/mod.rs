@@ -53,9 +53,8 @@ impl Checker<'_> {
         let names = |binding: &Binding| self.blank(reference, binding).binding;
         let bindings = ahash::AHashMap::from_iter(bindings.iter().map(|binding| (names(binding), binding)));
         let backdrop = |outcome: &Outcome| {
-            let mut backdrop = Backdrop::default();
-            backdrop.reference =
-                self.sequence(reference, &outcome.binding).ok().filter(|_| outcome.errors.is_empty())?;
+            let sequence = self.sequence(reference, &outcome.binding).ok().filter(|_| outcome.errors.is_empty())?;
+            let mut backdrop = Backdrop { reference: sequence, ..Backdrop::default() };
             if !outcome.faults.is_empty() {
                 let graph = self.plan_graph(reference, &script, bindings.get(&outcome.binding)?).ok()?;
                 let is_scenario = reference.kind == ReferenceKind::Scenario;

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::fault::{Mistake, headline};
 use super::figure::figure;
 use super::prose::{badge, briefly, diagnostic, sentence};
-use crate::outcome::{Coverage, FaultKind, Outcome};
+use crate::outcome::{Coverage, CoverageUnit, FaultKind, Outcome};
 use crate::picture::{Backdrop, Diagram};
 use crate::source::Sources;
 use crate::write::phrases::{facts, finding, stop_short_together, subject};
@@ -24,10 +24,10 @@ pub(super) fn check(
     backdrop: Option<&Backdrop>,
     is_unfolded: bool,
 ) -> Markup {
-    let at = sources.locate(outcome.span);
+    let (at, subject) = (sources.locate(outcome.span), subject(outcome.kind, &outcome.name, &outcome.binding));
     html! {
         details.check open[is_unfolded] {
-            summary { h2 { (badge(outcome.verdict())) " " (sentence(&subject(outcome.kind, &outcome.name, &outcome.binding))) } }
+            summary { h2 { (badge(outcome.verdict())) " " (sentence(&subject)) } }
             // A browser unfolds what holds the target of a link.
             div id={ "check-" (number) } {
                 @if outcome.errors.is_empty() {
@@ -86,12 +86,13 @@ fn coverage(outcome: &Outcome, coverage: &Coverage, backdrop: &Backdrop) -> Mark
     let mut sequence = backdrop.reference.clone();
     sequence.show(coverage);
     let more = coverage.uncovered.len().saturating_sub(MOST_UNCOVERED);
+    let unit = if coverage.unit == CoverageUnit::Flows { "flow" } else { "region" };
     html! {
-        div.columns {
+        div {
             (figure(&format!("Coverage of the {}", kind_name(outcome.kind)), "coverage", &Diagram::Sequence(sequence)))
             @if !coverage.uncovered.is_empty() {
-                section {
-                    h4 { "No run takes" }
+                details {
+                    summary { "The steps of each " (unit) " that no run takes" }
                     ul {
                         @for it in coverage.uncovered.iter().take(MOST_UNCOVERED) {
                             li { @if it.tokens.is_empty() { "a region with no step" } @else { (it.tokens.join(", ")) } }

@@ -67,7 +67,9 @@ impl Mistake<'_> {
         html! {
             @if !shows_line { (excerpts(self.sources, &[Label { span, text: String::new() }])) }
             @for cause in shown { (diagnostic(self.sources, "Likely cause", &cause.diagnostic)) }
-            @if !more.is_empty() { p.aside { (counted(&(more.len() as u64).into(), "more cause")) ": see the JSON report." } }
+            @if !more.is_empty() {
+                p.aside { (counted(&(more.len() as u64).into(), "more cause")) ": see the JSON report." }
+            }
         }
     }
 
@@ -92,7 +94,9 @@ impl Mistake<'_> {
                         @let at = self.sources.locate(step.event.span);
                         p class=(step_class(number)) {
                             code { (arrow(&step.event)) } " " (step.maker()) " " span.aside { (at.file) ":" (at.line) }
-                            @if let Some(ending) = ending.as_ref().filter(|_| number == fault.run.len()) { "; " (sentence(ending)) }
+                            @if let Some(ending) = ending.as_ref().filter(|_| number == fault.run.len()) {
+                                "; " (sentence(ending))
+                            }
                         }
                     }
                 }

@@ -23,7 +23,9 @@ pub(super) fn fixes(sources: &Sources, faults: &[&Fault]) -> Markup {
                 @if best.iter().any(|fix| !fix.edits.is_empty()) {
                     p.aside { (sentence("`plancheck fix` prints a patch, and with `--write` applies it.")) }
                 }
-                @if !others.is_empty() { details { summary { "Other fixes" } @for it in others { (fix(sources, it)) } } }
+                @if !others.is_empty() {
+                    details { summary { "Other fixes" } @for it in others { (fix(sources, it)) } }
+                }
             }
         }
     }

@@ -54,7 +54,8 @@ pub(crate) fn html(
                 (summary::summary(sources, &checks, notes))
                 main {
                     @for (rank, &(number, outcome)) in checks.iter().enumerate() {
-                        "\n" (check::check(sources, number, outcome, backdrops[number - 1].as_ref(), is_unfolded(rank, outcome)))
+                        @let backdrop = backdrops[number - 1].as_ref();
+                        "\n" (check::check(sources, number, outcome, backdrop, is_unfolded(rank, outcome)))
                     }
                 }
                 footer { "Written by plancheck " (env!("CARGO_PKG_VERSION")) "." }

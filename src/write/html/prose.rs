@@ -7,21 +7,17 @@ use crate::outcome::Verdict;
 use crate::source::{Diagnostic, Sources};
 use crate::write::words::verdict_name;
 
-/// A sentence whose names stand between backticks. A name may hold some too, so only one at the edge of a word counts.
+/// A sentence whose names stand between backticks. If a name seems to hold one too, they are all left as they are.
 pub(super) fn sentence(text: &str) -> Markup {
-    let (mut pieces, mut rest) = (Vec::new(), text);
-    while let Some((before, name, after)) = first_name(rest) {
-        pieces.push((before, name));
-        rest = after;
+    let pieces = Vec::from_iter(text.split('`'));
+    let stands_apart = |around: &[&str]| {
+        let is_word = char::is_alphanumeric;
+        !around[0].ends_with(is_word) && !around[1].is_empty() && !around[2].starts_with(is_word)
+    };
+    if pieces.len() % 2 == 0 || !pieces.windows(3).step_by(2).all(stands_apart) {
+        return html! { (text) };
     }
-    html! { @for (before, name) in pieces { (before) code { (name) } } (rest) }
-}
-
-fn first_name(text: &str) -> Option<(&str, &str, &str)> {
-    let (before, rest) = text.split_once('`')?;
-    let ends_word = |&at: &usize| at > 0 && !rest[at + 1..].starts_with(|it: char| it == '`' || it.is_alphanumeric());
-    let end = rest.match_indices('`').map(|(at, _)| at).find(ends_word)?;
-    Some((before, &rest[..end], &rest[end + 1..]))
+    html! { @for pair in pieces.chunks(2) { (pair[0]) @if let Some(name) = pair.get(1) { code { (name) } } } }
 }
 
 /// The message, the lines that it points at, and the advice.
@@ -41,7 +37,9 @@ pub(super) fn briefly<'a>(sources: &Sources, diagnostics: impl IntoIterator<Item
                 li {
                     (sentence(&it.message))
                     @if let Some(help) = &it.help { "; " (sentence(help)) }
-                    @if let Some(at) = it.span().map(|span| sources.locate(span)) { " " span.aside { (at.file) ":" (at.line) } }
+                    @if let Some(at) = it.span().map(|span| sources.locate(span)) {
+                        " " span.aside { (at.file) ":" (at.line) }
+                    }
                 }
             }
         }
@@ -59,6 +57,8 @@ mod tests {
     #[test]
     fn names_are_code_and_keep_their_own_backticks() {
         assert_eq!(sentence("`a` or `<b>`'s").0, "<code>a</code> or <code>&lt;b&gt;</code>'s");
-        assert_eq!(sentence("``a`` and `b`c` `").0, "<code>`a`</code> and <code>b`c</code> `");
+        for text in ["``a``", "`a`b`c`", "`a` `"] {
+            assert_eq!(sentence(text).0, text);
+        }
     }
 }

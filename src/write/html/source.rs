@@ -38,8 +38,10 @@ pub(super) fn excerpts(sources: &Sources, labels: &[Label]) -> Markup {
                 pre {
                     @for (&(number, _), line) in &lines {
                         @let skipped = indentation(line).map_or(0, |it| least.max(it.saturating_sub(MOST_INDENTATION)));
-                        @let is_after_gap = lines.range(..(number, 0)).next_back().is_some_and(|(it, _)| it.0 + 1 < number);
-                        span.apart[is_after_gap] data-line=(number) { (marked(text, line.bytes.start + skipped..line.bytes.end, &line.labels)) }
+                        @let previous = lines.range(..(number, 0)).next_back();
+                        span.apart[previous.is_some_and(|(it, _)| it.0 + 1 < number)] data-line=(number) {
+                            (marked(text, line.bytes.start + skipped..line.bytes.end, &line.labels))
+                        }
                     }
                 }
             }
@@ -87,7 +89,9 @@ fn marked(text: &str, shown: Range<usize>, labels: &[&Label]) -> Markup {
     html! {
         @for (plain, marked) in pieces { (plain) @if !marked.is_empty() { mark { (marked) } } }
         (text[done..shown.end].trim_end())
-        @for label in labels.iter().filter(|label| !label.text.is_empty()) { "  " em.listed[labels.len() > 1] { "\u{2190} " (sentence(&label.text)) } }
+        @for label in labels.iter().filter(|label| !label.text.is_empty()) {
+            em.listed[labels.len() > 1] { "\u{2190} " (sentence(&label.text)) }
+        }
     }
 }
 

@@ -16,21 +16,27 @@ const MOST_PASSES_UNFOLDED: usize = 12;
 /// `checks` have their numbers, and those with one verdict stand together.
 pub(super) fn summary(sources: &Sources, checks: &[(usize, &Outcome)], notes: &[Diagnostic]) -> Markup {
     let files = BTreeSet::from_iter(checks.iter().map(|(_, outcome)| outcome.span.file));
+    let files = list(files.into_iter().map(|file| sources.path(file).to_owned()), "and");
     let passes = checks.iter().filter(|(_, outcome)| outcome.verdict() == crate::Verdict::Pass).count();
     let folded = if passes > MOST_PASSES_UNFOLDED && passes < checks.len() { passes } else { 0 };
     let (shown, folded) = checks.split_at(checks.len() - folded);
     html! {
         header #summary {
-            h1 { (counted(&(checks.len() as u64).into(), "check")) " of " (list(files.iter().map(|&it| sources.path(it).to_owned()), "and")) }
+            h1 { (counted(&(checks.len() as u64).into(), "check")) " of " (files) }
             p {
                 @for same in checks.chunk_by(|one, next| one.1.verdict() == next.1.verdict()) {
                     (grouped(same.len())) " " (badge(same[0].1.verdict())) "\u{2003}"
                 }
             }
             (table(shown))
-            @if !folded.is_empty() { details { summary { "The " (grouped(passes)) " checks that pass" } (table(folded)) } }
+            @if !folded.is_empty() {
+                details { summary { "The " (grouped(passes)) " checks that pass" } (table(folded)) }
+            }
             @if !notes.is_empty() {
-                details { summary { (counted(&(notes.len() as u64).into(), "note")) " on reading the files" } (briefly(sources, notes)) }
+                details {
+                    summary { (counted(&(notes.len() as u64).into(), "note")) " on reading the files" }
+                    (briefly(sources, notes))
+                }
             }
         }
     }
@@ -42,9 +48,10 @@ fn table(checks: &[(usize, &Outcome)]) -> Markup {
             thead { tr { @for title in ["Verdict", "Check", "Result", "Remarks"] { th scope="col" { (title) } } } }
             tbody {
                 @for &(number, outcome) in checks {
+                    @let subject = subject(outcome.kind, &outcome.name, &outcome.binding);
                     tr {
                         td { (badge(outcome.verdict())) }
-                        td { a href={ "#check-" (number) } { (sentence(&subject(outcome.kind, &outcome.name, &outcome.binding))) } }
+                        td { a href={ "#check-" (number) } { (sentence(&subject)) } }
                         td { (sentence(&finding(outcome))) }
                         td { (remarks(outcome)) }
                     }

@@ -41,7 +41,7 @@ fn graph(graph: &Graph, prefix: &str) -> Vec<String> {
         statements.push("}".to_owned());
     }
     for edge in &graph.edges {
-        let label = (!edge.label.is_empty()).then(|| format!(" [label={}]", quoted(&edge.label))).unwrap_or_default();
+        let label = if edge.label.is_empty() { String::new() } else { format!(" [label={}]", quoted(&edge.label)) };
         let line = match edge.line {
             Line::Solid => "",
             Line::Dashed => " [style=dashed]",
@@ -79,7 +79,7 @@ fn sequence(sequence: &Sequence, prefix: &str) -> Vec<String> {
         let (aside, mut touched) = match row {
             Row::Arrow { from, to, .. } => (None, vec![(*from, point()), (*to, point())]),
             Row::Within(at, caption) => (None, vec![(*at, format!("style=rounded, {}", labelled(caption)))]),
-            Row::Open(keyword, caption) => (Some(words(*open.push_mut(*keyword), caption)), Vec::new()),
+            Row::Open(keyword, caption) => (Some(words(open.push_mut(*keyword), caption)), Vec::new()),
             Row::Divide(keyword, caption) => (Some(words(keyword, caption)), Vec::new()),
             Row::Close => (Some(words("end", &Caption::new(open.pop().unwrap_or_default()))), Vec::new()),
             Row::Banner(caption) => (Some(words("", caption)), Vec::new()),

@@ -36,9 +36,7 @@ fn draw_part(graph: &Graph) -> Drawn {
     let mut content = Drawn { width: placed.width + 1, height: placed.height + PADDING, ..Drawn::default() };
     for (edge, points) in graph.edges.iter().zip(&mut placed.lines) {
         for (node, is_target) in [(edge.from, false), (edge.to, true)] {
-            if matches!(graph.nodes[node].shape, Shape::Decision | Shape::Merge) {
-                reach_diamond(points, is_target, placed.nodes[node]);
-            }
+            reach_outline(points, is_target, graph.nodes[node].shape, placed.nodes[node]);
         }
         content.add(arrow(points, edge.line == Line::Dashed));
     }
@@ -62,35 +60,48 @@ fn draw_part(graph: &Graph) -> Drawn {
     drawn
 }
 
-/// The layout knows no diamonds, and ends an edge on the circle around one. This carries the edge on to its side.
-fn reach_diamond(points: &mut [(i32, i32)], is_target: bool, Spot { x, y, width, .. }: Spot) {
+/// The layout knows no diamonds and no round corners, and ends an edge on the box around them. This carries it on.
+fn reach_outline(points: &mut [(i32, i32)], is_target: bool, shape: Shape, spot: Spot) {
     let (end, before) = match points {
         [.., before, end] if is_target => (end, *before),
         [end, before, ..] => (end, *before),
         _ => return,
     };
-    let radius = width / 2;
+    // How far from the middle the outline lies, on a line that passes the middle at this distance.
+    let depth = |aside: i32, breadth: i32, length: i32| {
+        let radius = corner(shape, spot.height);
+        let into_corner = (aside.abs() - (breadth / 2 - radius)).clamp(0, radius);
+        let is_diamond = matches!(shape, Shape::Decision | Shape::Merge);
+        length / 2 - if is_diamond { into_corner } else { radius - (radius.pow(2) - into_corner.pow(2)).isqrt() }
+    };
     if end.0 == before.0 {
-        end.1 = y + (before.1 - y).signum() * (radius - (end.0 - x).abs()).max(0);
+        end.1 = spot.y + (before.1 - spot.y).signum() * depth(end.0 - spot.x, spot.width, spot.height);
     } else {
-        end.0 = x + (before.0 - x).signum() * (radius - (end.1 - y).abs()).max(0);
+        end.0 = spot.x + (before.0 - spot.x).signum() * depth(end.1 - spot.y, spot.height, spot.width);
+    }
+}
+
+/// How much of each corner of a node's box is cut off.
+fn corner(shape: Shape, height: i32) -> i32 {
+    match shape {
+        Shape::Event | Shape::Token | Shape::Fork | Shape::Join => 0,
+        Shape::Action => 9,
+        _ => (height / 2).min(21),
     }
 }
 
 fn draw_node(node: &Node, words: &Lettering, Spot { x, y, width, height }: Spot) -> Markup {
-    let radius = height / 2;
-    let rectangle = |class: &str, corner: i32| {
+    let (radius, corner) = (height / 2, corner(node.shape, height));
+    let rectangle = |class: &str| {
         html! { rect class=(class) x=(x - width / 2) y=(y - radius) width=(width) height=(height) rx=(corner) {} }
     };
     let circle = |class: &str, radius: i32| html! { circle class=(class) cx=(x) cy=(y) r=(radius) {} };
     html! {
         g class=[classes(&node.caption)] {
             @match node.shape {
-                Shape::Action => (rectangle("body", 9)),
-                Shape::Event => (rectangle("body", 0)),
-                Shape::Token => (rectangle("body shaded", 0)),
-                Shape::Round => (rectangle("body", radius.min(21))),
-                Shape::Fork | Shape::Join => (rectangle("solid", 1)),
+                Shape::Action | Shape::Event | Shape::Round => (rectangle("body")),
+                Shape::Token => (rectangle("body shaded")),
+                Shape::Fork | Shape::Join => (rectangle("solid")),
                 Shape::Initial => (circle("solid", radius)),
                 Shape::Final => { (circle("body", radius)) (circle("solid", radius - 4)) }
                 Shape::FlowFinal => {
@@ -98,7 +109,8 @@ fn draw_node(node: &Node, words: &Lettering, Spot { x, y, width, height }: Spot)
                     path.line d=(format!("M{} {}l14 14m0 -14l-14 14", x - 7, y - 7)) {}
                 }
                 Shape::Decision | Shape::Merge => {
-                    path.body d=(format!("M{x} {}l{radius} {radius}l-{radius} {radius}l-{radius} -{radius}z", y - radius)) {}
+                    @let (left, top, right, bottom) = (x - radius, y - radius, x + radius, y + radius);
+                    path.body d=(format!("M{x} {top}L{right} {y}L{x} {bottom}L{left} {y}z")) {}
                 }
             }
             (words.at(x, y - words.height / 2))

@@ -107,7 +107,8 @@ pub fn svg(pictures: &[Picture]) -> String {
     let (width, height) = (all.width + 2 * MARGIN, all.height + 2 * MARGIN);
     let title = Vec::from_iter(pictures.iter().map(|picture| picture.title.as_str())).join("; ");
     finish(html! {
-        svg.picture xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } {
+        svg.picture xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
+            viewBox={ "0 0 " (width) " " (height) } {
             title { (title) }
             style { (PreEscaped(style::in_light_colours())) }
             rect.paper width=(width) height=(height) {}
@@ -116,9 +117,9 @@ pub fn svg(pictures: &[Picture]) -> String {
     })
 }
 
-/// The text of a document. Markup in names is escaped as it is written, but XML has no escape for control characters
-/// or for two others, and a mark of direction would reorder the words around a name.
+/// The text of a document. Markup in names is escaped as it is written, but XML has no escape for control characters,
+/// and a mark of direction would reorder the words around a name.
 pub(super) fn finish(document: Markup) -> String {
-    let is_illegal = |it: char| it != '\n' && is_unprintable(it) || matches!(it, '\u{fffe}' | '\u{ffff}');
+    let is_illegal = |it: char| it != '\n' && is_unprintable(it);
     document.0.replace(['\t', '\r'], " ").replace(is_illegal, "\u{fffd}") + "\n"
 }

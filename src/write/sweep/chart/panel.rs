@@ -75,20 +75,15 @@ pub(super) fn line((x1, y1): (f64, f64), (x2, y2): (f64, f64), ink: &str) -> Lin
 }
 
 pub(super) fn tooltip(content: &str) -> Title {
-    Title::new(legal(content))
+    Title::new(printable(content))
 }
 
 pub(super) fn text_width(content: &str) -> f64 {
-    (legal(content).width() as f64 * FONT_SIZE * CHARACTER_WIDTH_PER_SIZE).ceil()
+    (printable(content).width() as f64 * FONT_SIZE * CHARACTER_WIDTH_PER_SIZE).ceil()
 }
 
 fn text(content: &str) -> Text {
-    Text::new(legal(content))
-}
-
-/// The `svg` crate escapes markup, but XML has no escape for control characters or for these two.
-fn legal(content: &str) -> String {
-    printable(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+    Text::new(printable(content))
 }
 
 /// The panels, one below the other.
