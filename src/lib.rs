@@ -37,6 +37,8 @@
 //! | check files or text, and watch the progress | [`job`] |
 //! | explore a Petri net | [`NetJob`] |
 //! | go over the runs, or sample them | [`Job::runs`] |
+//! | find checked fixes, and apply them | [`Job::suggest_fixes`], [`Job::fix`] |
+//! | lay `.mas` files out | [`Job::tidy`] |
 //! | measure what each reduction does | [`Job::stats`] |
 //! | draw a design, or a fault's run | [`Job::draw`], which gives [`picture`]s |
 //! | take a result apart | [`outcome`], and [`source`] for its files and lines |
@@ -49,6 +51,7 @@
 pub mod conformance;
 pub mod engine;
 pub mod explore;
+mod fix;
 pub mod generate;
 pub mod job;
 pub mod model;
@@ -62,6 +65,7 @@ mod system;
 pub mod write;
 
 pub use conformance::{Counting, Engine, Loops, Settings};
+pub use fix::Budget;
 pub use job::{Job, NetJob, NetReport, Report};
 pub use outcome::Verdict;
 pub use picture::View;

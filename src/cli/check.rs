@@ -7,7 +7,7 @@ use super::design::Design;
 use super::flags::{COST, Threads};
 use super::progress::Progress;
 use super::reports::Reports;
-use super::{Exit, HELP_TEMPLATE, exit, output};
+use super::{Exit, HELP_TEMPLATE, exit, output, watch};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,6 +31,10 @@ pub struct Check {
 
     #[command(flatten)]
     reports: Reports,
+
+    /// Check again whenever a file of the design changes
+    #[arg(long)]
+    watch: bool,
 
     /// Whether to count the runs once the verdict is known; `auto` gives up past 50,000,000 states
     #[arg(long, value_enum, default_value_t = CountsFlag::Auto, value_name = "WHEN")]
@@ -66,6 +70,7 @@ impl Check {
     pub fn run(self) -> Exit {
         let job = self.design.job(self.settings()).threads(self.threads.count());
         match self.reports.admit(&job) {
+            Ok(()) if self.watch => watch::repeat(&job, || self.check(&job)),
             Ok(()) => self.check(&job),
             Err(exit) => exit,
         }
@@ -73,7 +78,7 @@ impl Check {
 
     fn check(&self, job: &Job) -> Exit {
         match Self::report(job) {
-            Ok(report) => self.reports.deliver(&report),
+            Ok(report) => self.reports.deliver(job, report),
             Err(bad) => output::errors(&bad.sources, &bad.errors),
         }
     }

@@ -5,8 +5,11 @@ mod design;
 mod draw;
 mod exit;
 mod explore;
+mod fix;
 mod flags;
+mod fmt;
 mod generate;
+mod manual;
 mod output;
 mod progress;
 mod ranges;
@@ -15,6 +18,7 @@ mod runs;
 mod stats;
 mod sweep;
 mod tether;
+mod watch;
 
 use clap::{Parser, Subcommand};
 
@@ -27,6 +31,7 @@ Examples:
   plancheck check design.mas                    check a design against its protocols and scenarios
   plancheck check shop.pd --only Checkout       check one protocol of a Prometheus file
   plancheck draw design.mas --view plans        draw the plan graph, as SVG
+  plancheck fix design.mas --write              mend its faults with small edits, each checked again
   plancheck runs design.mas --failing           print the runs that fail, as JSON lines
   plancheck stats design.mas                    measure what each reduction does to a design
   plancheck explore net.pnml                    count the markings of a Petri net, and find a deadlock
@@ -44,11 +49,15 @@ struct Cli {
 enum Command {
     Check(check::Check),
     Draw(draw::Draw),
+    Fix(fix::Fix),
+    Fmt(fmt::Fmt),
     Runs(runs::Runs),
     Stats(stats::Stats),
     Explore(explore::Explore),
     Generate(generate::Generate),
     Sweep(Box<sweep::Sweep>),
+    Completions(manual::Completions),
+    Man(manual::Manual),
 }
 
 pub fn run() -> Exit {
@@ -57,10 +66,14 @@ pub fn run() -> Exit {
     match Cli::parse().command {
         Command::Check(check) => check.run(),
         Command::Draw(draw) => draw.run(),
+        Command::Fix(fix) => fix.run(),
+        Command::Fmt(fmt) => fmt.run(),
         Command::Runs(runs) => runs.run(),
         Command::Stats(stats) => stats.run(),
         Command::Explore(explore) => explore.run(),
         Command::Generate(generate) => generate.run(),
         Command::Sweep(sweep) => sweep.run(),
+        Command::Completions(completions) => completions.run(),
+        Command::Man(manual) => manual.run(),
     }
 }

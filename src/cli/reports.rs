@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plancheck::source::{Diagnostic, Sources};
-use plancheck::write::Format;
-use plancheck::{Job, Report};
+use plancheck::write::{self, Format};
+use plancheck::{Budget, Job, Report};
 
 use super::{Exit, output};
 
@@ -19,6 +19,10 @@ pub struct Reports {
     /// Also write a report to FILE, in the format that its extension says; may be repeated
     #[arg(long, short, value_name = "FILE")]
     output: Vec<PathBuf>,
+
+    /// Do not look for edits that mend the faults
+    #[arg(long)]
+    no_fixes: bool,
 }
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {
@@ -31,12 +35,20 @@ impl Reports {
         refuse(self.output.iter().map(|path| Format::of(path).and_then(|_| job.admit_output(path))))
     }
 
-    /// Prints the report and writes the files. One that fails does not keep the others from being written.
-    pub fn deliver(&self, report: &Report) -> Exit {
+    /// Prints the report with its fixes, and writes the files. One that fails does not keep the others from being
+    /// written.
+    pub fn deliver(&self, job: &Job, mut report: Report) -> Exit {
         output::remarks(report.diagnostics().coloured());
-        let exit = report.verdict().into();
+        let mut exit = report.verdict().into();
+        // A reader has the verdict before the search for fixes begins.
+        if self.format == Format::Text {
+            exit = output::results(report.text().coloured(), exit);
+        }
+        if !self.no_fixes {
+            job.suggest_fixes(&mut report, Budget::SMALL);
+        }
         let exit = match self.format {
-            Format::Text => output::results(report.text().coloured(), exit),
+            Format::Text => output::results(write::fixes_text(&report.sources, &report.outcomes).coloured(), exit),
             format => output::pieces([report.render(format)], exit),
         };
         refuse(self.output.iter().map(|path| report.save(path))).err().unwrap_or(exit)

@@ -4,9 +4,11 @@
 //! Nothing here touches the terminal.
 
 mod draw;
+mod fix;
 mod html;
 mod net;
 mod output;
+mod patch;
 mod pool;
 mod report;
 mod runs;
@@ -14,6 +16,8 @@ mod schedule;
 mod select;
 mod stats;
 pub mod sweep;
+mod tidy;
+mod watch;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -22,11 +26,14 @@ use std::time::Instant;
 use rayon::ThreadPool;
 
 pub use draw::Drawing;
+pub use fix::FixReport;
 pub use net::{NetJob, NetReport};
+pub use patch::Patch;
 pub use report::Report;
 pub use runs::RunsReport;
 pub use schedule::{Status, Update};
 pub use stats::StatsReport;
+pub use watch::Snapshot;
 
 use crate::conformance::Settings;
 use crate::model::Reference;

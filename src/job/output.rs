@@ -27,6 +27,10 @@ impl Job {
         }
     }
 
+    pub(super) fn is_on_disk(&self) -> bool {
+        matches!(self.origin, Origin::Files(_))
+    }
+
     /// The files that the job would read now.
     pub(super) fn input_files(&self) -> Vec<PathBuf> {
         match &self.origin {

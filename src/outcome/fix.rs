@@ -58,3 +58,17 @@ impl FixKind {
         self == Self::Repeats
     }
 }
+
+/// One of the edits that `plancheck fix` found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Repair {
+    /// What sort of change it is.
+    pub kind: FixKind,
+    /// The change in the designer's words, in one line.
+    pub description: String,
+    /// Whether the patch makes it. One that concerns a file that is not `.mas` has to be made by hand.
+    pub is_in_patch: bool,
+    /// As [`Fix::keeps_coverage`].
+    pub keeps_coverage: bool,
+}

@@ -11,7 +11,7 @@ pub use crate::engine::Count;
 pub use exploration::{Exploration, Extent};
 pub use fault::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
 pub use figures::{Figures, MeasuredCheck, SearchSize};
-pub use fix::{Fix, FixKind};
+pub use fix::{Fix, FixKind, Repair};
 pub use run::{ListedCheck, Run};
 
 use std::time::Duration;

@@ -22,6 +22,12 @@ pub(super) struct Builder {
 }
 
 impl Builder {
+    /// Goes on from a design that was accepted.
+    pub fn extending(design: Design) -> Self {
+        let agent_positions = design.agents.iter().enumerate().map(|(at, agent)| (agent.name.name, at)).collect();
+        Self { agent_positions, lifeline_actors: vec![Vec::new(); design.references.len()], design, ..Self::default() }
+    }
+
     pub fn names(&self) -> &Names {
         &self.design.names
     }

@@ -28,7 +28,7 @@ pub(super) fn find(paths: &[impl AsRef<Path>], errors: &mut Errors) -> Vec<PathB
 }
 
 /// Stops one byte past the limit on size, because a device or a pipe may have no end.
-pub(super) fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))

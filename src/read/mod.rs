@@ -17,6 +17,7 @@ mod auml;
 mod builder;
 mod decode;
 mod disk;
+mod editing;
 mod errors;
 mod format;
 pub mod limits;
@@ -32,7 +33,10 @@ use std::path::{Path, PathBuf};
 use crate::model::Design;
 use crate::source::{Diagnostic, Sources};
 use builder::Builder;
+pub(crate) use disk::read as bytes;
+pub(crate) use editing::{is_mas, mas_files, mas_onto};
 use format::Format;
+pub(crate) use mas::syntax;
 pub use pnml::{NetInput, net, net_text};
 
 /// A design, and the files that it was read from.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+
 use super::{FileId, Sources, Span};
 
 /// Text that takes the place of a span. An empty span makes it an insertion, and empty text a deletion.
@@ -11,6 +13,21 @@ pub struct Edit {
     pub span: Span,
     /// What comes.
     pub text: String,
+}
+
+impl Edit {
+    /// The edits of whole lines that turn `old`, the text of `file`, into `new`.
+    pub(crate) fn between(file: FileId, old: &str, new: &str) -> Vec<Self> {
+        let (old, new) = (Vec::from_iter(old.split_inclusive('\n')), Vec::from_iter(new.split_inclusive('\n')));
+        let offset = |line: usize| old[..line].iter().map(|line| line.len()).sum();
+        let changes =
+            capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().filter(|it| it.tag() != DiffTag::Equal);
+        let edit = |change: DiffOp| Self {
+            span: Span::new(file, offset(change.old_range().start)..offset(change.old_range().end)),
+            text: new[change.new_range()].concat(),
+        };
+        changes.map(edit).collect()
+    }
 }
 
 impl Sources {

@@ -15,9 +15,11 @@ mod sarif;
 mod stats_json;
 pub mod sweep;
 mod text;
+mod tidy;
 mod words;
 
 pub use diff::diff;
+pub(crate) use diff::file_diff;
 pub use format::Format;
 pub(crate) use html::html;
 pub use json::json;
@@ -28,6 +30,9 @@ pub use picture::{PictureFormat, dot, svg};
 pub use runs::run_line;
 pub use sarif::sarif;
 pub use stats_json::stats_json;
-pub use text::{Severity, Text, diagnostics, fixes_text, net_text, reduction_table, stats_text, text};
-pub(crate) use words::quoted_list;
+pub use text::{
+    Severity, Text, diagnostics, diff_text, fixes_text, net_text, reduction_table, repairs_text, stats_text, text,
+};
+pub(crate) use tidy::tidy;
 pub use words::{counted, grouped};
+pub(crate) use words::{list as listed, quoted_list};

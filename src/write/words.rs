@@ -64,7 +64,7 @@ pub fn counted(count: &Count, noun: &str) -> String {
 }
 
 /// "A, B and C", cut with "and N more" if it is long.
-pub(super) fn list(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
     let mut items: Vec<_> = items.into_iter().collect();
     if items.len() > MOST_LISTED {
         let more = items.drain(MOST_LISTED - 1..).count();

@@ -2,15 +2,20 @@
 
 mod draw;
 mod explore;
+mod fix;
 mod input;
 mod json;
+mod manual;
+mod names;
 #[cfg(target_os = "linux")]
 mod process;
 mod reports;
 mod runs;
+mod schema;
 mod stats;
 mod status;
 mod text;
+mod watch;
 
 use std::fs;
 use std::process::Command;

@@ -57,7 +57,10 @@ fn a_long_list_of_faults_is_cut() {
 fn the_report_is_the_same_on_any_number_of_threads() {
     let report = |threads| {
         let run = check(include_str!("../../datasets/ats-first-version.mas"), threads);
-        run.stdout.rsplit_once(" in ").unwrap().0.to_owned()
+        Vec::from_iter(run.stdout.lines().map(|line| match line.starts_with("searched ") {
+            true => line.rsplit_once(" in ").unwrap().0.to_owned(),
+            false => line.to_owned(),
+        }))
     };
     assert_eq!(report("--threads 1"), report("--threads 4"));
 }

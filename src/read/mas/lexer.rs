@@ -68,7 +68,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
-const LINE_ENDS: [char; 2] = ['\n', '\r'];
+pub(super) const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 fn skip_blanks_and_comments(mut text: &str) -> &str {
     loop {
@@ -79,6 +79,11 @@ fn skip_blanks_and_comments(mut text: &str) -> &str {
         }
         text = text.trim_start_matches(|c| !LINE_ENDS.contains(&c));
     }
+}
+
+/// Whether all of `text` is one [`Kind::Word`].
+pub(super) fn is_word(text: &str) -> bool {
+    text.starts_with(is_xid_continue) && word_length(text) == text.len()
 }
 
 /// A `-` belongs to a word only if more of the word follows, so `A->B` is three tokens.

@@ -7,6 +7,7 @@ mod declarations;
 mod lexer;
 mod parser;
 mod steps;
+pub(crate) mod syntax;
 
 use super::builder::Builder;
 use crate::source::FileId;

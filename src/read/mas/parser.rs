@@ -8,7 +8,7 @@ use crate::read::limits;
 use crate::source::{Diagnostic, FileId, Span};
 
 /// Words that are names only in quotes, because they may come to stand where a name can.
-const RESERVED: &[&str] = &["sender", "self", "all", "any", "none", "until", "failed"];
+pub(super) const RESERVED: &[&str] = &["sender", "self", "all", "any", "none", "until", "failed"];
 
 /// Words that go on with an item, so that after an error their line is no place to start again.
 const CONTINUING: &[&str] = &["and", "or", "else", "to", "by", "on", "realises", "posts"];
@@ -38,6 +38,8 @@ pub(super) struct Parser<'a> {
     misaligned: Option<Span>,
     /// Whether an unclosed string has swallowed a brace, after which no error in this file could be trusted.
     abandoned: bool,
+    /// The whole of each item read, if that is wanted.
+    pub items: Option<Vec<Span>>,
 }
 
 impl<'a> Parser<'a> {
@@ -54,6 +56,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             misaligned: None,
             abandoned: false,
+            items: None,
         }
     }
 
@@ -214,6 +217,9 @@ impl<'a> Parser<'a> {
         {
             self.builder.errors.push(error);
             self.skip_rest_of_item(scope, start);
+        }
+        if let Some(items) = &mut self.items {
+            items.push(start.to(self.previous.span));
         }
     }
 

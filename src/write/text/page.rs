@@ -31,6 +31,7 @@ impl<'a> Heading<'a> {
     pub const LIMIT: Self = Self { word: "limit", style: DEFAULT_WARNING_STYLE };
     pub const CAUSE: Self = Self { word: "likely cause", style: DEFAULT_HELP_STYLE };
     pub const FIX: Self = Self { word: "fix", style: DEFAULT_NOTE_STYLE };
+    pub const FIX_BY_HAND: Self = Self { word: "fix by hand", style: DEFAULT_NOTE_STYLE };
     pub const NOTE: Self = Self { word: "note", style: DEFAULT_HELP_STYLE };
     pub const SUMMARY: Self = Self { word: "summary", style: DEFAULT_EMPHASIS_STYLE };
 
@@ -86,13 +87,13 @@ impl<'a> Page<'a> {
     }
 
     /// A line of a unified diff.
-    pub fn diff_line(&mut self, line: &str) {
+    pub fn diff_line(&mut self, margin: &str, line: &str) {
         let style = match line.chars().next() {
             Some('+') => DEFAULT_ADDITION_STYLE,
             Some('-') => DEFAULT_REMOVAL_STYLE,
             _ => Style::new(),
         };
-        self.styled_line(style, &format!("  {}", line.replace('\t', "    ")));
+        self.styled_line(style, &format!("{margin}{}", line.replace('\t', "    ")));
     }
 
     /// An empty line, unless there is one already.

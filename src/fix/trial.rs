@@ -1,0 +1,157 @@
+//! Checks drafts, and keeps the account of the work that this takes.
+
+use std::cell::LazyCell;
+
+use rayon::prelude::*;
+
+use super::Budget;
+use super::draft::{self, Desk};
+use super::edits::Candidate;
+use super::standing::{self, Target};
+use crate::conformance::{Checker, Counting, Engine, Settings};
+use crate::engine::Progress;
+use crate::model::Design;
+use crate::outcome::Outcome;
+use crate::source::{Name, Sources};
+
+/// Reading a draft, or lowering it for one check, costs about one unit for so many bytes.
+const BYTES_IN_A_UNIT: usize = 16;
+/// What a check costs however small it is.
+const UNITS_OF_A_CHECK: u64 = 150;
+/// A budget that allows fewer tries is unlikely to find anything, and would only slow the report.
+const FEWEST_TRIES: u64 = 24;
+/// An edit can make work grow without end, and a low bound shows that soon. A pass holds for every bound.
+const BOUND: u32 = 8;
+
+/// A draft, with what its checks found.
+#[derive(Clone)]
+pub(super) struct State {
+    pub draft: Sources,
+    pub design: Design,
+    /// The outcomes of each reference, in the input's order.
+    pub checks: Vec<Vec<Outcome>>,
+}
+
+pub(super) struct Trials<'a> {
+    pub desk: &'a Desk<'a>,
+    settings: Settings,
+    /// Every reference, and whether the user asked for its check. A fix must not break the others either.
+    references: Vec<(Name, bool)>,
+    left: u64,
+}
+
+pub(super) fn is_affordable(bytes: usize, outcomes: &[Outcome], budget: Budget) -> bool {
+    // A search that was cut short says nothing of what a whole one costs, and the user's time may be up.
+    if outcomes.iter().any(|outcome| outcome.limit.is_some()) {
+        return false;
+    }
+    let failing = outcomes.iter().filter(|outcome| !outcome.faults.is_empty());
+    let cheapest = failing.map(|outcome| cost(bytes, outcome)).min();
+    let all: u64 = outcomes.iter().map(|outcome| cost(bytes, outcome)).sum();
+    // All checks are made before the first try, and again to confirm a fix.
+    cheapest.is_some_and(|cheapest| FEWEST_TRIES * (reading_cost(bytes) + cheapest) + 2 * all <= budget.0)
+}
+
+fn reading_cost(bytes: usize) -> u64 {
+    (bytes / BYTES_IN_A_UNIT) as u64
+}
+
+fn cost(bytes: usize, outcome: &Outcome) -> u64 {
+    UNITS_OF_A_CHECK + reading_cost(bytes) + outcome.stats.states
+}
+
+impl<'a> Trials<'a> {
+    /// `asked` are the checks whose faults are to be mended.
+    pub fn new(desk: &'a Desk, settings: &Settings, asked: &[Outcome], budget: Budget) -> Self {
+        let mut own = Settings::default();
+        (own.from, own.loops) = (settings.from.clone(), settings.loops);
+        (own.engine, own.counting, own.bound) = (Engine::Auto, Counting::Auto, settings.bound.or(Some(BOUND)));
+        own.most_states_to_count = budget.0 / FEWEST_TRIES;
+        let references = desk.original.references.iter();
+        let references = references.map(|it| (it.name.name, asked.iter().any(|check| check.span == it.name.span)));
+        Self { desk, settings: own, references: references.collect(), left: budget.0 }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.left == 0
+    }
+
+    /// The design as it is, unless checking that takes all of the budget.
+    pub fn start(&mut self) -> Option<State> {
+        let mut work = 0;
+        let state = self.check(self.desk.first_draft.clone(), 0, &mut work, |_, _| true);
+        self.left = self.left.saturating_sub(work);
+        state
+    }
+
+    /// The faults to mend. Those of small checks come first: they are cheap to try, and point at fewer plans.
+    pub fn targets(&self, state: &State) -> Vec<Target> {
+        let mut targets = Vec::from_iter(Target::all(state).filter(|target| self.references[target.reference].1));
+        targets.sort_by_key(|target| target.within(state).0.stats.states);
+        targets
+    }
+
+    /// The checks of `state` that the user asked for.
+    pub fn asked(&self, state: State) -> Vec<Outcome> {
+        let checks = state.checks.into_iter().zip(&self.references);
+        checks.filter(|(_, (_, is_asked))| *is_asked).flat_map(|(checks, _)| checks).collect()
+    }
+
+    /// Pays for going once over the text of `state`.
+    pub fn study(&mut self, state: &State) {
+        self.left = self.left.saturating_sub(4 * reading_cost(size(&state.draft)));
+    }
+
+    /// Tries the candidates side by side. Gives what each makes of `from`, if it gets past `target` and spoils nothing.
+    pub fn attempt(&mut self, from: &State, target: Target, candidates: &[Candidate]) -> Vec<Option<State>> {
+        let attempt = |candidate: &Candidate| {
+            let mut work = 0;
+            let is_promising = |reference: usize, after: &[Outcome]| {
+                standing::spoils_nothing(&from.checks[reference], after)
+                    && (reference != target.reference || target.is_overcome(from, after, candidate.must_pass))
+            };
+            let state = draft::revised(&from.draft, &candidate.edits)
+                .and_then(|draft| self.check(draft, target.reference, &mut work, is_promising))
+                .filter(|state| draft::has_same_comments(&from.draft, &state.draft));
+            (state, work)
+        };
+        let (states, work): (Vec<_>, Vec<u64>) = candidates.par_iter().map(attempt).unzip();
+        self.left = self.left.saturating_sub(work.iter().sum());
+        states
+    }
+
+    /// Checks every reference, beginning with `first`, for as long as the outcomes are promising and the budget lasts.
+    fn check(
+        &self,
+        draft: Sources,
+        first: usize,
+        work: &mut u64,
+        is_promising: impl Fn(usize, &[Outcome]) -> bool,
+    ) -> Option<State> {
+        let bytes = size(&draft);
+        *work += reading_cost(bytes);
+        let design = self.desk.read(&draft)?;
+        let mut checks = vec![Vec::new(); self.references.len()];
+        {
+            let checker = Checker::new(&design, &self.settings);
+            // The triggers that the user named open only the checks that the user asked for.
+            let unasked =
+                LazyCell::new(|| Checker::new(&design, &Settings { from: Vec::new(), ..self.settings.clone() }));
+            for at in (first..checks.len()).chain(0..first) {
+                let (name, is_asked) = self.references[at];
+                let reference = design.references.iter().find(|it| it.name.name == name)?;
+                let checker = if is_asked || self.settings.from.is_empty() { &checker } else { &*unasked };
+                checks[at] = checker.check(reference, &Progress::default());
+                *work += checks[at].iter().map(|outcome| cost(bytes, outcome)).sum::<u64>();
+                if *work > self.left || !is_promising(at, &checks[at]) {
+                    return None;
+                }
+            }
+        }
+        Some(State { draft, design, checks })
+    }
+}
+
+fn size(draft: &Sources) -> usize {
+    draft.ids().map(|file| draft.text(file).len()).sum()
+}

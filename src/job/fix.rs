@@ -1,0 +1,98 @@
+//! The jobs of finding checked fixes, and of mending a design with them.
+
+use std::path::PathBuf;
+
+use super::{Job, Patch, Report, Update, pool};
+use crate::fix::{self, Budget, Repaired};
+use crate::outcome::{Repair, Verdict};
+use crate::read::{self, BadInput};
+use crate::source::Sources;
+use crate::write::{self, Text};
+
+/// What `plancheck fix` found.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct FixReport {
+    /// The edits, in the order in which they were found.
+    pub repairs: Vec<Repair>,
+    /// Those of them that can be made in `.mas` files.
+    pub patch: Patch,
+    /// The checks of the design as it is.
+    pub before: Report,
+    /// The name and the verdict of each of them, with the patch applied.
+    pub after: Vec<(String, Verdict)>,
+    /// Whether the search stopped for want of budget.
+    pub is_budget_spent: bool,
+}
+
+impl Job {
+    /// Looks for fixes for the faults of `report`, which this job has made, and puts them in each
+    /// [`Fault::fixes`](crate::outcome::Fault::fixes). A design that is too large for `budget` gets none, at no cost,
+    /// and so does one with a check that a limit cut short.
+    ///
+    /// ```
+    /// use plancheck::{Budget, Job};
+    ///
+    /// let job = Job::files(["datasets/netbill.mas"]);
+    /// let mut report = job.run()?;
+    /// job.suggest_fixes(&mut report, Budget::SMALL);
+    /// let fix = &report.outcomes[0].faults[0].fixes[0];
+    /// assert!(fix.mends_all && plancheck::write::diff(&report.sources, &fix.edits).contains("+    alt {"));
+    /// # Ok::<(), plancheck::BadInput>(())
+    /// ```
+    pub fn suggest_fixes(&self, report: &mut Report, budget: Budget) {
+        if fix::is_affordable(&report.sources, &report.outcomes, budget)
+            && let Ok(pool) = pool::start(self.threads)
+        {
+            pool.install(|| {
+                fix::suggest(&report.sources, &report.design, &self.settings, &mut report.outcomes, budget)
+            });
+        }
+    }
+
+    /// Checks the design and mends as many faults as it can, as `plancheck fix` does. It writes nothing:
+    /// [`Patch::write`] does that. `observe` hears how the first check goes.
+    ///
+    /// # Errors
+    ///
+    /// As [`Job::run`].
+    pub fn fix(&self, budget: Budget, observe: impl FnMut(Update<'_>)) -> Result<FixReport, BadInput> {
+        let before = self.run_observed(observe)?;
+        let Report { sources, design, outcomes, .. } = &before;
+        let repaired = match outcomes.iter().any(|outcome| !outcome.faults.is_empty()) {
+            true => {
+                pool::start(self.threads)?.install(|| fix::repair(sources, design, &self.settings, outcomes, budget))
+            }
+            false => Repaired::default(),
+        };
+        let (patch, after) = match &repaired.patched {
+            Some((draft, after)) => (self.patch(sources, draft), after),
+            None => (Patch::default(), outcomes),
+        };
+        let after = after.iter().map(|outcome| (outcome.name.clone(), outcome.verdict())).collect();
+        Ok(FixReport { repairs: repaired.repairs, patch, before, after, is_budget_spent: repaired.is_budget_spent })
+    }
+
+    /// What `draft` changes in the `.mas` files of `old`.
+    fn patch(&self, old: &Sources, draft: &Sources) -> Patch {
+        let (mut patch, paths) = (Patch::default(), self.input_files());
+        for file in old.ids().filter(|&file| read::is_mas(old.path(file))) {
+            // A report's path is only for show, and may have lost bytes that are no letters.
+            let path = paths.iter().map(PathBuf::as_path).find(|path| path.to_string_lossy() == old.path(file));
+            patch.add(path.unwrap_or(old.path(file).as_ref()), old.text(file), draft.text(file), self.is_on_disk());
+        }
+        patch
+    }
+}
+
+impl FixReport {
+    /// The worst verdict of any check, with the patch applied.
+    pub fn verdict(&self) -> Verdict {
+        self.after.iter().map(|check| check.1).max().unwrap_or(Verdict::Pass)
+    }
+
+    /// The edits in words, and how the checks stand with the patch applied.
+    pub fn text(&self) -> Text {
+        write::repairs_text(&self.repairs, &self.after, self.verdict(), self.is_budget_spent)
+    }
+}
