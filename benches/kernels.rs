@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
 use plancheck::conformance::Checker;
-use plancheck::engine::{Progress, Space, State, Successors, survey};
+use plancheck::engine::{Space, State, Successors, Supervisor, survey};
 use plancheck::explore::explore;
 use plancheck::model::{NetPlace, NetTransition, PetriNet};
 use plancheck::{Reductions, Settings, generate, read};
@@ -49,7 +49,7 @@ fn store(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(Grid::EDGES));
     for (name, is_layered) in [("layered counting", true), ("stored counting", false)] {
         group.bench_function(name, |bencher| {
-            bencher.iter(|| survey(&Grid { is_layered }, &Progress::default()).reached)
+            bencher.iter(|| survey(&Grid { is_layered }, &Supervisor::default()).reached)
         });
     }
 }
@@ -77,7 +77,7 @@ fn check(criterion: &mut Criterion) {
         let design = read::text("design.mas", &text).expect("the design is well formed").design;
         let mut settings = Settings::default();
         settings.reduce = if reduce { Reductions::all() } else { Reductions::none() };
-        let run = || Checker::new(&design, &settings).check(&design.references[0], &Progress::default());
+        let run = || Checker::new(&design, &settings).check(&design.references[0], &Supervisor::default());
         group.throughput(Throughput::Elements(run()[0].stats.edges));
         group.bench_function(name, |bencher| bencher.iter(run));
     }
@@ -98,7 +98,7 @@ fn ring(stations: usize, tokens: u64) -> PetriNet {
 fn nets(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("explore");
     for (name, net) in [("10 places, 10 tokens", ring(10, 10)), ("100 places, 3 tokens", ring(100, 3))] {
-        group.bench_function(name, |bencher| bencher.iter(|| explore(&net, &Progress::default())));
+        group.bench_function(name, |bencher| bencher.iter(|| explore(&net, None, &Supervisor::default())));
     }
 }
 

@@ -35,6 +35,7 @@
 //! | to | use |
 //! |---|---|
 //! | check files or text, and watch the progress | [`job`] |
+//! | set limits, keep checkpoints, use several machines | [`Resources`] |
 //! | explore a Petri net | [`NetJob`] |
 //! | go over the runs, or sample them | [`Job::runs`] |
 //! | find checked fixes, and apply them | [`Job::suggest_fixes`], [`Job::fix`] |
@@ -66,7 +67,7 @@ pub mod write;
 
 pub use conformance::{Counting, Engine, Loops, Settings};
 pub use fix::Budget;
-pub use job::{Job, NetJob, NetReport, Report};
+pub use job::{Job, NetJob, NetReport, Report, Resources};
 pub use outcome::Verdict;
 pub use picture::View;
 pub use read::BadInput;

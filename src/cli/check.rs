@@ -1,11 +1,12 @@
 //! `plancheck check`
 
 use clap::{Args, ValueEnum};
-use plancheck::{BadInput, Counting, Engine, Job, Reductions, Report, Settings};
+use plancheck::job::Update;
+use plancheck::{Counting, Engine, Job, Reductions, Report, Settings};
 
 use super::design::Design;
 use super::flags::{COST, Threads};
-use super::progress::Progress;
+use super::overnight::Overnight;
 use super::reports::Reports;
 use super::{Exit, HELP_TEMPLATE, exit, output, watch};
 
@@ -50,6 +51,9 @@ pub struct Check {
     /// The reductions to use: `all`, `none`, or a list of plans, events, slice, fuse, split and order
     #[arg(long, value_name = "LIST", default_value_t, help_heading = COST)]
     reduce: Reductions,
+
+    #[command(flatten)]
+    overnight: Overnight,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -77,20 +81,22 @@ impl Check {
     }
 
     fn check(&self, job: &Job) -> Exit {
-        match Self::report(job) {
-            Ok(report) => self.reports.deliver(job, report),
-            Err(bad) => output::errors(&bad.sources, &bad.errors),
-        }
+        let run = |resources, observe: &mut dyn FnMut(Update)| job.clone().resources(resources).run_observed(observe);
+        self.overnight.run(run, |report| self.deliver(job, report))
     }
 
-    fn report(job: &Job) -> Result<Report, BadInput> {
-        let mut progress = Progress::default();
-        job.run_observed(|update| progress.update(update))
+    fn deliver(&self, job: &Job, report: Report) -> Exit {
+        if self.overnight.is_first_host() {
+            return self.reports.deliver(job, report);
+        }
+        let limit = report.outcomes.iter().find_map(|outcome| outcome.limit.as_ref());
+        output::limit(limit.map(|limit| &limit.message[..]), report.verdict().into())
     }
 
     fn settings(&self) -> Settings {
         let mut settings = self.design.settings();
         settings.first_fault = self.first_fault;
+        settings.most_states = self.overnight.max_states;
         settings.reduce = self.reduce.clone();
         settings.counting = match self.counts {
             CountsFlag::Auto => Counting::Auto,

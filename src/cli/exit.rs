@@ -1,11 +1,12 @@
 //! The ways in which the process ends.
 
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock, Once};
 
 use plancheck::Verdict;
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 pub const HELP: &str = "\
 Exit status:
@@ -42,9 +43,42 @@ impl From<Exit> for ExitCode {
     }
 }
 
-/// Makes Ctrl-C end the process at once, which is safe because it holds nothing but memory.
+/// While it is set, a signal ends the process at once. Any signal sets it.
+static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+
+/// Makes Ctrl-C end the process at once, which is safe because all that it saves is replaced in one step.
 pub fn on_interrupt() {
-    let always = Arc::new(AtomicBool::new(true));
-    // Without the handler the signal still ends the process, and a shell still reports 130.
-    let _ = signal_hook::flag::register_conditional_shutdown(SIGINT, Exit::Interrupted as i32, always);
+    handle(SIGINT);
+}
+
+fn handle(signal: i32) {
+    // Without the handlers the signal still ends the process.
+    let _ = flag::register_conditional_shutdown(signal, Exit::Interrupted as i32, ENDS_AT_ONCE.clone());
+    let _ = flag::register(signal, ENDS_AT_ONCE.clone());
+}
+
+/// A time in which the first SIGINT or SIGTERM only sets a flag.
+pub struct Postponed;
+
+impl Postponed {
+    pub fn new() -> Self {
+        static HANDLERS: Once = Once::new();
+        HANDLERS.call_once(|| {
+            handle(SIGTERM);
+            // A file that passes the user's limit on sizes then gives an error, as a full disk does.
+            #[cfg(unix)]
+            let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+        });
+        ENDS_AT_ONCE.store(false, SeqCst);
+        Self
+    }
+
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        ENDS_AT_ONCE.clone()
+    }
+
+    /// Whether a signal has come.
+    pub fn end(self) -> bool {
+        ENDS_AT_ONCE.swap(true, SeqCst)
+    }
 }

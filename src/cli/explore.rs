@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use plancheck::outcome::Extent;
-use plancheck::{BadInput, NetJob, NetReport};
+use plancheck::{NetJob, NetReport};
 
 use super::flags::{COST, Format, Threads};
-use super::progress::Progress;
+use super::overnight::Overnight;
 use super::{Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
@@ -40,6 +40,9 @@ pub struct Explore {
     /// How to search; `auto` picks `graph`, which visits every marking
     #[arg(long, value_enum, default_value_t = Engine::Auto, help_heading = COST)]
     engine: Engine,
+
+    #[command(flatten)]
+    overnight: Overnight,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -50,23 +53,22 @@ enum Engine {
 
 impl Explore {
     pub fn run(self) -> Exit {
-        let report = match self.report() {
-            Ok(report) => report,
-            Err(bad) => return output::errors(&bad.sources, &bad.errors),
+        let job = NetJob::file(&self.net).threads(self.threads.count()).most_states(self.overnight.max_states);
+        self.overnight.run(|resources, observe| job.resources(resources).run_observed(observe), |it| self.deliver(&it))
+    }
+
+    fn deliver(&self, report: &NetReport) -> Exit {
+        let (exit, limit) = match &report.exploration.extent {
+            Extent::Bounded { .. } | Extent::Unbounded { .. } => (Exit::Success, None),
+            Extent::Unknown(limit) => (Exit::Inconclusive, Some(&limit[..])),
         };
-        let exit = match report.exploration.extent {
-            Extent::Bounded { .. } | Extent::Unbounded { .. } => Exit::Success,
-            Extent::Unknown(_) => Exit::Inconclusive,
-        };
+        if !self.overnight.is_first_host() {
+            return output::limit(limit, exit);
+        }
         output::remarks(report.diagnostics().coloured());
         match self.format {
             Format::Text => output::results(report.text().coloured(), exit),
             Format::Json => output::results(&report.json(), exit),
         }
-    }
-
-    fn report(&self) -> Result<NetReport, BadInput> {
-        let mut progress = Progress::default();
-        NetJob::file(&self.net).threads(self.threads.count()).run_observed(|update| progress.update(update))
     }
 }

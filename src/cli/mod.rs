@@ -11,6 +11,7 @@ mod fmt;
 mod generate;
 mod manual;
 mod output;
+mod overnight;
 mod progress;
 mod ranges;
 mod reports;

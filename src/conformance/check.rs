@@ -1,29 +1,53 @@
 //! One check, from its plan graph to its outcome.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
 
 use super::explain::Observed;
 use super::graph::PlanGraph;
 use super::lower::{Extent, Lowered};
-use super::search::{Aim, Ending, Findings, Judge, Machine, Search, Wish};
+use super::search::{Aim, Ending, Findings, Judge, Lookout, Machine, Search, Seen, Wish};
 use super::searched::Searched;
 use super::{Counting, Engine, Settings, coverage, explain};
-use crate::engine::{Count, Progress};
+use crate::engine::{Count, Supervisor};
 use crate::monitor::{Monitor, Pattern};
 use crate::outcome::{Counts, Outcome, Verdict};
 use crate::source::Diagnostic;
 use crate::system::{Cut, Net};
 
-/// Fills in `outcome`.
-pub(super) fn run(graph: &PlanGraph, settings: &Settings, progress: &Progress, outcome: &mut Outcome) {
+/// Fills in `outcome`, for a check that `began` then. A checkpoint may have it already.
+pub(super) fn run(
+    graph: &PlanGraph,
+    settings: &Settings,
+    supervisor: &Supervisor,
+    mut outcome: Outcome,
+    began: Instant,
+) -> Outcome {
     let index = graph.wiring.index;
     let entries: BTreeSet<_> = graph.entry_sets.iter().flatten().collect();
     let entries = entries.into_iter().map(|&entry| &index.inboxes[entry]);
     outcome.entries = entries.map(|it| format!("{}.{}", index.agent_name(it.agent), index.spelling(it.name))).collect();
     outcome.repeated = graph.is_repeated;
 
-    let lists = settings.engine == Engine::Stream;
-    on_large_enough_net(graph, settings, lists, progress, |check| check.conclude(outcome));
+    let lookout = Lookout::new(&outcome.name, settings.most_states);
+    let check = || {
+        let mut outcome = outcome.clone();
+        on_large_enough_net(graph, settings, settings.engine == Engine::Stream, supervisor, |check| {
+            Check { search: Search { lookout: Some(&lookout), ..check.search }, ..*check }.conclude(&mut outcome)
+        });
+        outcome.stats.elapsed = began.elapsed();
+        outcome
+    };
+    let name = serde_json::to_string(&(outcome.span, &outcome.binding)).expect("it is plain data");
+    let halt = match supervisor.recall(&name).map_or_else(|| supervisor.guard(|| supervisor.once(&name, check)), Ok) {
+        Ok(whole) => return whole,
+        Err(halt) => halt,
+    };
+    let Seen { faults, first, states, .. } = lookout.into_seen();
+    let untraced = first.filter(|_| faults.is_empty()).map(|it| format!(", before a run was traced to a fault: {it}"));
+    let limit = Diagnostic::new(format!("{halt}{}", untraced.unwrap_or_default())).help(supervisor.remedy(&halt));
+    (outcome.stats.states, outcome.stats.elapsed) = (states, began.elapsed());
+    Outcome { faults, limit: Some(limit), ..outcome }
 }
 
 /// Lowers the design and gives it to `work`, again and again for as long as that gives cuts that call for a larger net.
@@ -32,13 +56,14 @@ pub(super) fn on_large_enough_net<T>(
     graph: &PlanGraph,
     settings: &Settings,
     lists: bool,
-    progress: &Progress,
+    supervisor: &Supervisor,
     mut work: impl FnMut(&Check) -> Result<T, Vec<Cut>>,
 ) -> T {
     let pattern = graph.pattern();
     let monitor = Monitor::new(&pattern);
     let mut extent = Extent::new(graph);
     loop {
+        supervisor.poll();
         let lowered = Lowered::new(graph, &extent, settings);
         let machine = Machine::new(&lowered, lowered.reduced_net(&settings.reduce));
         let stops_at = |cut| lowered.can_extend(cut, &extent, settings);
@@ -49,7 +74,8 @@ pub(super) fn on_large_enough_net<T>(
             wish: if settings.first_fault { Wish::FirstFault } else { Wish::AllFaults },
             reductions: Some(&settings.reduce).filter(|it| settings.engine == Engine::Auto || it.are_named()),
             most_states: None,
-            progress,
+            lookout: None,
+            supervisor,
         };
         let judge = Judge::new(&machine, &monitor, Aim::Faults);
         search.most_states = match settings.counting {
@@ -89,7 +115,7 @@ impl Check<'_> {
                 outcome.errors.push(too_many_to_walk(outcome));
                 return Ok(());
             }
-            outcome.stats.tokens = Some(searched.walk(self.search.progress));
+            outcome.stats.tokens = Some(searched.walk(self.search.supervisor));
         }
         let findings = &searched.pruned;
         let is_caught = findings.is_first_fault && findings.runs.values().any(|run| !run.is_shortest);
@@ -165,6 +191,10 @@ impl Check<'_> {
         let deviates = pruned.endings().any(|(ending, _)| matches!(ending, Ending::Deviates(..)));
         let is_whole = pruned.cuts().next().is_none() && pruned.is_counted;
         let goes_on = !self.settings.prune && deviates && is_whole;
+        if let Some(lookout) = self.search.lookout.filter(|_| goes_on || self.search.lists) {
+            lookout.announce(self.judge, pruned.runs.keys().map(|ending| ending.class()), self.search.supervisor);
+            lookout.keep(self.judge, &pruned.runs);
+        }
         Ok(Searched { pruned, continued: goes_on.then(|| self.find(Aim::Continuations)).transpose()? })
     }
 

@@ -29,8 +29,10 @@ pub(super) fn measure(machine: &Machine, search: Search, seen: &FixedBitSet, nam
         Some(flows) => {
             // Every passing run is a trace of some flow.
             let in_doubt = flows.len() > 1;
-            let judged =
-                flows.into_par_iter().map(|flow| (in_doubt.then(|| meter.uncovered_flow(&flow)).flatten(), flow));
+            let judged = flows
+                .into_par_iter()
+                .with_min_len(meter.fewest_together())
+                .map(|flow| (in_doubt.then(|| meter.uncovered_flow(&flow)).flatten(), flow));
             sum_up(CoverageUnit::Flows, judged.collect())
         }
         None => meter.regions(),
@@ -63,6 +65,11 @@ struct Meter<'a> {
 }
 
 impl Meter<'_> {
+    /// Searches that are followed go one after another.
+    fn fewest_together(&self) -> usize {
+        if self.search.supervisor.is_followed() { usize::MAX } else { 1 }
+    }
+
     fn uncovered_flow(&self, choices: &Choices) -> Option<Uncovered> {
         let regions = Vec::from_iter(choices.iter().map(|&(region, choice)| (choice, &choice.parts()[region])));
         let is_nested = regions.windows(2).all(|pair| pair[0].1.walk().any(|part| std::ptr::eq(part, pair[1].0)));
@@ -83,7 +90,7 @@ impl Meter<'_> {
     fn regions(&self) -> Coverage {
         let mut paths = Vec::new();
         list_regions(self.round, &mut Vec::new(), &mut paths);
-        let judged = paths.par_iter().map(|path| {
+        let judged = paths.par_iter().with_min_len(self.fewest_together()).map(|path| {
             let choice = path[..path.len() - 1].iter().fold(self.round, |pattern, &part| &pattern.parts()[part]);
             let region = &choice.parts()[path[path.len() - 1]];
             let is_covered =

@@ -24,9 +24,9 @@ pub use runs::{Runs, Wanted};
 pub use settings::{Counting, Engine, Loops, Settings};
 pub use stats::DEFAULT_MOST_STATES;
 
-use crate::engine::Progress;
+use crate::engine::Supervisor;
 use crate::model::{Block, Design, Entry, Reference};
-use crate::outcome::{ListedCheck, MeasuredCheck, Outcome, Stats};
+use crate::outcome::{ListedCheck, MeasuredCheck, Outcome};
 use crate::source::Diagnostic;
 use graph::{PlanGraph, Wiring};
 use index::{Index, Verb};
@@ -48,23 +48,24 @@ impl<'d> Checker<'d> {
 
     /// Checks one of the design's references, once for each binding of its roles to agents.
     /// The search uses the threads of the current rayon pool.
-    pub fn check(&self, reference: &Reference, progress: &Progress) -> Vec<Outcome> {
+    pub fn check(&self, reference: &Reference, supervisor: &Supervisor) -> Vec<Outcome> {
         let mut began = Instant::now();
-        self.for_each_binding(reference, |mut outcome, graph| {
-            if let Some(graph) = graph {
-                check::run(graph, &self.settings, progress, &mut outcome);
-            }
-            outcome.stats.elapsed = std::mem::replace(&mut began, Instant::now()).elapsed();
+        self.for_each_binding(reference, |blank, graph| {
+            let outcome = match graph {
+                Some(graph) => check::run(graph, &self.settings, supervisor, blank, began),
+                None => blank,
+            };
+            began = Instant::now();
             outcome
         })
     }
 
     /// The wanted runs of the checks that [`Checker::check`] makes.
-    pub fn runs(&self, reference: &Reference, wanted: Wanted, progress: &Progress) -> Runs {
+    pub fn runs(&self, reference: &Reference, wanted: Wanted, supervisor: &Supervisor) -> Runs {
         self.for_each_binding(reference, |Outcome { name, span, binding, errors, .. }, graph| {
             let check = ListedCheck { name, span, binding, errors, limit: None, tokens: Vec::new() };
             match graph {
-                Some(graph) => Runs::find(check, graph, &self.settings, wanted, progress),
+                Some(graph) => Runs::find(check, graph, &self.settings, wanted, supervisor),
                 None => Runs::none(check),
             }
         })
@@ -72,9 +73,9 @@ impl<'d> Checker<'d> {
 
     /// The size of the checks that [`Checker::check`] makes, before any reduction and after each one. A figure whose
     /// search would pass `most_states` is left out.
-    pub fn measure(&self, reference: &Reference, most_states: u64, progress: &Progress) -> Vec<MeasuredCheck> {
+    pub fn measure(&self, reference: &Reference, most_states: u64, supervisor: &Supervisor) -> Vec<MeasuredCheck> {
         self.for_each_binding(reference, |Outcome { name, kind, binding, errors, .. }, graph| {
-            let rows = graph.map(|graph| stats::rows(graph, &self.settings, most_states, progress));
+            let rows = graph.map(|graph| stats::rows(graph, &self.settings, most_states, supervisor));
             MeasuredCheck { name, kind, binding, errors, rows: rows.unwrap_or_default() }
         })
     }
@@ -129,22 +130,6 @@ impl<'d> Checker<'d> {
 
     fn blank(&self, reference: &Reference, binding: &[(crate::source::Name, index::AgentId)]) -> Outcome {
         let pair = |&(role, agent)| (self.index.spelling(role).to_owned(), self.index.agent_name(agent).to_owned());
-        Outcome {
-            name: self.index.spelling(reference.name.name).to_owned(),
-            kind: reference.kind,
-            span: reference.name.span,
-            binding: binding.iter().map(pair).collect(),
-            errors: Vec::new(),
-            limit: None,
-            counts: None,
-            uncounted: None,
-            faults: Vec::new(),
-            coverage: None,
-            entries: Vec::new(),
-            repeated: false,
-            assumptions: Vec::new(),
-            warnings: Vec::new(),
-            stats: Stats::default(),
-        }
+        Outcome { binding: binding.iter().map(pair).collect(), ..Outcome::blank(self.index.design, reference) }
     }
 }

@@ -5,7 +5,7 @@ use super::graph::PlanGraph;
 use super::search::{Ending, Findings};
 use super::searched::Searched;
 use super::{Counting, Settings, explain};
-use crate::engine::{self, Count, Progress, Selection, runs_in_order, sample_runs};
+use crate::engine::{self, Count, Selection, Supervisor, runs_in_order, sample_runs};
 use crate::outcome::{ListedCheck, Run};
 
 /// Which runs are wanted.
@@ -48,11 +48,11 @@ impl Runs {
         graph: &PlanGraph,
         settings: &Settings,
         wanted: Wanted,
-        progress: &Progress,
+        supervisor: &Supervisor,
     ) -> Self {
         let prune = settings.prune || wanted == Wanted::Passing;
         let settings = &Settings { prune, first_fault: false, counting: Counting::Always, ..settings.clone() };
-        let searched = on_large_enough_net(graph, settings, true, progress, |searcher| {
+        let searched = on_large_enough_net(graph, settings, true, supervisor, |searcher| {
             let searched = searcher.undivided().search_all()?;
             check.limit = searcher.limit(&searched);
             Ok(searched)

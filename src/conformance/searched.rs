@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::search::{Ending, Findings};
-use crate::engine::{Count, Progress, walk};
+use crate::engine::{Count, Supervisor, walk};
 use crate::system::Cut;
 
 pub(super) struct Searched {
@@ -41,11 +41,11 @@ impl Searched {
 
     /// Counts afresh, by visiting every run of the listings. It gives the number of tokens fed.
     /// Of a search in pieces, it walks each piece, and keeps the combined counts.
-    pub fn walk(&mut self, progress: &Progress) -> u128 {
+    pub fn walk(&mut self, supervisor: &Supervisor) -> u128 {
         let mut tokens = 0;
         for findings in [&mut self.pruned].into_iter().chain(&mut self.continued) {
             for listing in std::mem::take(&mut findings.listings) {
-                let walked = walk(&listing, progress);
+                let walked = walk(&listing, supervisor);
                 tokens += walked.tokens;
                 if !findings.is_in_pieces() {
                     findings.reached.runs =

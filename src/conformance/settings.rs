@@ -1,5 +1,6 @@
 //! What a user can choose about a check.
 
+use crate::engine::Term;
 use crate::reduce::Reductions;
 
 /// How loops are read.
@@ -60,6 +61,8 @@ pub struct Settings {
     pub counting: Counting,
     /// The states past which [`Counting::Auto`] gives up.
     pub most_states_to_count: u64,
+    /// A check ends, with a limit, at a search that has more states than this.
+    pub most_states: Option<u64>,
     /// Whether a check ends at the first fault that it finds, and then gives no counts.
     pub first_fault: bool,
 }
@@ -70,6 +73,36 @@ impl Settings {
 
     /// The default of [`Settings::most_states_to_count`].
     pub const MOST_STATES_TO_COUNT: u64 = 50_000_000;
+
+    /// Those that a checkpoint depends on, each by its flag. One that has its default is left out.
+    pub(crate) fn terms(&self) -> Vec<Term> {
+        let all = |settings: &Self| {
+            let Self {
+                from,
+                loops,
+                bound,
+                prune,
+                reduce,
+                engine,
+                counting,
+                most_states_to_count,
+                first_fault,
+                most_states: _,
+            } = settings;
+            [
+                ("`--from`", from.join(",")),
+                ("`--loops`", format!("{loops:?}")),
+                ("`--bound`", bound.map(|bound| bound.to_string()).unwrap_or_default()),
+                ("`--no-prune`", (!prune).to_string()),
+                ("`--reduce`", reduce.to_string()),
+                ("`--engine`", format!("{engine:?}")),
+                ("`--counts`", format!("{counting:?} {most_states_to_count}")),
+                ("`--first-fault`", first_fault.to_string()),
+            ]
+        };
+        let defaults = all(&Self::default());
+        all(self).into_iter().filter(|term| !defaults.contains(term)).collect()
+    }
 
     pub(super) fn bound(&self) -> u32 {
         self.bound.unwrap_or(Self::DEFAULT_BOUND)
@@ -87,6 +120,7 @@ impl Default for Settings {
             engine: Engine::Auto,
             counting: Counting::Auto,
             most_states_to_count: Self::MOST_STATES_TO_COUNT,
+            most_states: None,
             first_fault: false,
         }
     }

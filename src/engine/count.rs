@@ -5,7 +5,8 @@ use std::fmt;
 use num_bigint::BigUint;
 
 /// A number of runs: exact, of any size, or infinite. It displays as decimal digits or as `infinite`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub enum Count {
     /// Exactly so many.
     Finite(BigUint),
@@ -29,6 +30,20 @@ impl Default for Count {
 impl From<u64> for Count {
     fn from(count: u64) -> Self {
         Count::Finite(count.into())
+    }
+}
+
+impl From<Count> for String {
+    fn from(count: Count) -> Self {
+        count.to_string()
+    }
+}
+
+impl TryFrom<String> for Count {
+    type Error = num_bigint::ParseBigIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        if text == Count::Infinite.to_string() { Ok(Count::Infinite) } else { text.parse().map(Count::Finite) }
     }
 }
 

@@ -1,10 +1,14 @@
 //! A search that only visits each state once, in as little memory as a whole state allows.
 
-use super::Progress;
-use super::rounds::Rounds;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::rounds::{Pass, Rounds};
+use super::shard::Depth;
 use super::space::{NO_LABEL, Space, State};
 use super::visited::Visited;
-use super::weights::{Arrival, Weigh, Weights};
+use super::weights::{Admit, Arrival, Weigh, Weights};
+use super::{Halt, Phase, Supervisor};
 
 /// A breadth-first search that its caller advances round by round. It counts no runs, and ignores endings.
 ///
@@ -15,12 +19,14 @@ pub struct Flood<'a, S: Space<N>, const N: usize> {
     states: u64,
 }
 
+/// Says of a state and a depth whether the one may lie at the other. It holds if it does, and fails for every state
+/// not met and most others.
+pub type Depths<'a, const N: usize> = &'a dyn Fn(&State<N>, usize) -> bool;
+
 /// Weighs each state by a label that it was reached by.
 pub(super) struct Arriving;
 
 impl Weigh for Arriving {
-    const IS_ARRIVAL: bool = true;
-
     fn width(&self) -> usize {
         1
     }
@@ -30,19 +36,26 @@ impl Weigh for Arriving {
             labels.get_mut(arrival.to as usize).into_iter().for_each(|label| *label = arrival.label.into());
         }
     }
+
+    fn join(&self, _: &mut [u64], _: &[u64]) {}
+
+    fn reads_sources(&self) -> bool {
+        false
+    }
 }
 
 impl<'a, S: Space<N>, const N: usize> Flood<'a, S, N> {
     /// Starts at the initial state. `free_bits` are the top bits of a word, at least two.
-    pub fn new(space: &'a S, free_bits: u64, progress: &'a Progress) -> Self {
-        Self { rounds: Rounds::new(space, || Visited::new(free_bits), &Arriving, NO_LABEL.into(), progress), states: 0 }
+    pub fn new(space: &'a S, free_bits: u64, supervisor: &'a Supervisor) -> Self {
+        let pass = Pass::new(supervisor, Admit::First, Phase::Searching);
+        Self { rounds: Rounds::new(space, pass, Visited::new(free_bits), &Arriving, NO_LABEL.into()), states: 0 }
     }
 
-    /// Expands one layer, and says whether there is another.
-    pub fn advance(&mut self) -> bool {
-        let round = self.rounds.advance(&Arriving);
-        self.states += round.as_ref().map_or(0, |round| round.states as u64);
-        round.is_some() && !self.rounds.layer.states.is_empty()
+    /// Expands one layer, and gives the number of states in the next.
+    pub fn advance(&mut self) -> u64 {
+        let Some(round) = self.rounds.advance(&Arriving) else { return 0 };
+        self.states += round.states;
+        self.rounds.front().states
     }
 
     /// The states expanded so far.
@@ -55,8 +68,22 @@ impl<'a, S: Space<N>, const N: usize> Flood<'a, S, N> {
         self.rounds.contexts()
     }
 
-    /// Holds if `state` lies at `depth`, and fails for every state not met and most others.
-    pub fn may_lie_at(&self, state: &State<N>, depth: usize) -> bool {
-        self.rounds.owner(state).may_lie_at(state, depth)
+    /// What `look` makes of the states met so far. It must give the same on every host.
+    pub fn look_back<T: Serialize + DeserializeOwned>(&mut self, look: impl FnOnce(Depths<N>) -> T) -> T {
+        let own = |rounds: &mut Rounds<S, Visited<N>, N>| {
+            look(&|state, depth| {
+                let lies_here = || match rounds.home(state) {
+                    (shard, None) => shard.may_lie_at(state, depth),
+                    (shard, Some(ledger)) => ledger.get(state).is_some_and(|known| shard.allows(Depth(known), depth)),
+                };
+                rounds.peers().gather(rounds.peers().owns(state) && lies_here()).contains(&true)
+            })
+        };
+        self.rounds.agree(own).swap_remove(0)
+    }
+
+    /// Saves the search if there are checkpoints, and halts it because it has more than `limit` states.
+    pub fn halt_at(&mut self, limit: u64) {
+        self.rounds.pause(|_| Halt::States(limit).raise())
     }
 }

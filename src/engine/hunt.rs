@@ -7,7 +7,7 @@ use ahash::AHashSet;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::Progress;
+use super::Supervisor;
 use super::space::{Class, Label, NO_LABEL, Space, State, Successors};
 
 const DIVERS: u64 = 16;
@@ -21,6 +21,8 @@ const SEARCH_SHARE: u64 = 16;
 /// The states that each diver may expand at once, besides two for each label. Runs seldom repeat many labels, so that
 /// is enough to get to the end of one.
 const HEAD_START: u64 = 1024;
+
+const STATES_BETWEEN_POLLS: u64 = 1024;
 
 /// What a diver makes of an ending.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +62,7 @@ impl<'a, S: Space<N>, const N: usize> Hunt<'a, S, N> {
 
     /// Gives the divers their share beside a search that has expanded `states`, on the current rayon pool.
     /// Of the runs that they find, it gives the first of the shortest.
-    pub fn keep_up_with(&mut self, states: u64, progress: &Progress) -> Option<Catch> {
+    pub fn keep_up_with(&mut self, states: u64, supervisor: &Supervisor) -> Option<Catch> {
         if states < self.next_outing {
             return None;
         }
@@ -70,10 +72,13 @@ impl<'a, S: Space<N>, const N: usize> Hunt<'a, S, N> {
         }
         let allowance = HEAD_START + 2 * self.space.labels() as u64 + states / (SEARCH_SHARE * DIVERS);
         let go_on = |diver: &mut Diver<_, N>| {
-            let before = diver.expanded;
-            let catch = diver.go_on(self.space, self.sight, allowance);
-            progress.add((diver.expanded - before) as usize);
-            catch
+            let mut stints = (diver.expanded..allowance).step_by(STATES_BETWEEN_POLLS as usize);
+            stints.find_map(|before| {
+                supervisor.poll();
+                let catch = diver.go_on(self.space, self.sight, allowance.min(before + STATES_BETWEEN_POLLS));
+                supervisor.progress.add(diver.expanded.saturating_sub(before) as usize);
+                catch
+            })
         };
         let catches: Vec<Catch> = self.divers.par_iter_mut().filter_map(go_on).collect();
         // Which divers were interrupted depends on timing.

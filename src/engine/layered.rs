@@ -1,13 +1,10 @@
 //! Counting in a layered graph: the counts flow forward with the search, in limbs of one width for each layer.
 
 use num_bigint::BigUint;
-use rayon::prelude::*;
 
-use super::layer::Layer;
 use super::pages::prefetch;
-use super::weights::{Arrival, Weigh, Weights};
-
-const SCANNED_TOGETHER: usize = 1 << 14;
+use super::rounds::Front;
+use super::weights::{Arrival, Weigh, Weights, bits_of};
 
 /// Weighs each state by the number of paths that reach it.
 pub(super) struct Paths {
@@ -16,20 +13,8 @@ pub(super) struct Paths {
 
 impl Paths {
     /// Chooses a width that no sum in the next layer can outgrow: there are at most `labels` edges from each state.
-    pub fn after<const N: usize>(layer: &Layer<N>, labels: usize) -> Self {
-        let bits_of = |number: u64| (u64::BITS - number.leading_zeros()) as usize;
-        let any_in =
-            |weights: &[u64], limb: usize| weights[limb..].iter().step_by(layer.width).fold(0, |all, it| all | it);
-        let limb_bits = |limb| {
-            if layer.states.len() <= SCANNED_TOGETHER {
-                return bits_of(any_in(&layer.weights, limb));
-            }
-            let chunks = layer.weights.par_chunks(SCANNED_TOGETHER * layer.width);
-            bits_of(chunks.map(|weights| any_in(weights, limb)).reduce(|| 0, |all, it| all | it))
-        };
-        let largest = (0..layer.width).rev().map(|limb| (limb, limb_bits(limb))).find(|&(_, bits)| bits > 0);
-        let bits = largest.map_or(0, |(limb, bits)| limb * 64 + bits);
-        Self { limbs: (bits + bits_of(layer.states.len() as u64) + bits_of(labels as u64)).div_ceil(64) }
+    pub fn after(layer: Front, labels: usize) -> Self {
+        Self { limbs: (layer.bits + bits_of(&[layer.states]) + bits_of(&[labels as u64])).div_ceil(64) }
     }
 
     pub fn number(limbs: &[u64]) -> BigUint {
@@ -56,6 +41,10 @@ impl Weigh for Paths {
         }
         by_width!(1 2 3 4 5 6 7 8 9 10 11 12);
     }
+
+    fn join(&self, sum: &mut [u64], other: &[u64]) {
+        add(sum, other);
+    }
 }
 
 #[inline(always)]
@@ -68,7 +57,7 @@ fn add_alike<const LIMBS: usize>(sums: &mut [u64], arrivals: &[Arrival], sources
 
 /// Any limbs that `term` has beyond those of `sum` are zero.
 #[inline(always)]
-fn add(sum: &mut [u64], term: &[u64]) {
+pub(super) fn add(sum: &mut [u64], term: &[u64]) {
     let (low, high) = sum.split_at_mut(sum.len().min(term.len()));
     let mut carry = false;
     for (limb, &term) in low.iter_mut().zip(term) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ahash::AHashMap;
 
-use super::Progress;
+use super::Supervisor;
 use super::rounds::Traps;
 use super::space::{Class, Label, NO_LABEL, Space, State, Successors, TRAPPED};
 
@@ -16,6 +16,8 @@ pub(super) const ROOT: Node = 0;
 
 /// The position in [`Listing::endings`] of the empty list.
 const NO_ENDING: u32 = 0;
+
+const STATES_BETWEEN_POLLS: u64 = 256;
 
 #[derive(Clone, Copy)]
 pub(super) struct Step {
@@ -51,7 +53,7 @@ impl Listing {
         space: &S,
         traps: Traps<N>,
         most_states: u64,
-        progress: &Progress,
+        supervisor: &Supervisor,
     ) -> Self {
         let (mut context, mut successors) = (space.context(), Successors::default());
         let (mut nodes, mut endings) = (Numbering::default(), Numbering::default());
@@ -80,7 +82,10 @@ impl Listing {
                         }
                     }
                     expanded += 1;
-                    progress.add(1);
+                    supervisor.progress.add(1);
+                    if expanded % STATES_BETWEEN_POLLS == 0 {
+                        supervisor.poll();
+                    }
                 }
             }
             targets.sort_by_key(|&(label, _)| label);

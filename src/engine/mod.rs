@@ -4,11 +4,17 @@
 //! counts the runs of each class of ending, and then finds a shortest one for the classes that are asked for.
 //! A survey can also write the graph out as a [`Listing`], whose runs [`walk`] visits one by one, and a
 //! [`Selection`] gives in order or at random. A [`Hunt`] looks for one run far ahead of a survey.
+//!
+//! Every search has a [`Supervisor`], which keeps it within its memory and time, saves it, and shares it with other
+//! hosts. None of that changes what it finds.
 
+mod budget;
+mod checkpoint;
 pub mod cluster;
 mod count;
 mod cycles;
 mod flood;
+mod halt;
 mod hunt;
 mod layer;
 mod layered;
@@ -16,6 +22,7 @@ mod listing;
 mod numbered;
 mod pages;
 mod paths;
+mod peers;
 mod probe;
 mod progress;
 mod rounds;
@@ -24,32 +31,39 @@ mod runs;
 mod schedules;
 mod selection;
 mod shard;
+mod shelf;
 mod size;
 mod space;
-mod stored;
 mod stream;
+mod supervisor;
 mod survey;
 mod tagged;
 mod team;
 #[cfg(test)]
 mod tests;
 mod trail;
+mod trapped;
 mod trend;
 mod visited;
 mod walker;
 mod weights;
 mod worker;
 
+pub use budget::Budget;
+pub use checkpoint::Term;
 pub use count::Count;
-pub use flood::Flood;
+pub use flood::{Depths, Flood};
+pub use halt::Halt;
 pub use hunt::{Catch, Hunt, Sighting};
 pub use listing::Listing;
 pub use paths::shorten;
+pub(crate) use peers::{take, to_bytes};
 pub use probe::{Probe, probe};
-pub use progress::Progress;
+pub use progress::{Notice, NoticeKind, Phase, Position, Progress};
 pub use runs::{Run, runs_in_order, sample_runs};
 pub use selection::Selection;
 pub use size::{has_grid_of, scatters_over};
 pub use space::{Class, GROUP, Label, Space, State, Successors, TRAPPED};
 pub use stream::{Walked, walk};
-pub use survey::{Finish, Reached, Survey, survey, survey_until};
+pub use supervisor::Supervisor;
+pub use survey::{Finish, Milestone, Reached, Survey, survey, survey_until};

@@ -3,9 +3,9 @@
 //! States that are found together are mostly met again together, so only the index is read at random.
 
 use super::pages::{Pages, prefetch};
-use super::shard::{BATCH, Shard, hash, home};
+use super::shard::{BATCH, Depth, Shard, hash, home};
 use super::space::{Edge, State};
-use super::weights::{Arrival, Weigh, Weights};
+use super::weights::{Admit, Arrival, Weigh, Weights};
 
 /// A cell of the index that holds no number. Its low bits are above every number.
 const EMPTY: u32 = u32::MAX;
@@ -27,7 +27,8 @@ pub(super) struct Numbered<const N: usize> {
     /// Of one width, for the states from `first_weighed` on. Those that flow into a layer are not kept here.
     weights: Pages<u64>,
     first_weighed: usize,
-    flows: bool,
+    width: usize,
+    admit: Admit,
     rounds: usize,
     /// Each round since the last clearing that added states, with the first of their numbers.
     layers: Vec<(usize, usize)>,
@@ -42,23 +43,17 @@ struct Seeker {
 }
 
 impl<const N: usize> Numbered<N> {
-    pub fn states(&self) -> &[State<N>] {
-        &self.states[..self.len]
+    pub fn new(admit: Admit) -> Self {
+        Self { admit, ..Self::default() }
     }
 
-    pub fn weights(&self) -> &[u64] {
-        &self.weights
+    fn states(&self) -> &[State<N>] {
+        &self.states[..self.len]
     }
 
     /// The depth of the state with this number, from a round that has ended.
     pub fn depth(&self, number: usize) -> usize {
         self.layers[self.layers.partition_point(|&(_, first)| first <= number) - 1].0
-    }
-
-    /// Each depth with the numbers of its states.
-    pub fn layers(&self) -> impl Iterator<Item = (usize, std::ops::Range<usize>)> {
-        let ends = self.layers.iter().skip(1).map(|&(_, first)| first).chain([self.len]);
-        self.layers.iter().zip(ends).map(|(&(depth, first), end)| (depth, first..end))
     }
 
     /// The position of a state, if the shard holds it.
@@ -110,6 +105,16 @@ impl<const N: usize> Numbered<N> {
         self.len = len as usize;
     }
 
+    /// As [`Self::number_all`], but as if no two targets were the same.
+    #[inline(never)]
+    fn number_apart(&mut self, edges: &[Edge<N>], arrivals: &mut [Arrival; BATCH]) {
+        for (edge, arrival) in edges.iter().zip(arrivals) {
+            self.states[self.len] = edge.to;
+            *arrival = Arrival { to: self.len as u32, from: edge.from, label: edge.label };
+            self.len += 1;
+        }
+    }
+
     fn reindex(&mut self, capacity: usize) {
         let above_all = u32::try_from(capacity + 2).expect("a shard holds fewer than 2^32 states");
         self.number_bits = u32::MAX >> above_all.leading_zeros();
@@ -153,12 +158,16 @@ impl Seeker {
 }
 
 impl<const N: usize> Shard<N> for Numbered<N> {
+    fn emptied(&self) -> Self {
+        Self::new(self.admit)
+    }
+
     fn len(&self) -> usize {
         self.len
     }
 
     fn capacity(&self) -> usize {
-        self.index.len() * FULL_PERCENT / 100
+        if self.admit == Admit::Never { usize::MAX } else { self.index.len() * FULL_PERCENT / 100 }
     }
 
     fn reserve(&mut self, states: usize, forecast: usize) {
@@ -171,31 +180,47 @@ impl<const N: usize> Shard<N> for Numbered<N> {
         (self.len, self.stale, self.first_weighed) = (0, 0, 0);
         self.weights.reuse(0);
         self.layers.clear();
-        self.reindex(LAYER_ROOM * expected);
+        self.reindex(if self.admit == Admit::Never { 0 } else { LAYER_ROOM * expected });
     }
 
     #[inline(always)]
-    fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], weigh: &W, sources: Weights) {
+    fn merge(&mut self, edges: &[Edge<N>], weigh: &dyn Weigh, sources: Weights) {
         self.states.grow(self.len + edges.len() + 1);
-        self.flows = W::FLOWS;
+        self.width = weigh.width();
         let (mut arrivals, mut open) = ([Arrival::default(); BATCH], [Seeker::default(); BATCH]);
         for batch in edges.chunks(BATCH) {
-            self.number_all(batch, &mut arrivals, &mut open);
-            self.weights.extend_to((self.len - self.first_weighed) * weigh.width(), 0);
+            if self.admit == Admit::Never {
+                self.number_apart(batch, &mut arrivals);
+            } else {
+                self.number_all(batch, &mut arrivals, &mut open);
+            }
+            self.weights.extend_to((self.len - self.first_weighed) * self.width, 0);
             weigh.add(&mut self.weights, &arrivals[..batch.len()], sources);
         }
     }
 
     fn fresh(&self) -> (&[State<N>], &[u64]) {
-        (&self.states()[self.stale..], &self.weights)
+        (&self.states()[self.stale..], &self.weights[(self.stale - self.first_weighed) * self.width..])
     }
 
     fn end_round(&mut self) {
         self.layers.extend((self.stale < self.len).then_some((self.rounds, self.stale)));
         (self.stale, self.rounds) = (self.len, self.rounds + 1);
-        if self.flows {
+        if self.admit != Admit::FirstAndWeighAll {
             self.first_weighed = self.len;
             self.weights.reuse(0);
+        }
+    }
+
+    fn drain_stale(&mut self, batch: usize, take: &mut dyn FnMut(&[State<N>], &[u64])) {
+        self.index = Pages::default();
+        for (first, states) in (0..).step_by(batch).zip(self.states[..self.stale].chunks(batch)) {
+            let numbers = first..first + states.len();
+            if self.admit == Admit::FirstAndWeighAll {
+                take(states, &self.weights[first * self.width..numbers.end * self.width]);
+            } else {
+                take(states, &Vec::from_iter(numbers.map(|number| Depth::exactly(self.depth(number)).0)));
+            }
         }
     }
 }

@@ -5,15 +5,16 @@ use std::ops::Range;
 use num_bigint::BigUint;
 use shuttle::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::cycles::InDegree;
 use super::flood::Arriving;
 use super::layered::Paths;
 use super::numbered::Numbered;
-use super::rounds::Rounds;
+use super::rounds::{Pass, Rounds};
 use super::shard::Shard;
-use super::stored::{InDegree, Stored};
 use super::team::{Team, Work};
 use super::visited::Visited;
-use super::{Progress, Space, State, Successors};
+use super::weights::{Admit, Weigh};
+use super::{Phase, Space, State, Successors, Supervisor};
 
 const SCHEDULES: usize = 40;
 /// Enough for the middle layers to be merged by several members.
@@ -75,18 +76,27 @@ fn on_many_schedules(test: fn()) {
     shuttle::Runner::new(shuttle::scheduler::RandomScheduler::new_from_seed(1, SCHEDULES), config).run(test);
 }
 
-fn run_out<H: Shard<N>, const N: usize>(rounds: &mut Rounds<Cube, H, N>, weigh: &impl super::weights::Weigh) {
-    let states: usize = (0..=BITS).filter_map(|_| rounds.advance(weigh)).map(|round| round.states).sum();
-    assert_eq!((states, rounds.layer.states.len()), (1 << BITS, 0));
+fn rounds<'a, H: Shard<N>, const N: usize>(
+    (cube, supervisor): (&'a Cube, &'a Supervisor),
+    admit: Admit,
+    shard: H,
+    weigh: &dyn Weigh,
+) -> Rounds<'a, Cube, H, N> {
+    Rounds::new(cube, Pass { team: &Shuttled, ..Pass::new(supervisor, admit, Phase::Searching) }, shard, weigh, 1)
+}
+
+fn run_out<H: Shard<N>, const N: usize>(rounds: &mut Rounds<Cube, H, N>, weigh: &dyn Weigh) {
+    let states: u64 = (0..=BITS).filter_map(|_| rounds.advance(weigh)).map(|round| round.states).sum();
+    assert_eq!((states, rounds.front().states), (1 << BITS, 0));
 }
 
 #[test]
 fn no_schedule_loses_or_doubles_a_path() {
     on_many_schedules(|| {
-        let (cube, progress) = (Cube { is_layered: true }, Progress::default());
-        let mut rounds = Rounds::<_, _, 2>::on(&Shuttled, &cube, Numbered::default, &InDegree, 1, &progress);
+        let (cube, supervisor) = (Cube { is_layered: true }, Supervisor::default());
+        let mut rounds = rounds((&cube, &supervisor), Admit::Always, Numbered::<2>::default(), &InDegree);
         for depth in 0..=BITS {
-            let round = rounds.advance(&Paths::after(&rounds.layer, BITS as usize)).unwrap();
+            let round = rounds.advance(&Paths::after(rounds.front(), BITS as usize)).unwrap();
             let paths: BigUint = round.endings.iter().map(|(_, weight)| Paths::number(weight)).sum();
             assert_eq!(paths, (BITS - depth + 1..=BITS).product());
         }
@@ -94,25 +104,24 @@ fn no_schedule_loses_or_doubles_a_path() {
 }
 
 #[test]
-fn no_schedule_loses_or_doubles_an_edge_of_a_stored_graph() {
+fn no_schedule_loses_or_doubles_an_edge_of_a_census() {
     on_many_schedules(|| {
-        let (cube, progress) = (Cube { is_layered: false }, Progress::default());
-        let mut rounds = Rounds::<_, _, 1>::on(&Shuttled, &cube, Numbered::default, &InDegree, 1, &progress);
+        let (cube, supervisor, admit) = (Cube { is_layered: false }, Supervisor::default(), Admit::FirstAndWeighAll);
+        let mut rounds = rounds((&cube, &supervisor), admit, Numbered::<1>::new(admit), &InDegree);
         run_out(&mut rounds, &InDegree);
-        let stored = Stored::new(rounds.into_shards());
-        let degrees = Vec::from_iter(stored.in_degrees());
-        assert!((1..1u64 << BITS).all(|state| degrees[stored.number(&[state])] == u64::from(state.count_ones())));
+        let ledger = rounds.into_ledger(&InDegree);
+        assert!((1..1u64 << BITS).all(|state| ledger.get(&[state]) == Some(state.count_ones().into())));
     });
 }
 
 #[test]
 fn no_schedule_changes_the_depth_of_a_state() {
     fn flood<const N: usize>() {
-        let (cube, progress) = (Cube { is_layered: false }, Progress::default());
-        let mut rounds = Rounds::<_, _, N>::on(&Shuttled, &cube, || Visited::new(31 << 59), &Arriving, 0, &progress);
+        let (cube, supervisor) = (Cube { is_layered: false }, Supervisor::default());
+        let mut rounds = rounds((&cube, &supervisor), Admit::First, Visited::<N>::new(31 << 59), &Arriving);
         run_out(&mut rounds, &Arriving);
         for state in (0..1u64 << BITS).map(|bits| [bits; N]) {
-            let lies_at = |depth| rounds.owner(&state).may_lie_at(&state, depth);
+            let lies_at = |depth| rounds.home(&state).0.may_lie_at(&state, depth);
             let depth = state[0].count_ones() as usize;
             assert!(lies_at(depth) && !lies_at(depth + 1));
         }

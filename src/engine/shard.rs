@@ -7,7 +7,13 @@ use super::weights::{Weigh, Weights};
 pub(super) const BATCH: usize = 256;
 
 /// A set of whole states that remembers which of them came in this round.
-pub(super) trait Shard<const N: usize>: Send + Sync {
+pub(super) trait Shard<const N: usize>: Send + Sync + Sized {
+    /// Whether a state's weight is the label that it was reached by. Endings and the labels met are then not recorded.
+    const WEIGHS_BY_ARRIVAL: bool = false;
+
+    /// One of the same kind that holds no memory.
+    fn emptied(&self) -> Self;
+
     /// The states that it holds.
     fn len(&self) -> usize;
 
@@ -21,12 +27,31 @@ pub(super) trait Shard<const N: usize>: Send + Sync {
     fn clear(&mut self, expected: usize);
 
     /// Adds the targets of `edges`, and weighs them. It must have room for all to be new.
-    fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], weigh: &W, sources: Weights);
+    fn merge(&mut self, edges: &[Edge<N>], weigh: &dyn Weigh, sources: Weights);
 
-    /// The states added in this round, in about the order of their arrival, and their weights if those flow.
+    /// The states added in this round, in about the order of their arrival, and their weights.
     fn fresh(&self) -> (&[State<N>], &[u64]);
 
     fn end_round(&mut self);
+
+    /// Gives up the states of earlier rounds, up to `batch` at a time. Each comes with its weight if that stays with
+    /// it, and else with its [`Depth`]. Only the fresh states can be asked for afterwards.
+    fn drain_stale(&mut self, batch: usize, take: &mut dyn FnMut(&[State<N>], &[u64]));
+}
+
+/// What is known of a state's depth, in one word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Depth(pub u64);
+
+impl Depth {
+    pub fn exactly(depth: usize) -> Self {
+        Self(2 * depth as u64)
+    }
+
+    /// It stands for all depths that have this tag.
+    pub fn tagged(tag: u64) -> Self {
+        Self(2 * tag + 1)
+    }
 }
 
 /// The same on every machine, so that a state's shard is too. The high half picks the cell.
@@ -47,6 +72,12 @@ pub(super) fn hash<const N: usize>(state: &State<N>) -> u64 {
 #[inline(always)]
 pub(super) fn owner<const N: usize>(state: &State<N>, shards: usize) -> usize {
     (hash(state) >> 24) as usize & (shards - 1)
+}
+
+/// The host of a state, by other bits of its hash than those that pick its shard and its cell.
+#[inline(always)]
+pub(super) fn host<const N: usize>(state: &State<N>, hosts: usize) -> usize {
+    (usize::from(hash(state) as u16) * hosts) >> 16
 }
 
 /// The cell at which the search for a state begins. Cells are in the order of hashes, whatever their number.

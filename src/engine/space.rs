@@ -59,6 +59,25 @@ pub trait Space<const N: usize>: Sync {
     fn is_spent(&self) -> bool {
         false
     }
+
+    /// All that expanding states has taught the space since the last call. A checkpoint or another host gets it
+    /// beside the states. `contexts` are those of the workers.
+    fn take_notes(&self, _contexts: &mut dyn Iterator<Item = &mut Self::Context>) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// Learns what a space in another process has given as its notes.
+    fn read_notes(&self, _notes: &[u8]) {}
+
+    /// A class as any process knows it, where its number is this one's own.
+    fn spell(&self, class: Class) -> Vec<u32> {
+        vec![class]
+    }
+
+    /// The opposite of [`Self::spell`].
+    fn class_spelled(&self, spelling: &[u32]) -> Class {
+        spelling[0]
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -170,6 +189,12 @@ impl<const N: usize> Successors<N> {
             self.arrival = self.arrivals.get(at).map_or(NO_LABEL, |&label| label as Label);
             space.successors(context, state, self);
         }
+    }
+
+    /// Turns each ending into an edge without a label, from its state to itself. The arguments are those of `expand`.
+    pub(super) fn loop_at_endings(&mut self, states: &[State<N>], first: usize) {
+        let to_itself = |Edge { from, .. }| Edge { to: states[from as usize - first], from, label: NO_LABEL };
+        self.edges.extend(self.endings.drain(..).map(to_itself));
     }
 
     /// Turns each edge to a trapped state into an ending.

@@ -5,16 +5,15 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 use num_bigint::BigUint;
 
-use super::cycles::{count_acyclic, find_trapped};
-use super::layer::Layer;
+use super::cycles::{self, Census, InDegree};
 use super::layered::Paths;
 use super::numbered::Numbered;
-use super::rounds::{Rounds, Traps};
-use super::space::{Class, Label, Space, State, TRAPPED};
-use super::stored::{InDegree, Revisit, Stored};
+use super::rounds::{Pass, Rounds, Traps};
+use super::space::{Class, Label, Space};
 use super::trail::first_shortest_runs;
-use super::weights::Weigh;
-use super::{Count, Listing, Progress};
+use super::trapped::Trapped;
+use super::weights::Admit;
+use super::{Count, Listing, Phase, Supervisor};
 
 /// Why a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,34 +57,60 @@ impl Reached {
 pub struct Survey<const N: usize> {
     /// What it found.
     pub reached: Reached,
-    /// The stored states and those among them from which no run ends, if there are any such.
-    trapped: Option<(Stored<N>, FixedBitSet)>,
+    /// The states from which no run ends, if there are any such.
+    trapped: Option<Trapped<N>>,
+    /// What the checkpoints call it.
+    name: Option<String>,
+}
+
+/// Where a search stands after a round. It is the same on every host, and after a checkpoint.
+#[derive(Clone, Copy)]
+pub struct Milestone<'a> {
+    /// The states expanded so far.
+    pub states: u64,
+    /// Those of the next layer.
+    pub next: u64,
+    /// The classes that the round met.
+    pub classes: &'a [Class],
+    name: Option<&'a str>,
+}
+
+impl Milestone<'_> {
+    /// As [`Survey::shortest_runs`], for classes that have been met so far. `space` is a twin of the one in the search.
+    pub fn shortest_runs<S: Space<N>, const N: usize>(
+        &self,
+        space: &S,
+        classes: &[Class],
+        supervisor: &Supervisor,
+    ) -> BTreeMap<Class, Vec<Label>> {
+        first_shortest_runs(space, classes, None, supervisor, (self.name, "early trail"))
+    }
 }
 
 /// Searches `space` on the threads of the current rayon pool.
-pub fn survey<S: Space<N>, const N: usize>(space: &S, progress: &Progress) -> Survey<N> {
-    survey_until(space, progress, |_, _, _| false)
+pub fn survey<S: Space<N>, const N: usize>(space: &S, supervisor: &Supervisor) -> Survey<N> {
+    survey_until(space, supervisor, |_| false)
 }
 
-/// As [`survey`], but it stops after any round of which `is_enough` says so. That is told the number of states
-/// expanded so far, the classes that the round met, and whether it was the last.
+/// As [`survey`], but it stops after any round of which `is_enough` says so.
 pub fn survey_until<S: Space<N>, const N: usize>(
     space: &S,
-    progress: &Progress,
-    mut is_enough: impl FnMut(u64, &[Class], bool) -> bool,
+    supervisor: &Supervisor,
+    mut is_enough: impl FnMut(Milestone) -> bool,
 ) -> Survey<N> {
-    let mut rounds = Rounds::new(space, Numbered::default, &InDegree, 1, progress);
-    if space.is_layered() {
-        let reached = search(space, &mut rounds, &mut is_enough, |layer| Paths::after(layer, space.labels()));
-        return Survey { reached, trapped: None };
+    let admit = if space.is_layered() { Admit::Always } else { Admit::FirstAndWeighAll };
+    let pass = Pass::new(supervisor, admit, Phase::Searching);
+    let mut rounds = Rounds::new(space, pass, Numbered::new(admit), &InDegree, 1);
+    let mut reached = search(space, &mut rounds, &mut is_enough);
+    let (name, peers) = (rounds.name().map(str::to_owned), rounds.peers());
+    if space.is_layered() || reached.finish != Finish::Complete {
+        rounds.finish();
+        return Survey { reached, trapped: None, name };
     }
-    let mut reached = search(space, &mut rounds, &mut is_enough, |_| InDegree);
-    if reached.finish != Finish::Complete {
-        return Survey { reached, trapped: None };
-    }
-    let stored = Stored::new(rounds.into_shards());
-    let trapped = count_stored(&Revisit::new(space, &stored, progress), &mut reached);
-    Survey { reached, trapped: trapped.map(|trapped| (stored, trapped)) }
+    let ledger = rounds.into_ledger(&InDegree);
+    let census = Census { space, supervisor, name: name.as_deref(), peers, ledger, states: reached.states };
+    let trapped = cycles::count(&census, &mut reached);
+    Survey { reached, trapped, name }
 }
 
 impl<const N: usize> Survey<N> {
@@ -94,45 +119,45 @@ impl<const N: usize> Survey<N> {
         &self,
         space: &S,
         classes: &[Class],
-        progress: &Progress,
+        supervisor: &Supervisor,
     ) -> BTreeMap<Class, Vec<Label>> {
         self.with_traps(|traps| {
             if traps.is_some_and(|is_trapped| is_trapped(&space.initial())) {
                 return classes.iter().map(|&class| (class, Vec::new())).collect();
             }
-            first_shortest_runs(space, classes, traps, progress)
+            first_shortest_runs(space, classes, traps, supervisor, (self.name.as_deref(), "trail"))
         })
     }
 
     /// The graph with its edges. After a search that was not complete, it has as many states as that expanded.
-    pub fn list<S: Space<N>>(&self, space: &S, progress: &Progress) -> Listing {
-        self.with_traps(|traps| Listing::new(space, traps, self.reached.states, progress))
+    pub fn list<S: Space<N>>(&self, space: &S, supervisor: &Supervisor) -> Listing {
+        self.with_traps(|traps| Listing::new(space, traps, self.reached.states, supervisor))
     }
 
     fn with_traps<T>(&self, pass: impl FnOnce(Traps<N>) -> T) -> T {
         match &self.trapped {
             None => pass(None),
-            Some((stored, trapped)) => pass(Some(&|state| trapped[stored.number(state)])),
+            Some(trapped) => pass(Some(&|state| trapped.states.contains(state))),
         }
     }
 }
 
 /// Runs the rounds to their end. Each class gets the sum of its endings' weights.
-fn search<S: Space<N>, W: Weigh, const N: usize>(
+fn search<S: Space<N>, const N: usize>(
     space: &S,
     rounds: &mut Rounds<S, Numbered<N>, N>,
-    is_enough: &mut dyn FnMut(u64, &[Class], bool) -> bool,
-    weigh: impl Fn(&Layer<N>) -> W,
+    is_enough: &mut dyn FnMut(Milestone) -> bool,
 ) -> Reached {
     let mut sums = BTreeMap::<Class, BigUint>::new();
     let (mut reached, mut depth) = (Reached::nothing(0), 0);
-    while reached.finish == Finish::Complete && !rounds.layer.states.is_empty() {
-        let Some(round) = rounds.advance(&weigh(&rounds.layer)) else {
+    while reached.finish == Finish::Complete && rounds.front().states > 0 {
+        let paths = Paths::after(rounds.front(), space.labels());
+        let Some(round) = rounds.advance(if space.is_layered() { &paths } else { &InDegree }) else {
             reached.finish = Finish::Spent;
             break;
         };
-        reached.states += round.states as u64;
-        reached.edges += round.edges as u64;
+        reached.states += round.states;
+        reached.edges += round.edges;
         let classes = Vec::from_iter(round.endings.iter().map(|&(class, _)| class));
         for (class, runs) in round.endings.into_iter().map(|(class, weight)| (class, Paths::number(&weight))) {
             if space.is_layered() && space.tells_lengths(class) {
@@ -140,38 +165,14 @@ fn search<S: Space<N>, W: Weigh, const N: usize>(
             }
             *sums.entry(class).or_default() += runs;
         }
-        let is_over = rounds.layer.states.is_empty();
-        if classes.iter().any(|&class| space.stops_at(class)) || is_enough(reached.states, &classes, is_over) {
+        let (states, next, classes) = (reached.states, rounds.front().states, &classes[..]);
+        if classes.iter().any(|&class| space.stops_at(class))
+            || rounds.pause(|rounds| is_enough(Milestone { states, next, classes, name: rounds.name() }))
+        {
             reached.finish = Finish::Stopped;
         }
         depth += 1;
     }
     let runs = sums.into_iter().map(|(class, sum)| (class, Count::Finite(sum))).collect();
     Reached { labels: rounds.labels(), runs, ..reached }
-}
-
-/// Replaces each class's number of endings by its number of runs. Returns the trapped states, if there are any.
-fn count_stored<S: Space<N>, const N: usize>(graph: &Revisit<S, N>, reached: &mut Reached) -> Option<FixedBitSet> {
-    let mut acyclic = count_acyclic(graph, None);
-    reached.has_cycle = acyclic.states < reached.states;
-    let trapped = reached.has_cycle.then(|| find_trapped(graph)).filter(|trapped| !trapped.is_clear());
-    if let Some(trapped) = &trapped {
-        let is_trapped = |state: &State<N>| trapped[graph.stored.number(state)];
-        if is_trapped(&graph.space.initial()) {
-            reached.runs.insert(TRAPPED, Count::from(1));
-            return Some(trapped.clone());
-        }
-        let ways_in = graph.each(&Vec::from_iter(trapped.zeroes()), |_, successors, ways_in| {
-            ways_in.extend(successors.edges.iter().filter(|edge| is_trapped(&edge.to)).map(drop));
-        });
-        reached.runs.insert(TRAPPED, Count::from(ways_in.len() as u64));
-        acyclic = count_acyclic(graph, Some(&is_trapped));
-    }
-    for (class, count) in &mut reached.runs {
-        *count = match acyclic.endings.remove(class) {
-            Some((runs, endings)) if Count::from(endings) == *count => Count::Finite(runs),
-            _ => Count::Infinite,
-        };
-    }
-    trapped
 }

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::pages::{Pages, prefetch};
-use super::shard::{BATCH, Shard, home};
+use super::shard::{BATCH, Depth, Shard, home};
 use super::space::{Edge, State};
 use super::weights::{Weigh, Weights};
 
@@ -25,19 +25,32 @@ pub(super) struct Tagged<const N: usize> {
     /// That of the states that are added now.
     depth: usize,
     len: usize,
+    /// The lines that it has had before it was cleared.
+    soiled: usize,
     fresh: Vec<State<N>>,
     labels: Vec<u64>,
 }
 
 impl<const N: usize> Tagged<N> {
     pub fn new(tag_bits: u64) -> Self {
-        Self { lines: Pages::default(), tag_bits, depth: 0, len: 0, fresh: Vec::new(), labels: Vec::new() }
+        Self { lines: Pages::default(), tag_bits, depth: 0, len: 0, soiled: 0, fresh: Vec::new(), labels: Vec::new() }
     }
 
     pub fn may_lie_at(&self, state: u64, depth: usize) -> bool {
-        let (before, after) = self.lines.split_at(home(&[state], self.lines.len()));
-        let cell = after.iter().chain(before).find_map(|line| line.get(find(line, self.tag_bits, state)));
-        cell == Some(&(state | self.tag(depth)))
+        self.cell(state).is_some_and(|(line, cell)| self.lines[line][cell] == state | self.tag(depth))
+    }
+
+    /// What [`Shard::drain_stale`] says of a state at `depth`.
+    pub fn depth(&self, depth: usize) -> Depth {
+        Depth::tagged(self.tag(depth) >> self.tag_bits.trailing_zeros())
+    }
+
+    /// The line and the cell that hold `state`, or would.
+    fn cell(&self, state: u64) -> Option<(usize, usize)> {
+        let home = home(&[state], self.lines.len());
+        let mut cells =
+            (home..self.lines.len()).chain(0..home).map(|at| (at, find(&self.lines[at], self.tag_bits, state)));
+        cells.find(|&(_, cell)| cell < CELLS)
     }
 
     /// Never zero, so that a cell with a state in it is not.
@@ -87,6 +100,7 @@ impl<const N: usize> Tagged<N> {
     #[inline(always)]
     fn grow(&mut self, size: usize) {
         let (old_size, tag_bits) = (self.lines.len(), self.tag_bits);
+        self.lines.extend_to(self.soiled.clamp(old_size, size), [0; CELLS]);
         self.lines.grow(size);
         let lines = &mut self.lines[..];
         let home = |cell: u64| home(&[cell & !tag_bits], size);
@@ -115,6 +129,10 @@ impl<const N: usize> Tagged<N> {
 }
 
 impl<const N: usize> Shard<N> for Tagged<N> {
+    fn emptied(&self) -> Self {
+        Self::new(self.tag_bits)
+    }
+
     fn len(&self) -> usize {
         self.len
     }
@@ -133,12 +151,16 @@ impl<const N: usize> Shard<N> for Tagged<N> {
         }
     }
 
-    fn clear(&mut self, _: usize) {
-        *self = Self { depth: self.depth, ..Self::new(self.tag_bits) };
+    fn clear(&mut self, expected: usize) {
+        self.soiled = self.soiled.max(self.lines.len());
+        self.lines.reset(2 * expected / CELLS + 1, [0; CELLS]);
+        self.len = 0;
+        self.fresh.clear();
+        self.labels.clear();
     }
 
     #[inline(always)]
-    fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], _: &W, _: Weights) {
+    fn merge(&mut self, edges: &[Edge<N>], _: &dyn Weigh, _: Weights) {
         let (tag, mut open) = (self.tag(self.depth), [0; BATCH + LOOKAHEAD]);
         for batch in edges.chunks(BATCH) {
             self.insert(batch, tag, &mut open);
@@ -153,6 +175,27 @@ impl<const N: usize> Shard<N> for Tagged<N> {
         self.fresh.clear();
         self.labels.clear();
         self.depth += 1;
+    }
+
+    fn drain_stale(&mut self, batch: usize, take: &mut dyn FnMut(&[State<N>], &[u64])) {
+        // The fresh states lose their tags. The state zero is last, as its cell then ends every search that meets it.
+        let words = || self.fresh.iter().map(|state| state[0]);
+        for state in words().filter(|&it| it != 0).chain(words().find(|&it| it == 0)) {
+            if let Some((line, cell)) = self.cell(state) {
+                self.lines[line][cell] &= !self.tag_bits;
+            }
+        }
+        let (lines, tag_bits) = (std::mem::take(&mut self.lines), self.tag_bits);
+        let (mut states, mut depths) = (Vec::new(), Vec::new());
+        for cells in lines.as_flattened().chunks(batch) {
+            for cell in cells.iter().filter(|&cell| cell & tag_bits != 0) {
+                states.push([cell & !tag_bits; N]);
+                depths.push(Depth::tagged(cell >> tag_bits.trailing_zeros()).0);
+            }
+            take(&states, &depths);
+            states.clear();
+            depths.clear();
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Who does the jobs of a round.
 
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -55,7 +55,15 @@ pub(super) fn member() -> usize {
 
 /// Takes what only one member or job may use. So it never waits.
 pub(super) fn claim<T>(item: &Mutex<T>) -> MutexGuard<'_, T> {
-    item.try_lock().expect("it has one owner, which has not panicked")
+    match item.try_lock() {
+        Err(TryLockError::Poisoned(halted)) => halted.into_inner(),
+        claimed => claimed.unwrap_or_else(|_| unreachable!("it has one owner")),
+    }
+}
+
+/// Waits for what threads share. A halt may have unwound through it, and leaves it whole.
+pub(super) fn lock<T>(item: &Mutex<T>) -> MutexGuard<'_, T> {
+    item.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Gives each item to `work` with its position: to the team, or with none on this thread.

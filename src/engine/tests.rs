@@ -47,8 +47,8 @@ fn paths_through_a_grid_are_a_multinomial() {
         for (threads, layered) in [(1, true), (4, true), (4, false)] {
             let grid = Grid { axes, side, layered };
             let (reached, runs) = on_threads(threads, || {
-                let found = survey(&grid, &Progress::default());
-                let runs = found.shortest_runs(&grid, &[0], &Progress::default());
+                let found = survey(&grid, &Supervisor::default());
+                let runs = found.shortest_runs(&grid, &[0], &Supervisor::default());
                 (found.reached, runs)
             });
             assert_eq!(reached.states, (side + 1).pow(axes));
@@ -85,10 +85,10 @@ impl Space<1> for Comb {
 
 #[test]
 fn a_walk_needs_no_call_stack_for_long_runs() {
-    let (comb, progress) = (Comb(100_000), Progress::default());
-    let walked = on_threads(3, || walk(&survey(&comb, &progress).list(&comb, &progress), &progress));
+    let (comb, supervisor) = (Comb(100_000), Supervisor::default());
+    let walked = on_threads(3, || walk(&survey(&comb, &supervisor).list(&comb, &supervisor), &supervisor));
     assert_eq!((&walked.runs[&0], walked.tokens), (&BigUint::from(100_001u32), 200_000));
-    assert_eq!(progress.tokens(), 200_000);
+    assert_eq!(supervisor.progress.tokens(), 200_000);
 }
 
 /// Each state's targets, labelled by their position, and whether a run ends there.
@@ -150,14 +150,14 @@ fn random_graphs_agree_with_a_list_of_their_paths() {
             (targets, ends)
         };
         let graph = Listed((0..STATES).map(&mut state).collect());
-        let found = survey(&graph, &Progress::default());
+        let found = survey(&graph, &Supervisor::default());
         for class in [0, TRAPPED] {
             // A run with more labels than there are states has a cycle, and then one such is at most twice as long.
             let listed = graph.runs(class, 2 * STATES + 1);
             let endless = listed.iter().any(|run| run.len() > STATES);
             let count = if endless { Count::Infinite } else { Count::from(listed.len() as u64) };
             assert_eq!(found.reached.runs.get(&class).cloned().unwrap_or_default(), count, "seed {seed}");
-            let selection = [Selection::new(found.list(&graph, &Progress::default()), |it| it == class)];
+            let selection = [Selection::new(found.list(&graph, &Supervisor::default()), |it| it == class)];
             assert_eq!(selection[0].count(), count, "seed {seed}");
             let mut expected = listed.clone();
             if !endless {
@@ -168,11 +168,15 @@ fn random_graphs_agree_with_a_list_of_their_paths() {
             let in_order = runs_in_order(&selection).map(|run| run.labels);
             assert_eq!(Vec::from_iter(in_order.take_while(|run| run.len() <= 2 * STATES + 1)), expected, "seed {seed}");
             if let Some(first) = listed.first() {
-                assert_eq!(&found.shortest_runs(&graph, &[class], &Progress::default())[&class], first, "seed {seed}");
+                assert_eq!(
+                    &found.shortest_runs(&graph, &[class], &Supervisor::default())[&class],
+                    first,
+                    "seed {seed}"
+                );
             }
         }
         if found.reached.runs.values().all(|count| *count != Count::Infinite) {
-            let walked = walk(&found.list(&graph, &Progress::default()), &Progress::default()).runs;
+            let walked = walk(&found.list(&graph, &Supervisor::default()), &Supervisor::default()).runs;
             let walked = walked.into_iter().map(|(class, runs)| (class, Count::Finite(runs)));
             assert_eq!(found.reached.runs, walked.collect(), "seed {seed}");
         }

@@ -1,10 +1,10 @@
 //! A shard that only tells which states were met, and at what depth, in as little memory as whole states allow.
 
 use super::numbered::Numbered;
-use super::shard::Shard;
+use super::shard::{Depth, Shard};
 use super::space::{Edge, State};
 use super::tagged::Tagged;
-use super::weights::{Weigh, Weights};
+use super::weights::{Admit, Weigh, Weights};
 
 /// States of one word lie in their table. Longer ones lie beside an index, where no empty cell takes their room.
 pub(super) struct Visited<const N: usize> {
@@ -22,7 +22,7 @@ macro_rules! in_use {
 impl<const N: usize> Visited<N> {
     /// No state of one word has any of `free_bits` set.
     pub fn new(free_bits: u64) -> Self {
-        Self { short: Tagged::new(free_bits), long: Numbered::default() }
+        Self { short: Tagged::new(free_bits), long: Numbered::new(Admit::First) }
     }
 
     /// Holds if `state` lies at `depth`, and fails for every state not met and most others.
@@ -33,9 +33,20 @@ impl<const N: usize> Visited<N> {
             self.long.number(state).map(|number| self.long.depth(number)) == Some(depth)
         }
     }
+
+    /// Whether a state that has left such a shard as `known` may lie at `depth`.
+    pub fn allows(&self, known: Depth, depth: usize) -> bool {
+        known == Depth::exactly(depth) || N == 1 && known == self.short.depth(depth)
+    }
 }
 
 impl<const N: usize> Shard<N> for Visited<N> {
+    const WEIGHS_BY_ARRIVAL: bool = true;
+
+    fn emptied(&self) -> Self {
+        Self { short: self.short.emptied(), long: self.long.emptied() }
+    }
+
     fn len(&self) -> usize {
         in_use!(self.len())
     }
@@ -54,7 +65,7 @@ impl<const N: usize> Shard<N> for Visited<N> {
     }
 
     #[inline(always)]
-    fn merge<W: Weigh>(&mut self, edges: &[Edge<N>], weigh: &W, sources: Weights) {
+    fn merge(&mut self, edges: &[Edge<N>], weigh: &dyn Weigh, sources: Weights) {
         in_use!(self.merge(edges, weigh, sources))
     }
 
@@ -64,5 +75,9 @@ impl<const N: usize> Shard<N> for Visited<N> {
 
     fn end_round(&mut self) {
         in_use!(self.end_round())
+    }
+
+    fn drain_stale(&mut self, batch: usize, take: &mut dyn FnMut(&[State<N>], &[u64])) {
+        in_use!(self.drain_stale(batch, take))
     }
 }

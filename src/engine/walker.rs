@@ -3,10 +3,11 @@
 use fixedbitset::FixedBitSet;
 
 use super::listing::{Listing, Node, ROOT, narrow};
+use super::shard::hash;
 
 /// A point at which runs part: the tokens that are still to be tried there, and the row of the table that judges them.
 /// It stands for all runs below those tokens, so it is also the unit of work that threads hand to each other.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Branch {
     next: u32,
     end: u32,
@@ -16,6 +17,11 @@ pub(super) struct Branch {
 impl Branch {
     pub fn is_spent(self) -> bool {
         self.next == self.end
+    }
+
+    /// One branch for each of its tokens.
+    pub fn split(self) -> impl Iterator<Item = Self> {
+        (self.next..self.end).map(move |next| Self { next, end: next + 1, ..self })
     }
 }
 
@@ -68,6 +74,13 @@ impl Course {
             }
         }
         Self { tokens, table, start: entry(ROOT), endings: listing.endings.len() }
+    }
+
+    /// Tells it from a course in which a branch means something else.
+    pub fn fingerprint(&self) -> u64 {
+        let words = |Entry { onward, ending }: &Entry| [onward.next, onward.end, onward.row, *ending];
+        let all = self.tokens.iter().copied().chain(self.table.iter().flat_map(words));
+        all.fold(0, |so_far, word| hash(&[so_far, word.into()]))
     }
 }
 

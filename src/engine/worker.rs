@@ -2,8 +2,9 @@
 
 use super::numbered::Numbered;
 use super::pages::prefetch_start;
-use super::shard::{Shard, owner};
-use super::space::{Class, Edge, Successors};
+use super::peers::Peers;
+use super::shard::{Shard, host, owner};
+use super::space::{Class, Edge, State, Successors};
 use super::weights::{Weigh, Weights};
 
 /// A list is fetched so many edges before they are written.
@@ -14,7 +15,7 @@ const LOOKAHEAD: usize = 16;
 pub(super) struct Worker<C, const N: usize> {
     pub context: C,
     pub successors: Successors<N>,
-    /// Edges on their way, for each shard.
+    /// Edges on their way: for each shard, and then for each host.
     pub routed: Vec<Vec<Edge<N>>>,
     /// Whether it has expanded any state since the last merge.
     pub is_busy: bool,
@@ -37,26 +38,44 @@ impl<C, const N: usize> Worker<C, N> {
 
     /// Sends the edges in `successors` on their way, and weighs the endings.
     #[inline(always)]
-    pub fn route<W: Weigh>(&mut self, shards: usize, weigh: &W, sources: Weights) {
-        self.is_busy = true;
-        self.routed.resize_with(shards, Vec::new);
-        let (routed, has_met) = (&mut self.routed[..], &mut self.has_met[..]);
-        for edge in &self.successors.edges {
-            let list = &mut routed[owner(&edge.to, routed.len())];
-            // Another core has read this memory last.
-            prefetch_start(list, list.len() + LOOKAHEAD);
-            list.push(*edge);
-            if !W::IS_ARRIVAL {
-                has_met[edge.label as usize] = true;
-            }
+    pub fn route<H: Shard<N>>(&mut self, shards: usize, peers: Peers, weigh: &dyn Weigh, sources: Weights) {
+        let (hosts, own) = (peers.count(), peers.index());
+        self.begin_wave(shards + hosts);
+        if hosts == 1 {
+            self.route_by::<H>(|state| owner(state, shards));
+        } else {
+            self.route_by::<H>(|state| {
+                let host = host(state, hosts);
+                std::hint::select_unpredictable(host == own, owner(state, shards), shards + host)
+            });
         }
-        if !W::IS_ARRIVAL && !self.successors.endings.is_empty() {
+        if !H::WEIGHS_BY_ARRIVAL && !self.successors.endings.is_empty() {
             self.weigh_endings(weigh, sources);
         }
     }
 
+    /// Makes it one of those whose lists are merged next.
+    pub fn begin_wave(&mut self, lists: usize) {
+        self.is_busy = true;
+        self.routed.resize_with(lists, Vec::new);
+    }
+
+    #[inline(always)]
+    fn route_by<H: Shard<N>>(&mut self, list_of: impl Fn(&State<N>) -> usize) {
+        let (routed, has_met) = (&mut self.routed[..], &mut self.has_met[..]);
+        for edge in &self.successors.edges {
+            let list = &mut routed[list_of(&edge.to)];
+            // Another core has read this memory last.
+            prefetch_start(list, list.len() + LOOKAHEAD);
+            list.push(*edge);
+            if let Some(has_met) = has_met.get_mut(edge.label as usize).filter(|_| !H::WEIGHS_BY_ARRIVAL) {
+                *has_met = true;
+            }
+        }
+    }
+
     #[inline(never)]
-    fn weigh_endings(&mut self, weigh: &impl Weigh, sources: Weights) {
+    fn weigh_endings(&mut self, weigh: &dyn Weigh, sources: Weights) {
         self.endings.reserve(self.endings.len() + self.successors.endings.len(), 0);
         self.endings.merge(&self.successors.endings, weigh, sources);
     }

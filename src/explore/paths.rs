@@ -5,9 +5,8 @@ use std::collections::VecDeque;
 use ahash::AHashSet;
 
 use super::layout::Layout;
-use super::space::Markings;
 use super::{initial, shift};
-use crate::engine::{Flood, State};
+use crate::engine::{Depths, State};
 use crate::model::PetriNet;
 use crate::outcome::Extent;
 
@@ -24,7 +23,7 @@ const EARLY_EFFORT: usize = 40_000;
 pub(super) fn shortest_run<const N: usize>(
     net: &PetriNet,
     layout: &Layout,
-    flood: &Flood<Markings<N>, N>,
+    may_lie_at: Depths<N>,
     state: &State<N>,
     depth: usize,
 ) -> Vec<usize> {
@@ -36,7 +35,7 @@ pub(super) fn shortest_run<const N: usize>(
                 let depth = depth - backwards.len() - 1;
                 if layout
                     .pack(&marking)
-                    .is_some_and(|before| flood.may_lie_at(&before, depth) && tried.insert((before, depth)))
+                    .is_some_and(|before| may_lie_at(&before, depth) && tried.insert((before, depth)))
                 {
                     backwards.push(std::mem::take(&mut next));
                 } else {

@@ -1,10 +1,12 @@
 //! The markings of a net, as a space for the engine.
 
+use std::sync::Mutex;
+
 use super::firing::Firing;
 use super::layout::{Content, Layout};
 use super::sieve::{BLOCK, Block, Reading, Sieve};
 use super::{Misfit, effect, initial};
-use crate::engine::{Space, State, Successors};
+use crate::engine::{Space, State, Successors, take, to_bytes};
 use crate::model::{NetTransition, PetriNet};
 
 /// What a transition does to the stored words.
@@ -25,6 +27,8 @@ pub(super) struct Markings<'a, const N: usize> {
     changes: Vec<Change<N>>,
     /// The bit above each count. A carry into one is an overflow.
     edges_of_counts: State<N>,
+    /// What has gone into notes or come from them.
+    noted: Mutex<Tally<N>>,
 }
 
 /// What has been seen of some markings. It does not depend on their order.
@@ -76,7 +80,19 @@ impl<'a, const N: usize> Markings<'a, N> {
             changes: firing.order.iter().zip(&firing.others_below).map(change).collect(),
             firing,
             edges_of_counts,
+            noted: Mutex::default(),
         }
+    }
+
+    /// What has been seen since the last call, here or elsewhere.
+    pub fn take_tally<'c>(&self, contexts: impl Iterator<Item = &'c mut Context<N>>) -> Tally<N> {
+        let mut tally = Tally::take(contexts);
+        tally.absorb(std::mem::take(&mut self.noted()));
+        tally
+    }
+
+    fn noted(&self) -> std::sync::MutexGuard<'_, Tally<N>> {
+        self.noted.lock().expect("nothing panics with it")
     }
 }
 
@@ -141,6 +157,21 @@ impl<const N: usize> Space<N> for Markings<'_, N> {
             tally.clashes[at] |= clashes[at];
         }
     }
+
+    fn take_notes(&self, contexts: &mut dyn Iterator<Item = &mut Context<N>>) -> Vec<u8> {
+        let tally = Tally::take(contexts);
+        self.noted().absorb(tally);
+        let Tally { edges, max_place, fullest, deadlock, bits, carries, clashes } = tally;
+        let states = [fullest.1, deadlock.unwrap_or([0; N]), bits, carries, clashes];
+        to_bytes(&(edges, max_place, fullest.0, deadlock.is_some(), states.as_flattened()))
+    }
+
+    fn read_notes(&self, mut notes: &[u8]) {
+        let (edges, max_place, tokens, is_dead, words): (_, _, _, bool, Vec<u64>) = take(&mut notes);
+        let [fullest, deadlock, bits, carries, clashes] = std::array::from_fn(|at| words.as_chunks().0[at]);
+        let (fullest, deadlock) = ((tokens, fullest), is_dead.then_some(deadlock));
+        self.noted().absorb(Tally { edges, max_place, fullest, deadlock, bits, carries, clashes });
+    }
 }
 
 impl<const N: usize> Default for Tally<N> {
@@ -158,6 +189,12 @@ impl<const N: usize> Default for Tally<N> {
 }
 
 impl<const N: usize> Tally<N> {
+    fn take<'c>(contexts: impl Iterator<Item = &'c mut Context<N>>) -> Self {
+        let mut all = Self::default();
+        contexts.for_each(|context| all.absorb(std::mem::take(&mut context.tally)));
+        all
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.edges += other.edges;
         self.max_place = self.max_place.max(other.max_place);

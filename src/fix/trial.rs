@@ -9,7 +9,7 @@ use super::draft::{self, Desk};
 use super::edits::Candidate;
 use super::standing::{self, Target};
 use crate::conformance::{Checker, Counting, Engine, Settings};
-use crate::engine::Progress;
+use crate::engine::Supervisor;
 use crate::model::Design;
 use crate::outcome::Outcome;
 use crate::source::{Name, Sources};
@@ -141,7 +141,7 @@ impl<'a> Trials<'a> {
                 let (name, is_asked) = self.references[at];
                 let reference = design.references.iter().find(|it| it.name.name == name)?;
                 let checker = if is_asked || self.settings.from.is_empty() { &checker } else { &*unasked };
-                checks[at] = checker.check(reference, &Progress::default());
+                checks[at] = checker.check(reference, &Supervisor::default());
                 *work += checks[at].iter().map(|outcome| cost(bytes, outcome)).sum::<u64>();
                 if *work > self.left || !is_promising(at, &checks[at]) {
                     return None;

@@ -5,10 +5,10 @@ use std::sync::mpsc::Sender;
 
 use rayon::ThreadPool;
 
-use super::schedule::{News, watch};
+use super::listen::watch;
 use super::{Job, Origin, Update, pool, select};
 use crate::conformance::Checker;
-use crate::engine::Progress;
+use crate::engine::Supervisor;
 use crate::model::{Reference, ReferenceKind};
 use crate::picture::{self, Diagram, Graph, Picture, View};
 use crate::read::{self, BadInput, Input, NetInput};
@@ -109,21 +109,17 @@ impl Job {
         if matches!(view, View::Activity { .. }) && self.only.is_empty() {
             references.retain(|reference| reference.kind == ReferenceKind::Scenario);
         }
-        let draw = |reference: &Reference, progress: &Progress| {
+        let draw = |reference: &Reference, supervisor: &Supervisor| {
             let title = |binding: Vec<_>| {
                 write::picture_title(view, reference.kind, &design.names[reference.name.name], &binding)
             };
-            let diagrams = checker.depict(reference, view, progress).into_iter();
+            let diagrams = checker.depict(reference, view, supervisor).into_iter();
             diagrams.map(|it| it.map(|(binding, diagram)| Picture { title: title(binding), diagram })).collect()
         };
-        let work = |progress: &Progress, sender: &Sender<Vec<Attempt>>| {
-            references.iter().for_each(|it| sender.send(draw(it, progress)).expect("the receiver outlives the work"));
+        let work = |supervisor: &Supervisor, sender: &Sender<Vec<Attempt>>| {
+            references.iter().for_each(|it| sender.send(draw(it, supervisor)).expect("the receiver outlives the work"));
         };
-        let attempts = watch(pool, references.len(), work, |news| {
-            if let News::Progress(status) = news {
-                observe(Update::Progress(status));
-            }
-        });
+        let attempts = watch(pool, references.len(), work, &mut observe);
         Ok(attempts.into_iter().flatten().collect())
     }
 }

@@ -6,11 +6,13 @@
 mod draw;
 mod fix;
 mod html;
+mod listen;
 mod net;
 mod output;
 mod patch;
 mod pool;
 mod report;
+mod resources;
 mod runs;
 mod schedule;
 mod select;
@@ -21,21 +23,29 @@ mod watch;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use rayon::ThreadPool;
 
+use listen::read_within;
+
 pub use draw::Drawing;
 pub use fix::FixReport;
+pub use listen::{Status, Update};
 pub use net::{NetJob, NetReport};
 pub use patch::Patch;
 pub use report::Report;
+pub use resources::Resources;
 pub use runs::RunsReport;
-pub use schedule::{Status, Update};
 pub use stats::StatsReport;
 pub use watch::Snapshot;
 
+pub use crate::engine::cluster::{BadHosts, Hosts};
+pub use crate::engine::{Notice, NoticeKind, Phase};
+
 use crate::conformance::Settings;
+use crate::engine::{Halt, Term};
 use crate::model::Reference;
 use crate::read::{self, BadInput, Input};
 
@@ -57,6 +67,7 @@ pub struct Job {
     only: Vec<String>,
     settings: Settings,
     threads: Option<NonZeroUsize>,
+    resources: Resources,
 }
 
 #[derive(Clone, Debug)]
@@ -77,7 +88,7 @@ impl Job {
     }
 
     fn new(origin: Origin) -> Self {
-        Self { origin, only: Vec::new(), settings: Settings::default(), threads: None }
+        Self { origin, only: Vec::new(), settings: Settings::default(), threads: None, resources: Resources::default() }
     }
 
     /// Checks only the protocol or scenario of this name, and any that other calls name.
@@ -96,12 +107,18 @@ impl Job {
         Self { threads: NonZeroUsize::new(threads), ..self }
     }
 
+    /// Replaces the default memory, time, folders and hosts of [`Job::run`].
+    pub fn resources(self, resources: Resources) -> Self {
+        Self { resources, ..self }
+    }
+
     /// Reads the design and runs its checks.
     ///
     /// # Errors
     ///
-    /// If the files make no design, if there is nothing to check, or if the threads cannot be started. A mistake that
-    /// concerns one check alone is that check's [`Verdict::Error`](crate::Verdict::Error), and the others still run.
+    /// If the files make no design, if there is nothing to check, or if the threads, folders or hosts cannot be had.
+    /// Also if the time runs out while the files are read. A mistake that concerns one check alone
+    /// is that check's [`Verdict::Error`](crate::Verdict::Error), and the others still run.
     pub fn run(&self) -> Result<Report, BadInput> {
         self.run_observed(|_| {})
     }
@@ -109,11 +126,35 @@ impl Job {
     /// As [`Job::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
     pub fn run_observed(&self, observe: impl FnMut(Update<'_>)) -> Result<Report, BadInput> {
         let started = Instant::now();
-        let (input, outcomes) = self.with_references(|pool, input, references| {
-            schedule::run(pool, input, references, &self.settings, observe)
-        })?;
-        let Input { sources, design, notes } = input;
+        let (pool, job) = (pool::start(self.threads)?, self.clone());
+        let input = read_within((&pool, self.resources.limits(started)), move || job.read())?;
+        let work =
+            || resources::input_terms("check", &input.sources).into_iter().chain(self.settings.terms()).collect();
+        let prepared = select::references(&input, &self.only).and_then(|references| {
+            let position = |reference| input.design.references.element_offset(reference);
+            let supervisor = self.resources.supervisor(started, self.settings.most_states, || self.with_choice(work()));
+            Ok((references.into_iter().filter_map(position).collect(), supervisor.map_err(|error| vec![error])?))
+        });
+        let (references, supervisor) = match prepared {
+            Ok(prepared) => prepared,
+            Err(errors) => return Err(BadInput { sources: input.sources, errors }),
+        };
+        let input = Arc::new(input);
+        let (mut outcomes, failure) = schedule::run((&pool, supervisor), &input, references, &self.settings, observe);
+        let Input { sources, design, mut notes } = Arc::unwrap_or_clone(input);
+        match (failure, outcomes.last_mut()) {
+            (Some(lost @ Halt::Cluster(_)), Some(last)) => {
+                (last.limit, last.counts) = (Some(schedule::limit(&lost)), None)
+            }
+            (failure, _) => notes.extend(failure.as_ref().map(schedule::limit)),
+        }
         Ok(Report { sources, notes, outcomes, elapsed: started.elapsed(), design, settings: self.settings.clone() })
+    }
+
+    /// Adds the choice of checks to the terms of the work.
+    fn with_choice(&self, mut terms: Vec<Term>) -> Vec<Term> {
+        terms.extend((!self.only.is_empty()).then(|| ("`--only`", self.only.join("\n"))));
+        terms
     }
 
     /// Starts the threads, reads the design, and gives `work` the references that were asked for.

@@ -2,15 +2,18 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-use super::schedule::{News, watch};
-use super::{Update, pool};
-use crate::engine::Progress;
+use super::listen::{News, read_within, supervise};
+use super::resources::input_terms;
+use super::schedule::limit;
+use super::{Resources, Update, pool};
+use crate::engine::{Halt, Supervisor};
 use crate::explore::explore;
 use crate::model::PetriNet;
-use crate::outcome::Exploration;
+use crate::outcome::{Exploration, Extent};
 use crate::read::{self, BadInput, NetInput};
 use crate::source::{Diagnostic, Sources};
 use crate::write::{self, Severity, Text};
@@ -34,6 +37,8 @@ use crate::write::{self, Severity, Text};
 pub struct NetJob {
     origin: Origin,
     threads: Option<NonZeroUsize>,
+    most_states: Option<u64>,
+    resources: Resources,
 }
 
 #[derive(Clone, Debug)]
@@ -45,12 +50,26 @@ enum Origin {
 impl NetJob {
     /// Explores the net in a PNML file.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { origin: Origin::File(path.into()), threads: None }
+        Self::new(Origin::File(path.into()))
     }
 
     /// Explores PNML in memory. Messages call the text by `path`.
     pub fn text(path: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { origin: Origin::Text { path: path.into(), text: text.into() }, threads: None }
+        Self::new(Origin::Text { path: path.into(), text: text.into() })
+    }
+
+    fn new(origin: Origin) -> Self {
+        Self { origin, threads: None, most_states: None, resources: Resources::default() }
+    }
+
+    /// Gives up on a net that has more markings than this.
+    pub fn most_states(self, most_states: impl Into<Option<u64>>) -> Self {
+        Self { most_states: most_states.into(), ..self }
+    }
+
+    /// Replaces the default memory, time, folders and hosts.
+    pub fn resources(self, resources: Resources) -> Self {
+        Self { resources, ..self }
     }
 
     /// Uses so many threads. The default, which 0 restores, is one for each core. No answer depends on it.
@@ -62,7 +81,8 @@ impl NetJob {
     ///
     /// # Errors
     ///
-    /// If the file holds no place/transition net, or if the threads cannot be started.
+    /// If the file holds no place/transition net, or if the threads, folders or hosts cannot be had. Also if the time
+    /// runs out while the file is read.
     pub fn run(&self) -> Result<NetReport, BadInput> {
         self.run_observed(|_| {})
     }
@@ -70,21 +90,41 @@ impl NetJob {
     /// As [`NetJob::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
     pub fn run_observed(&self, mut observe: impl FnMut(Update<'_>)) -> Result<NetReport, BadInput> {
         let started = Instant::now();
-        // The threads come up while the file is read.
-        let pool = pool::start(self.threads)?;
-        let NetInput { sources, net, notes } = match &self.origin {
+        let (pool, origin, most_states) = (pool::start(self.threads)?, self.origin.clone(), self.most_states);
+        let read = move || match &origin {
             Origin::File(path) => read::net(path),
             Origin::Text { path, text } => read::net_text(path, text),
-        }?;
-        let search = |progress: &Progress, sender: &Sender<Exploration>| {
-            sender.send(explore(&net, progress)).expect("the receiver outlives the search");
         };
-        let mut results = watch(&pool, 0, search, |news| {
-            if let News::Progress(status) = news {
-                observe(Update::Progress(status));
+        let NetInput { sources, net, mut notes } = read_within((&pool, self.resources.limits(started)), read)?;
+        let supervisor = match self.resources.supervisor(started, most_states, || input_terms("explore", &sources)) {
+            Ok(supervisor) => supervisor,
+            Err(error) => return Err(BadInput { sources, errors: vec![error] }),
+        };
+        let net = Arc::new(net);
+        let shared = net.clone();
+        let search = move |supervisor: &Supervisor, sender: &Sender<_>| {
+            // Nobody listens to work that has been left behind.
+            let _ = sender.send((explore(&shared, most_states, supervisor), supervisor.conclude().err()));
+        };
+        let (mut results, unheeded) = supervise((&pool, supervisor), 0, search, |news| {
+            if let News::Update(update) = news {
+                observe(update);
             }
         });
-        let exploration = results.pop().expect("the search sends its result");
+        let cut_short = |halt: Halt| Exploration {
+            extent: Extent::cut_short(&halt, halt.remedy()),
+            early_deadlock: None,
+            elapsed: started.elapsed(),
+        };
+        let exploration = match results.pop() {
+            Some((_, Some(lost @ Halt::Cluster(_)))) => cut_short(lost),
+            Some((exploration, failure)) => {
+                notes.extend(failure.as_ref().map(limit));
+                exploration
+            }
+            None => cut_short(unheeded.expect("only a halt keeps the result away")),
+        };
+        let net = Arc::unwrap_or_clone(net);
         Ok(NetReport { sources, notes, net, exploration, elapsed: started.elapsed() })
     }
 }
@@ -109,6 +149,7 @@ impl NetReport {
     /// The results for a person to read.
     pub fn text(&self) -> Text {
         write::net_text(&self.net, &self.exploration.extent, self.elapsed)
+            .followed_by(&write::early_deadlock_text(&self.net, self.exploration.early_deadlock.as_deref()))
     }
 
     /// The results for a program to read.

@@ -2,10 +2,10 @@
 
 use std::sync::mpsc::Sender;
 
-use super::schedule::{News, watch};
+use super::listen::watch;
 use super::{Job, Update};
 use crate::conformance::{Checker, Runs, Wanted};
-use crate::engine::Progress;
+use crate::engine::Supervisor;
 use crate::read::BadInput;
 use crate::source::{Diagnostic, Sources};
 use crate::write::{self, Severity, Text};
@@ -47,17 +47,13 @@ impl Job {
     /// As [`Job::runs`], and tells `observe` how the search goes.
     pub fn runs_observed(&self, wanted: Wanted, mut observe: impl FnMut(Update<'_>)) -> Result<RunsReport, BadInput> {
         let (input, runs) = self.with_references(|pool, input, references| {
-            let search = |progress: &Progress, sender: &Sender<Runs>| {
+            let search = |supervisor: &Supervisor, sender: &Sender<Runs>| {
                 let checker = Checker::new(&input.design, &self.settings);
                 for reference in references {
-                    sender.send(checker.runs(reference, wanted, progress)).expect("the receiver outlives the search");
+                    sender.send(checker.runs(reference, wanted, supervisor)).expect("the receiver outlives the search");
                 }
             };
-            watch(pool, references.len(), search, |news| {
-                if let News::Progress(status) = news {
-                    observe(Update::Progress(status));
-                }
-            })
+            watch(pool, references.len(), search, &mut observe)
         })?;
         Ok(RunsReport { sources: input.sources, notes: input.notes, runs: runs.into_iter().collect() })
     }

@@ -1,19 +1,19 @@
-//! Shares the checks of a job out among its threads, and tells the caller how they go.
+//! Shares the checks of a job out among its threads.
 
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use super::Update;
+use super::listen::{News, supervise};
 use crate::conformance::{Checker, Settings};
-use crate::engine::Progress;
+use crate::engine::{Halt, Supervisor};
 use crate::model::Reference;
 use crate::outcome::Outcome;
 use crate::read::Input;
-use crate::source::Sources;
-
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+use crate::source::Diagnostic;
 
 /// A search of more states than this keeps the threads busy by itself.
 const LARGE_SEARCH_STATES: u64 = 100_000;
@@ -21,118 +21,59 @@ const LARGE_SEARCH_STATES: u64 = 100_000;
 /// A few checks for each thread even out their sizes.
 const MOST_CHECKS_PER_THREAD: usize = 4;
 
-/// News from a running job.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Update<'a> {
-    /// The work goes on. This comes about ten times a second, and never for shorter work.
-    Progress(Status),
-    /// A check has ended. Checks may end in any order.
-    Finished {
-        /// What it found.
-        outcome: &'a Outcome,
-        /// The text that its spans point into.
-        sources: &'a Sources,
-    },
-}
-
-/// How far a job has come.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Status {
-    /// The protocols and scenarios to check. A net has none.
-    pub references: usize,
-    /// Those of them that are checked.
-    pub finished: usize,
-    /// The states expanded so far, over all passes of all searches.
-    pub states: u64,
-    /// The tokens that the stream engine has fed so far.
-    pub tokens: u64,
-    /// The time since checking began.
-    pub elapsed: Duration,
-}
-
 /// The outcomes of one reference, with its position among those to check.
 type Checked = (usize, Vec<Outcome>);
 
 /// Checks `references` in `pool`, while this thread serves `observe`. The outcomes are in the order of `references`.
+/// Beside them it gives what went wrong once they were all known.
 pub(super) fn run(
-    pool: &ThreadPool,
-    input: &Input,
-    references: &[&Reference],
+    (pool, supervisor): (&ThreadPool, Supervisor),
+    input: &Arc<Input>,
+    references: Vec<usize>,
     settings: &Settings,
     mut observe: impl FnMut(Update<'_>),
-) -> Vec<Outcome> {
-    let work = |progress: &Progress, sender: &Sender<Checked>| {
-        check_in_batches(&Checker::new(&input.design, settings), references, progress, sender);
+) -> (Vec<Outcome>, Option<Halt>) {
+    let (ends, end) = std::sync::mpsc::channel();
+    let (shared, positions, settings) = (input.clone(), references.clone(), settings.clone());
+    let work = move |supervisor: &Supervisor, sender: &Sender<Checked>| {
+        let references = Vec::from_iter(positions.iter().map(|&at| &shared.design.references[at]));
+        check_in_batches(&Checker::new(&shared.design, &settings), &references, supervisor, sender);
+        let _ = supervisor.conclude().map_err(|halt| ends.send(halt));
     };
-    let mut checked = watch(pool, references.len(), work, |news| match news {
-        News::Progress(status) => observe(Update::Progress(status)),
+    let (checked, unheeded) = supervise((pool, supervisor), references.len(), work, |news| match news {
+        News::Update(update) => observe(update),
         News::Result((_, outcomes)) => {
             outcomes.iter().for_each(|outcome| observe(Update::Finished { outcome, sources: &input.sources }));
         }
     });
-    checked.sort_by_key(|(position, _)| *position);
-    checked.into_iter().flat_map(|(_, outcomes)| outcomes).collect()
+    let mut outcomes = vec![None; references.len()];
+    checked.into_iter().for_each(|(position, checked)| outcomes[position] = Some(checked));
+    let left_behind = |at: usize| {
+        let limit = limit(unheeded.as_ref().expect("only a halt keeps an outcome away"));
+        vec![Outcome { limit: Some(limit), ..Outcome::blank(&input.design, &input.design.references[at]) }]
+    };
+    let outcomes = outcomes.into_iter().zip(references).flat_map(|(it, at)| it.unwrap_or_else(|| left_behind(at)));
+    (outcomes.collect(), end.try_recv().ok())
 }
 
-/// What [`watch`] tells of the work.
-pub(super) enum News<'a, T> {
-    Progress(Status),
-    Result(&'a T),
-}
-
-/// Runs `work` on so many `references` in `pool`, while this thread serves `hear`. Gives the results that it sent, the
-/// moment that it ends.
-pub(super) fn watch<T: Send>(
-    pool: &ThreadPool,
-    references: usize,
-    work: impl FnOnce(&Progress, &Sender<T>) + Send,
-    mut hear: impl FnMut(News<T>),
-) -> Vec<T> {
-    let started = Instant::now();
-    let progress = &Progress::default();
-    let (sender, receiver) = mpsc::channel();
-    let mut results = Vec::new();
-    pool.in_place_scope(|scope| {
-        scope.spawn(move |_| work(progress, &sender));
-        let mut next_progress = started + PROGRESS_INTERVAL;
-        loop {
-            match receiver.recv_timeout(next_progress.saturating_duration_since(Instant::now())) {
-                Ok(result) => {
-                    hear(News::Result(&result));
-                    results.push(result);
-                }
-                Err(RecvTimeoutError::Timeout) => {
-                    hear(News::Progress(Status {
-                        references,
-                        finished: results.len(),
-                        states: progress.states(),
-                        tokens: progress.tokens(),
-                        elapsed: started.elapsed(),
-                    }));
-                    next_progress = Instant::now() + PROGRESS_INTERVAL;
-                }
-                Err(RecvTimeoutError::Disconnected) => break,
-            }
-        }
-    });
-    results
+pub(super) fn limit(halt: &Halt) -> Diagnostic {
+    Diagnostic::new(halt.to_string()).help(halt.remedy().map(str::to_owned))
 }
 
 /// Small checks use all threads only side by side, but large ones side by side would add up their memory. A check's
 /// size is known only afterwards, so batches start with one check, double while all are small, and start again after a
 /// large one.
-fn check_in_batches(checker: &Checker, references: &[&Reference], progress: &Progress, sender: &Sender<Checked>) {
-    let widest = rayon::current_num_threads() * MOST_CHECKS_PER_THREAD;
+fn check_in_batches(checker: &Checker, references: &[&Reference], supervisor: &Supervisor, sender: &Sender<Checked>) {
+    let widest = if supervisor.is_followed() { 1 } else { rayon::current_num_threads() * MOST_CHECKS_PER_THREAD };
     let (mut first, mut width) = (0, 1);
     while first < references.len() {
         let batch = first..references.len().min(first + width);
         first = batch.end;
         let states = batch.into_par_iter().map(|position| {
-            let outcomes = checker.check(references[position], progress);
+            let outcomes = checker.check(references[position], supervisor);
             let states: u64 = outcomes.iter().map(|outcome| outcome.stats.states).sum();
-            sender.send((position, outcomes)).expect("the receiver outlives the scope");
+            // Nobody listens to work that has been left behind.
+            let _ = sender.send((position, outcomes));
             states
         });
         width = if states.max() > Some(LARGE_SEARCH_STATES) { 1 } else { widest.min(width * 2) };

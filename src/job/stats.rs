@@ -2,10 +2,10 @@
 
 use std::sync::mpsc::Sender;
 
-use super::schedule::{News, watch};
+use super::listen::watch;
 use super::{Job, Update};
 use crate::conformance::Checker;
-use crate::engine::Progress;
+use crate::engine::Supervisor;
 use crate::outcome::MeasuredCheck;
 use crate::read::BadInput;
 use crate::source::{Diagnostic, Sources};
@@ -52,18 +52,14 @@ impl Job {
         mut observe: impl FnMut(Update<'_>),
     ) -> Result<StatsReport, BadInput> {
         let (input, checks) = self.with_references(|pool, input, references| {
-            let measure = |progress: &Progress, sender: &Sender<Vec<MeasuredCheck>>| {
+            let measure = |supervisor: &Supervisor, sender: &Sender<Vec<MeasuredCheck>>| {
                 let checker = Checker::new(&input.design, &self.settings);
                 for reference in references {
-                    let checks = checker.measure(reference, most_states, progress);
+                    let checks = checker.measure(reference, most_states, supervisor);
                     sender.send(checks).expect("the receiver outlives the search");
                 }
             };
-            watch(pool, references.len(), measure, |news| {
-                if let News::Progress(status) = news {
-                    observe(Update::Progress(status));
-                }
-            })
+            watch(pool, references.len(), measure, &mut observe)
         })?;
         Ok(StatsReport { sources: input.sources, notes: input.notes, checks: checks.into_iter().flatten().collect() })
     }

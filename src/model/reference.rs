@@ -1,5 +1,7 @@
 //! Protocols, scenarios and goals: what a design is checked against.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Block, Ident};
 use crate::source::{Diagnostic, Name};
 
@@ -22,7 +24,7 @@ pub struct Reference {
 }
 
 /// The two kinds of reference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ReferenceKind {
     /// Who sends what to whom.
     Protocol,

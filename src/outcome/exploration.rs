@@ -2,18 +2,24 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Halt;
+
 /// The answer for one net.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Exploration {
     /// What was found.
     pub extent: Extent,
+    /// Where a limit cut the search short, a shortest firing sequence to a deadlock that was met before.
+    pub early_deadlock: Option<Vec<usize>>,
     /// Time on the clock.
     pub elapsed: Duration,
 }
 
 /// How far the markings of a net reach. Places and transitions are given by their positions in the net.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Extent {
     /// Every reachable marking was visited.
     Bounded {
@@ -39,4 +45,10 @@ pub enum Extent {
     },
     /// A limit was reached, which this sentence states.
     Unknown(String),
+}
+
+impl Extent {
+    pub(crate) fn cut_short(halt: &Halt, remedy: Option<&str>) -> Self {
+        Extent::Unknown(remedy.map_or_else(|| halt.to_string(), |remedy| format!("{halt}; {remedy}")))
+    }
 }

@@ -1,10 +1,12 @@
 //! A way in which a design fails, with a run that shows it.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Count, Fix};
 use crate::source::{Diagnostic, Span};
 
 /// The ways in which a run fails.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum FaultKind {
     /// The design falls silent before the reference is complete.
     TooShort,
@@ -34,7 +36,7 @@ impl FaultKind {
 }
 
 /// A token: something that occurs and that the reference watches.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
     /// What occurs.
     pub name: String,
@@ -48,7 +50,7 @@ pub struct Event {
 }
 
 /// One token of a run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunStep {
     /// What occurs.
@@ -69,7 +71,7 @@ impl RunStep {
 }
 
 /// The failing runs of one kind that have one offending token.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fault {
     /// How the runs fail.
@@ -91,6 +93,7 @@ pub struct Fault {
     /// The likely causes, the likeliest first.
     pub causes: Vec<Cause>,
     /// The checked fixes, the best first, if they were looked for.
+    #[serde(skip)]
     pub fixes: Vec<Fix>,
 }
 
@@ -110,7 +113,7 @@ impl Fault {
 }
 
 /// A likely cause of a fault, in the designer's words.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cause {
     /// Its kind.
     pub kind: CauseKind,
@@ -119,7 +122,7 @@ pub struct Cause {
 }
 
 /// The kinds of cause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CauseKind {

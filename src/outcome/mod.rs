@@ -16,7 +16,9 @@ pub use run::{ListedCheck, Run};
 
 use std::time::Duration;
 
-use crate::model::ReferenceKind;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Design, Reference, ReferenceKind};
 use crate::source::{Diagnostic, Span};
 
 /// The answer of a check. The greater of two verdicts decides the exit status.
@@ -33,7 +35,7 @@ pub enum Verdict {
 }
 
 /// What came of checking a design against one reference, with one binding of roles to agents.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
     /// The reference's name.
@@ -69,6 +71,27 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// What is known before the check.
+    pub(crate) fn blank(design: &Design, reference: &Reference) -> Self {
+        Outcome {
+            name: design.names[reference.name.name].to_owned(),
+            kind: reference.kind,
+            span: reference.name.span,
+            binding: Vec::new(),
+            errors: Vec::new(),
+            limit: None,
+            counts: None,
+            uncounted: None,
+            faults: Vec::new(),
+            coverage: None,
+            entries: Vec::new(),
+            repeated: false,
+            assumptions: Vec::new(),
+            warnings: Vec::new(),
+            stats: Stats::default(),
+        }
+    }
+
     /// The answer. It follows from the other fields, so it cannot contradict them.
     pub fn verdict(&self) -> Verdict {
         if !self.errors.is_empty() {
@@ -89,7 +112,7 @@ impl Outcome {
 }
 
 /// Numbers of runs, counted as distinct sequences of tokens.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     /// The runs that pass.
     pub passing: Count,
@@ -105,7 +128,7 @@ impl Counts {
 }
 
 /// How much of a reference the passing runs use.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Coverage {
     /// What is counted.
     pub unit: CoverageUnit,
@@ -118,7 +141,7 @@ pub struct Coverage {
 }
 
 /// How many of the flows through one region the passing runs take. Where regions are counted, it is 1 or 0 of 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RegionCoverage {
     /// The `alt` or `opt`.
@@ -132,7 +155,7 @@ pub struct RegionCoverage {
 }
 
 /// What coverage counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CoverageUnit {
     /// Ways to resolve every `alt` and `opt`.
     Flows,
@@ -141,7 +164,7 @@ pub enum CoverageUnit {
 }
 
 /// A flow or a region that no passing run takes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Uncovered {
     /// The names of its tokens, in the order written.
     pub tokens: Vec<String>,
@@ -150,7 +173,7 @@ pub struct Uncovered {
 }
 
 /// Something that looks wrong but is no fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Warning {
     /// Its kind.
     pub kind: WarningKind,
@@ -159,7 +182,7 @@ pub struct Warning {
 }
 
 /// The kinds of warning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum WarningKind {
@@ -180,7 +203,7 @@ pub enum WarningKind {
 }
 
 /// What a check cost.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stats {
     /// States of the product of design and reference.

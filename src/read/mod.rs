@@ -40,7 +40,7 @@ pub(crate) use mas::syntax;
 pub use pnml::{NetInput, net, net_text};
 
 /// A design, and the files that it was read from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Input {
     /// The text that the design's spans point into.
     pub sources: Sources,

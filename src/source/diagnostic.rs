@@ -1,9 +1,11 @@
 //! A message about the input. Whether it is an error, a warning or a note depends on the list that holds it.
 
+use serde::{Deserialize, Serialize};
+
 use super::Span;
 
 /// A place in a file, with a few words on why it matters.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label {
     /// The place.
     pub span: Span,
@@ -12,7 +14,7 @@ pub struct Label {
 }
 
 /// A message for the designer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// What is the matter, in one line.
     pub message: String,

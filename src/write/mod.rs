@@ -30,9 +30,10 @@ pub use picture::{PictureFormat, dot, svg};
 pub use runs::run_line;
 pub use sarif::sarif;
 pub use stats_json::stats_json;
+pub(crate) use text::early_deadlock_text;
 pub use text::{
     Severity, Text, diagnostics, diff_text, fixes_text, net_text, reduction_table, repairs_text, stats_text, text,
 };
 pub(crate) use tidy::tidy;
-pub use words::{counted, grouped};
+pub use words::{counted, grouped, verdict_name};
 pub(crate) use words::{list as listed, quoted_list};

@@ -11,7 +11,7 @@ use crate::source::{Diagnostic, Sources};
 pub fn net_json(sources: &Sources, net: &PetriNet, exploration: &Exploration, notes: &[Diagnostic]) -> String {
     pretty(&Document {
         format: FORMAT,
-        findings: Findings::new(net, &exploration.extent),
+        findings: Findings::new(net, exploration),
         name: &net.name,
         stats: Stats {
             places: net.places.len(),
@@ -45,7 +45,7 @@ struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    fn new(net: &'a PetriNet, extent: &'a Extent) -> Self {
+    fn new(net: &'a PetriNet, Exploration { extent, early_deadlock, .. }: &'a Exploration) -> Self {
         let named = |run: &[usize]| run.iter().map(|&transition| net.transitions[transition].name.as_str()).collect();
         match extent {
             Extent::Bounded { states, edges, max_place, max_marking, deadlock } => Self {
@@ -67,7 +67,12 @@ impl<'a> Findings<'a> {
                 }),
                 ..Self::default()
             },
-            Extent::Unknown(limit) => Self { limit: Some(limit), ..Self::default() },
+            Extent::Unknown(limit) => Self {
+                deadlock: early_deadlock.as_ref().map(|_| true),
+                deadlock_run: early_deadlock.as_deref().map(named),
+                limit: Some(limit),
+                ..Self::default()
+            },
         }
     }
 }

@@ -11,7 +11,8 @@ const MOST_LISTED: usize = 8;
 /// Longer numbers are rounded, as no one could read them.
 const MOST_DIGITS: usize = 21;
 
-pub(super) fn verdict_name(verdict: Verdict) -> &'static str {
+/// The verdict in reports, such as `pass`.
+pub fn verdict_name(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Pass => "pass",
         Verdict::Inconclusive => "inconclusive",

@@ -36,5 +36,6 @@ fn long_work_reports_progress_and_can_be_interrupted() {
     let output = child.wait_with_output().unwrap();
 
     assert!(first_line.unwrap().unwrap().contains(" s] 0 of 1 checked; "));
-    assert_eq!((output.status.code(), output.stdout.len()), (Some(130), 0));
+    assert_eq!(output.status.code(), Some(130));
+    assert!(String::from_utf8(output.stdout).unwrap().contains("the work was interrupted"));
 }

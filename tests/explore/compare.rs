@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
-use plancheck::engine::Progress;
+use plancheck::engine::Supervisor;
 use plancheck::explore::explore;
 use plancheck::model::PetriNet;
 use plancheck::outcome::Extent;
@@ -18,7 +18,7 @@ static POOLS: LazyLock<[ThreadPool; 2]> =
 
 /// The search's answer, if it is the same on 1 and on 4 threads and its runs do what it says.
 pub fn answer(net: &PetriNet) -> Result<Answer, String> {
-    let on = |pool: &ThreadPool| pool.install(|| explore(net, &Progress::default()).extent);
+    let on = |pool: &ThreadPool| pool.install(|| explore(net, None, &Supervisor::default()).extent);
     let [alone, together] = catch_unwind(AssertUnwindSafe(|| POOLS.each_ref().map(on))).map_err(|_| "it panics")?;
     if alone != together {
         return Err(format!("1 thread gives {alone:?}, and 4 give {together:?}"));

@@ -5,7 +5,7 @@ mod nets;
 mod plain;
 
 use fastrand::Rng;
-use plancheck::engine::Progress;
+use plancheck::engine::Supervisor;
 use plancheck::explore::explore;
 use plancheck::model::PetriNet;
 use plancheck::outcome::Extent;
@@ -101,13 +101,13 @@ fn a_pump_is_found_at_once_beside_or_after_a_long_run_that_gains_tokens() {
     let burn = || (vec![(0, 1)], vec![(1, 2)]);
     let (beside, after) = ((vec![], vec![(2, 1 << 60)]), (vec![(1, 2 * FUEL)], vec![(1, 2 * FUEL), (2, 1)]));
     for pump in [beside, after] {
-        let progress = Progress::default();
-        let extent = explore(&net([FUEL, 0, 0], [burn(), pump]), &progress).extent;
+        let supervisor = Supervisor::default();
+        let extent = explore(&net([FUEL, 0, 0], [burn(), pump]), None, &supervisor).extent;
         assert!(
             matches!(&extent, Extent::Unbounded { pump, places, .. } if *pump == [1] && *places == [2]),
             "{extent:?}"
         );
-        assert!(progress.states() < 10 * FUEL);
+        assert!(supervisor.progress.states() < 10 * FUEL);
     }
 }
 
@@ -144,7 +144,7 @@ fn a_marking_may_hold_more_than_a_place_can() {
 fn a_place_that_would_overflow_is_a_limit() {
     for (start, weight) in [(MOST_TOKENS - 1, 1), (u64::MAX, 1), (0, u64::MAX), (1, MOST_TOKENS)] {
         let overflowing = net([2, start], [(vec![(0, 1)], vec![(1, weight)])]);
-        let extent = explore(&overflowing, &Progress::default()).extent;
+        let extent = explore(&overflowing, None, &Supervisor::default()).extent;
         assert!(matches!(extent, Extent::Unknown(_)), "{start} + {weight}: {extent:?}");
     }
 }

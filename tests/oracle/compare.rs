@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use plancheck::Reductions;
 use plancheck::conformance::{Checker, Settings};
-use plancheck::engine::Progress;
+use plancheck::engine::Supervisor;
 use plancheck::model::{Design, Reference, ReferenceKind};
 use plancheck::outcome::{self, Event, FaultKind, Outcome, Stats, Verdict};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -39,7 +39,8 @@ impl Engine {
         let check = |pool: &ThreadPool, reduce: &Reductions| {
             let mut settings = settings.clone();
             settings.reduce = reduce.clone();
-            let mut outcomes = pool.install(|| Checker::new(design, &settings).check(reference, &Progress::default()));
+            let mut outcomes =
+                pool.install(|| Checker::new(design, &settings).check(reference, &Supervisor::default()));
             outcomes.iter_mut().for_each(|it| it.stats = Stats::default());
             outcomes
         };

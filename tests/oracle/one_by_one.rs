@@ -1,7 +1,7 @@
 //! Holds all that goes over runs one at a time to the graph engine's outcomes.
 
 use plancheck::conformance::{Checker, Engine, Settings, Wanted};
-use plancheck::engine::Progress;
+use plancheck::engine::Supervisor;
 use plancheck::model::{Design, Reference};
 use plancheck::outcome::{Count, Counts, FaultKind, Outcome, Stats};
 
@@ -21,7 +21,7 @@ pub fn agree(
     let check = |change: fn(&mut Settings)| {
         let mut settings = settings.clone();
         change(&mut settings);
-        let mut outcomes = Checker::new(design, &settings).check(reference, &Progress::default());
+        let mut outcomes = Checker::new(design, &settings).check(reference, &Supervisor::default());
         outcomes.iter_mut().for_each(|it| it.stats = Stats::default());
         outcomes
     };
@@ -37,7 +37,7 @@ pub fn agree(
     if format!("{streamed:?}") != format!("{usual:?}") {
         return Err(format!("the outcome changes with the stream engine:\n{streamed:?}"));
     }
-    let runs = Checker::new(design, settings).runs(reference, Wanted::All, &Progress::default());
+    let runs = Checker::new(design, settings).runs(reference, Wanted::All, &Supervisor::default());
     let faults = Vec::from_iter(runs.in_order().map(|run| run.fault));
     for fault in FaultKind::ALL.map(Some).into_iter().chain([None]) {
         let listed = Count::from(faults.iter().filter(|&&it| it == fault).count() as u64);

@@ -4,7 +4,7 @@
 
 use num_bigint::BigUint;
 use plancheck::conformance::{Checker, Wanted};
-use plancheck::engine::Progress;
+use plancheck::engine::Supervisor;
 use plancheck::generate::Family;
 use plancheck::outcome::{Count, FaultKind, Outcome, WarningKind};
 use plancheck::{Counting, Engine, Job, Settings, Verdict};
@@ -20,7 +20,7 @@ fn settings(reduce: &str, engine: Engine, counting: Counting) -> Settings {
 
 fn check(text: &str, settings: &Settings) -> Outcome {
     let design = plancheck::read::text("design.mas", text).unwrap().design;
-    Checker::new(&design, settings).check(&design.references[0], &Progress::default()).remove(0)
+    Checker::new(&design, settings).check(&design.references[0], &Supervisor::default()).remove(0)
 }
 
 /// Gives `compare` each random design with the outcome of the plain search, and counts those of which it says yes.
@@ -61,7 +61,7 @@ fn order_changes_no_verdict_or_coverage_and_its_runs_have_no_step_to_spare() {
         let design = plancheck::read::text("design.mas", text).unwrap().design;
         let is_small = plain.counts.as_ref().is_some_and(|counts| counts.failing() < Count::from(5_000));
         let checker = Checker::new(&design, &Settings::default());
-        let runs = is_small.then(|| checker.runs(&design.references[0], Wanted::Failing, &Progress::default()));
+        let runs = is_small.then(|| checker.runs(&design.references[0], Wanted::Failing, &Supervisor::default()));
         let failing = runs.iter().flat_map(|runs| runs.in_order());
         let failing = Vec::from_iter(failing.map(|run| Vec::from_iter(run.tokens.iter().map(|it| it.name.as_str()))));
         let reductions = ["order", "fuse,order", "fuse,split,order"];

@@ -9,7 +9,7 @@ mod trail;
 use super::graph::PlanGraph;
 use super::reference::{Binding, Tokens, bindings};
 use super::{Checker, Settings};
-use crate::engine::Progress;
+use crate::engine::Supervisor;
 use crate::model::{Reference, ReferenceKind};
 use crate::outcome::Outcome;
 use crate::picture::{self, Backdrop, Caption, Diagram, Graph, Sequence, View, activity};
@@ -21,7 +21,7 @@ pub(crate) type Depicted = Result<(Vec<(String, String)>, Diagram), Vec<Diagnost
 
 impl Checker<'_> {
     /// The diagrams of one reference: one for each binding of its roles, if the view depends on that.
-    pub(crate) fn depict(&self, reference: &Reference, view: View, progress: &Progress) -> Vec<Depicted> {
+    pub(crate) fn depict(&self, reference: &Reference, view: View, supervisor: &Supervisor) -> Vec<Depicted> {
         let unbound = |diagram: Result<Diagram, _>| vec![diagram.map(|diagram| (Vec::new(), diagram))];
         let of_each_check = |draw: &dyn Fn(&PlanGraph) -> Graph| {
             self.for_each_binding(reference, |Outcome { binding, errors, .. }, graph| {
@@ -31,10 +31,10 @@ impl Checker<'_> {
         match view {
             View::Plans { reduced } => of_each_check(&|graph| plans::graph(graph, &self.settings_if(reduced).reduce)),
             View::Net { reduced } => of_each_check(&|graph| net::graph(graph, &self.settings_if(reduced))),
-            View::States { most } => of_each_check(&|graph| states::graph(graph, &self.settings, most, progress)),
+            View::States { most } => of_each_check(&|graph| states::graph(graph, &self.settings, most, supervisor)),
             View::Sequence => unbound(self.sequence(reference, &[]).map(Diagram::Sequence)),
             View::Run { fault } => {
-                self.check(reference, progress).into_iter().filter_map(|it| self.run(reference, it, fault)).collect()
+                self.check(reference, supervisor).into_iter().filter_map(|it| self.run(reference, it, fault)).collect()
             }
             View::Goals => unbound(self.goals(reference).map(Diagram::Graph)),
             View::Activity { shrunk } => unbound(self.activity(reference, shrunk).map(Diagram::Graph)),

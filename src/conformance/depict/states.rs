@@ -4,7 +4,7 @@ use crate::conformance::check::on_large_enough_net;
 use crate::conformance::graph::PlanGraph;
 use crate::conformance::search::{Ending, Judge, Phase, Situation};
 use crate::conformance::{Settings, explain};
-use crate::engine::Progress;
+use crate::engine::Supervisor;
 use crate::outcome::FaultKind;
 use crate::picture::Graph;
 use crate::picture::states::{End, Expansion, States, Target};
@@ -13,11 +13,11 @@ use crate::system::Cut;
 /// The effort that the hidden steps of one state may take. Past it, the state is shown as not searched.
 const EFFORT_OF_ONE_STATE: usize = 400_000;
 
-pub(super) fn graph(source: &PlanGraph, settings: &Settings, most: usize, progress: &Progress) -> Graph {
-    let mut states = on_large_enough_net(source, settings, false, progress, |check| {
+pub(super) fn graph(source: &PlanGraph, settings: &Settings, most: usize, supervisor: &Supervisor) -> Graph {
+    let mut states = on_large_enough_net(source, settings, false, supervisor, |check| {
         let (judge, calls_for_larger_net) = check.rules();
         let mut cuts = Vec::new();
-        let states = search(judge, most, progress, |cut| {
+        let states = search(judge, most, supervisor, |cut| {
             cuts.extend(calls_for_larger_net(cut).then_some(cut));
             !cuts.is_empty()
         });
@@ -33,7 +33,7 @@ pub(super) fn graph(source: &PlanGraph, settings: &Settings, most: usize, progre
 }
 
 /// `gives_up` hears of each cut, and says whether the rest of the search is of no use.
-fn search(judge: Judge, most: usize, progress: &Progress, mut gives_up: impl FnMut(Cut) -> bool) -> States {
+fn search(judge: Judge, most: usize, supervisor: &Supervisor, mut gives_up: impl FnMut(Cut) -> bool) -> States {
     let scratch = &mut judge.machine.stepper.scratch(EFFORT_OF_ONE_STATE);
     let key = |it: Situation| (it.phase == Phase::Opening, it.markings, it.positions);
     let mut has_given_up = false;
@@ -41,7 +41,7 @@ fn search(judge: Judge, most: usize, progress: &Progress, mut gives_up: impl FnM
         if has_given_up {
             return Expansion { steps: Vec::new(), end: Some(End::Unknown), effort: 0 };
         }
-        progress.add(1);
+        supervisor.progress.add(1);
         let phase = if *is_opening { Phase::Opening } else { Phase::Conforming };
         let prospect =
             judge.prospect(scratch, &Situation { phase, markings: markings.clone(), positions: positions.clone() });

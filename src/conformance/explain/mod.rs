@@ -64,6 +64,17 @@ pub(super) fn faults(
     Ok(faults)
 }
 
+/// The kind of a fault with its token, before there is a run to show.
+pub(super) fn in_brief(graph: &PlanGraph, ending: Ending) -> Option<String> {
+    let name = |label| graph.wiring.index.spelling(graph.wiring.tokens.all[label as usize].name);
+    match ending {
+        Ending::Deviates(kind, label) => Some(format!("{} at `{}`", kind.name(), name(label))),
+        Ending::Lacks(label) => Some(format!("{} of `{}`", FaultKind::TooShort.name(), name(label))),
+        Ending::NeverEnds => Some(FaultKind::NeverEnds.name().to_owned()),
+        _ => None,
+    }
+}
+
 /// Each token of a check, by its label.
 pub(super) fn tokens(graph: &PlanGraph) -> Vec<Event> {
     let words = Words::new(graph);

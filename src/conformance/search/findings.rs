@@ -58,11 +58,11 @@ impl Findings {
         let is_complete = survey.reached.finish == Finish::Complete;
         let needed_percepts = if is_complete { product.needed_percepts() } else { BTreeSet::new() };
         product.lift_effort_limit();
-        let runs = survey.shortest_runs(&*product, &faults, search.progress).into_iter();
+        let runs = survey.shortest_runs(&*product, &faults, search.supervisor).into_iter();
         let runs = runs.map(|(class, labels)| (Ending::of(class), Witness { labels, is_shortest: is_whole })).collect();
         let wants_listing = search.lists && is_whole && survey.reached.finish != Finish::Stopped;
         Self {
-            listings: Vec::from_iter(wants_listing.then(|| survey.list(&*product, search.progress))),
+            listings: Vec::from_iter(wants_listing.then(|| survey.list(&*product, search.supervisor))),
             is_counted: survey.reached.finish != Finish::Stopped,
             is_too_small,
             runs,

@@ -10,7 +10,7 @@ use crate::reduce::{Divider, Division};
 use crate::system::Marking;
 
 /// A way into a `par`.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Entrance {
     pub par: usize,
     /// The token of the `par` that has come already, if it took one to show that the run goes this way.
@@ -35,12 +35,27 @@ impl<'a> Handovers<'a> {
         &self.divisions[number as usize]
     }
 
+    /// The entrance that has this number here, in at least two words.
+    pub fn spell(&self, number: u32) -> Vec<u32> {
+        let Entrance { par, first, marking } = &self.get(number).0;
+        [*par as u32, first.map_or(0, |label| label + 1)].into_iter().chain(marking.iter().copied()).collect()
+    }
+
+    pub fn spelled(&self, spelling: &[u32]) -> Option<Ending> {
+        let &[par, first, ref marking @ ..] = spelling else { return None };
+        self.enter(Entrance { par: par as usize, first: first.checked_sub(1), marking: marking.into() })
+    }
+
     /// Hands over at `situation`, if it is one marking and `par` finds that its one position is at a `par`.
     fn ending(&self, situation: &Situation, par: Option<usize>, first: Option<Label>) -> Option<Ending> {
         let ([marking], [_]) = (&situation.markings[..], &situation.positions[..]) else { return None };
         let par = par.filter(|par| self.divider.pars().binary_search(par).is_ok())?;
-        let entrance = Entrance { par, first, marking: marking.clone() };
-        let divide = || Some(self.divisions.push((entrance.clone(), self.divider.divide(par, marking)?)) as u32);
+        self.enter(Entrance { par, first, marking: marking.clone() })
+    }
+
+    fn enter(&self, entrance: Entrance) -> Option<Ending> {
+        let division = || self.divider.divide(entrance.par, &entrance.marking);
+        let divide = || Some(self.divisions.push((entrance.clone(), division()?)) as u32);
         let number = *self.numbers.entry(entrance.clone()).or_insert_with(divide);
         number.map(Ending::Divides)
     }
@@ -50,6 +65,10 @@ impl Guide for Handovers<'_> {
     fn watched(&self) -> Vec<Label> {
         let pars = self.divider.pars().iter().map(|&par| &self.judge.monitor.outer_pars()[par]);
         pars.flat_map(|par| self.judge.monitor.first_labels(par)).collect()
+    }
+
+    fn handovers(&self) -> Option<&Handovers<'_>> {
+        Some(self)
     }
 
     fn steer(&self, now: &Situation, prospect: &mut Prospect) {

@@ -1,61 +1,83 @@
 //! Numbers for the situations that fit no packed state.
 
-use std::sync::Arc;
+use std::sync::Mutex;
 
 use dashmap::DashMap;
+use twox_hash::XxHash3_64;
 
 use super::Ending;
 use super::judge::{Phase, Situation};
+use crate::engine::{Halt, take};
 
-/// The numbers depend on timing. They only stand for a situation, and never order anything.
-#[derive(Default)]
+/// A number is a hash of its situation, so that every process gives it the same one. Situations are still compared
+/// whole: one whose hash is taken gets the next free number.
 pub(super) struct Interner {
-    numbers: DashMap<Arc<[u32]>, u64, ahash::RandomState>,
-    flattened: boxcar::Vec<Arc<[u32]>>,
+    written: DashMap<u64, Box<[u8]>, ahash::RandomState>,
+    /// The numbers that no other process has been told of, if any is to be.
+    untold: Option<Mutex<Vec<u64>>>,
 }
 
+/// Numbers and their situations, on the way to another process.
+pub(super) type Entries = Vec<(u64, Box<[u8]>)>;
+
 impl Interner {
-    pub fn number(&self, situation: &Situation, words: &mut Vec<u32>) -> u64 {
-        words.clear();
-        words.extend(match situation.phase {
-            Phase::Opening => [0, 0],
-            Phase::Conforming => [1, 0],
-            Phase::Deviated(ending) => [2, ending.class()],
-        });
-        for lists in [&situation.markings, &situation.positions] {
-            words.push(lists.len() as u32);
-            for list in lists {
-                words.push(list.len() as u32);
-                words.extend_from_slice(list);
-            }
+    pub fn new(is_followed: bool) -> Self {
+        Self { written: DashMap::default(), untold: is_followed.then(Mutex::default) }
+    }
+
+    /// It has 63 bits. `bytes` is scratch memory.
+    pub fn number(&self, situation: &Situation, bytes: &mut Vec<u8>) -> u64 {
+        let phase = match situation.phase {
+            Phase::Opening => (0u8, 0),
+            Phase::Conforming => (1, 0),
+            Phase::Deviated(ending) => (2, ending.class()),
+        };
+        bytes.clear();
+        let written = postcard::to_extend(&(phase, &situation.markings, &situation.positions), std::mem::take(bytes));
+        *bytes = written.expect("it is plain data");
+        let mut number = XxHash3_64::oneshot(bytes) >> 1;
+        while !self.written.get(&number).map_or_else(|| self.add(number, bytes), |known| **known == **bytes) {
+            number = (number + 1) % (1 << 63);
         }
-        if let Some(number) = self.numbers.get(&words[..]) {
-            return *number;
-        }
-        let words: Arc<[u32]> = words[..].into();
-        *self.numbers.entry(words.clone()).or_insert_with(|| self.flattened.push(words) as u64)
+        number
+    }
+
+    /// Whether `number` now stands for `bytes`.
+    fn add(&self, number: u64, bytes: &[u8]) -> bool {
+        let new = || {
+            self.untold.iter().for_each(|untold| untold.lock().expect("nothing panics with it").push(number));
+            bytes.into()
+        };
+        **self.written.entry(number).or_insert_with(new) == *bytes
     }
 
     pub fn len(&self) -> usize {
-        self.flattened.count()
+        self.written.len()
     }
 
     pub fn situation(&self, number: u64) -> Situation {
-        let mut words = &self.flattened[number as usize][..];
-        let mut take = |count: u32| words.split_off(..count as usize).expect("it was written so");
-        let phase = match *take(2) {
-            [0, _] => Phase::Opening,
-            [2, class] => Phase::Deviated(Ending::of(class)),
+        let written = self.written.get(&number).expect("a number is told before its state is expanded");
+        let (phase, markings, positions) = take(&mut &written[..]);
+        let phase = match phase {
+            (0u8, _) => Phase::Opening,
+            (2, class) => Phase::Deviated(Ending::of(class)),
             _ => Phase::Conforming,
         };
-        let [markings, positions] = [(); 2].map(|()| {
-            let lists = 0..take(1)[0];
-            let list = |_| {
-                let len = take(1)[0];
-                smallvec::SmallVec::from_slice(take(len))
-            };
-            lists.map(list).collect()
-        });
         Situation { phase, markings, positions }
+    }
+
+    /// The entries that this process has made since the last call.
+    pub fn tell(&self) -> Entries {
+        let untold = self.untold.iter().flat_map(|it| std::mem::take(&mut *it.lock().expect("nothing panics with it")));
+        untold.filter_map(|number| Some((number, self.written.get(&number)?.clone()))).collect()
+    }
+
+    pub fn learn(&self, entries: Entries) {
+        for (number, bytes) in entries {
+            if *self.written.entry(number).or_insert_with(|| bytes.clone()) != bytes {
+                Halt::Cluster("two hosts gave one number to two states; try another number of hosts".to_owned())
+                    .raise();
+            }
+        }
     }
 }

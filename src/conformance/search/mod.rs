@@ -7,6 +7,7 @@ mod handover;
 mod interner;
 mod judge;
 mod lengths;
+mod lookout;
 mod packed;
 mod pieces;
 mod product;
@@ -15,8 +16,9 @@ mod scout;
 pub(super) use ending::Ending;
 pub(super) use findings::{Findings, Witness};
 pub(super) use judge::{Aim, Judge, Machine, Phase, Prospect, Situation};
+pub(super) use lookout::{Lookout, Seen};
 
-use crate::engine::{Finish, Probe, Progress, probe};
+use crate::engine::{Finish, Probe, Supervisor, probe};
 use crate::monitor::Pattern;
 use crate::reduce::{Problem, Reductions};
 use crate::system::Cut;
@@ -57,7 +59,8 @@ pub(super) struct Search<'a> {
     pub reductions: Option<&'a Reductions>,
     /// The states past which it gives up counting, once it has the verdict.
     pub most_states: Option<u64>,
-    pub progress: &'a Progress,
+    pub lookout: Option<&'a Lookout<'a>>,
+    pub supervisor: &'a Supervisor,
 }
 
 impl Search<'_> {
@@ -80,8 +83,8 @@ impl Search<'_> {
 
     /// Whether some run passes. If a limit leaves that open, it says no.
     pub fn has_passing_run(&self, judge: Judge, pattern: &Pattern) -> bool {
-        let limits = Limits { effort: None, stops_at: self.stops_at, guide: None };
-        let product = Product::<1>::new(judge, None, limits, false);
+        self.supervisor.poll();
+        let product = Product::<1>::new(judge, None, self.limits(None), false);
         match probe(&product, Ending::Passes.class(), 4 * pattern.labels().count() + 256) {
             Probe::Found => true,
             Probe::Absent => false,
@@ -129,7 +132,8 @@ impl Search<'_> {
     }
 
     fn limits<'a>(&'a self, handovers: Option<&'a Handovers>) -> Limits<'a> {
-        Limits { effort: None, stops_at: self.stops_at, guide: handovers.map(|it| it as &dyn Guide) }
+        let guide = handovers.map(|it| it as &dyn Guide);
+        Limits { effort: None, stops_at: self.stops_at, guide, is_followed: self.supervisor.is_followed() }
     }
 
     fn narrowing<'a>(&self, judge: Judge<'a>, pattern: &'a Pattern) -> Option<Narrowing<'a>> {

@@ -1,12 +1,13 @@
 //! One search, on states that are packed into as few words as they fit.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::lookout::Watch;
 use super::product::{Layout, Limits, Product};
 use super::scout::Scout;
-use super::{Aim, Ending, Findings, Judge, Search, Wish};
-use crate::engine::{Class, Hunt, Sighting, shorten, survey_until};
+use super::{Aim, Ending, Findings, Judge, Search, Wish, Witness};
+use crate::engine::{Catch, Class, Hunt, Milestone, Sighting, shorten, survey_until};
 use crate::monitor::Pattern;
 
 #[derive(Clone, Copy)]
@@ -34,27 +35,35 @@ impl Packed<'_> {
 
     fn survey<const N: usize>(&self, layout: Option<Layout>) -> Findings {
         let Self { search, judge, limits, .. } = *self;
-        let is_packed = layout.is_some();
-        let unguided = || {
-            let layout = is_packed.then(|| Layout::new(judge, None));
-            Product::<N>::new(judge, layout, Limits { guide: None, ..limits }, self.is_layered)
-        };
+        let (is_packed, layout_for) = (layout.is_some(), |limits: Limits| Layout::new(judge, limits.guide));
+        let another = |limits| Product::<N>::new(judge, is_packed.then(|| layout_for(limits)), limits, self.is_layered);
+        let unguided = || another(Limits { guide: None, is_followed: false, ..limits });
         let mut product = Product::<N>::new(judge, layout, limits, self.is_layered);
         let mut scout = Scout::new(search, judge, self.pattern, limits);
         // The dives have their own account of effort, so that a search that finds no fault ends as it would without them.
         let (twin, mut hunt, mut catch) = (LazyCell::new(unguided), None, None);
-        let survey = survey_until(&product, search.progress, |states, classes, is_last| {
+        let mut watch = Watch::default();
+        let survey = survey_until(&product, search.supervisor, |milestone| {
+            let (Milestone { states, classes, .. }, is_last) = (milestone, milestone.next == 0);
             if search.stops_at_a_fault() && has_fault(classes) {
                 return true;
             }
             let wants_dives =
                 search.wish == Wish::FirstFault || scout.as_ref().is_some_and(|it| it.wants_dives(states));
             if wants_dives && judge.aim == Aim::Faults && !is_last {
-                catch = hunt.get_or_insert_with(|| Hunt::new(&*twin, sight)).keep_up_with(states, search.progress);
+                catch = hunt.get_or_insert_with(|| Hunt::new(&*twin, sight)).keep_up_with(states, search.supervisor);
             }
             let has_fault = catch.is_some() || has_fault(classes);
-            search.stops_at_a_fault() && has_fault
-                || !is_last && scout.as_mut().is_some_and(|scout| scout.has_enough(&product, states, has_fault))
+            let has_enough = search.stops_at_a_fault() && has_fault
+                || !is_last && scout.as_mut().is_some_and(|scout| scout.has_enough(&product, states, has_fault));
+            if !has_enough {
+                let found = || found_beside(catch.as_ref(), scout.as_ref());
+                let unspent = || another(Limits { effort: None, ..limits });
+                watch.follow((search, judge), milestone, found, |it| {
+                    milestone.shortest_runs(&unspent(), it, search.supervisor)
+                });
+            }
+            has_enough
         });
         let mut findings = Findings::new(search, &mut product, survey, true);
         if findings.is_counted || findings.is_too_small {
@@ -73,6 +82,14 @@ impl Packed<'_> {
         findings.is_first_fault = search.wish == Wish::FirstFault && !findings.runs.is_empty();
         findings
     }
+}
+
+/// The faults that the divers or the scout have found.
+fn found_beside(catch: Option<&Catch>, scout: Option<&Scout>) -> BTreeMap<Ending, Witness> {
+    let mut found = Findings::of_no_search(0);
+    found.runs.extend(scout.and_then(|scout| scout.findings.as_ref()).into_iter().flat_map(|it| it.runs.clone()));
+    catch.into_iter().for_each(|catch| found.add_fault(catch.clone()));
+    found.runs
 }
 
 /// The scout's findings in place of those of a search that it has stopped, but for the faults and cuts that that has met.

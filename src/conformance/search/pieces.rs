@@ -62,7 +62,10 @@ pub(super) fn add_up(
 impl Pieces<'_> {
     /// Adds a search from one join to the next forks, which the runs `before` lead to.
     fn add_stretch(&mut self, judge: Judge, mut findings: Findings, before: Lengths) -> Option<()> {
-        let endings = self.search.lengths(judge, self.pattern, Some(self.handovers), &mut findings)?;
+        let mut endings = self.search.lengths(judge, self.pattern, Some(self.handovers), &mut findings)?;
+        // The numbers of handovers depend on timing, and every host must search the parts in one order.
+        endings
+            .sort_by_key(|(it, _)| if let Ending::Divides(it) = it { Some(&self.handovers.get(*it).0) } else { None });
         self.all.absorb(findings, None);
         for (ending, lengths) in endings {
             let runs = lengths.then(&before);

@@ -10,9 +10,10 @@ use dashmap::DashSet;
 use fixedbitset::FixedBitSet;
 
 use super::Ending;
-use super::interner::Interner;
+use super::handover::Handovers;
+use super::interner::{Entries, Interner};
 use super::judge::{Judge, Phase, Prospect, Situation};
-use crate::engine::{Class, Label, Space, State, Successors};
+use crate::engine::{Class, Label, Space, State, Successors, take, to_bytes};
 use crate::monitor::PackedMonitor;
 use crate::system::{Command, Commands, Cut, Effect, FieldAllocator, Lanes, Packing, Scratch, Usual};
 
@@ -49,6 +50,11 @@ pub(super) trait Guide: Sync {
     }
 
     fn steer(&self, now: &Situation, prospect: &mut Prospect);
+
+    /// What gives the numbers of [`Ending::Divides`].
+    fn handovers(&self) -> Option<&Handovers<'_>> {
+        None
+    }
 }
 
 /// What ends a search, or some of its runs, early.
@@ -59,6 +65,8 @@ pub(super) struct Limits<'a> {
     /// The cuts after which a larger net is to be searched instead.
     pub stops_at: &'a (dyn Fn(Cut) -> bool + Sync),
     pub guide: Option<&'a dyn Guide>,
+    /// Whether a checkpoint or another host must be told what the search learns.
+    pub is_followed: bool,
 }
 
 pub(super) struct Product<'a, const N: usize> {
@@ -69,8 +77,13 @@ pub(super) struct Product<'a, const N: usize> {
     effort_of_one_step: usize,
     is_layered: bool,
     effort: AtomicUsize,
+    /// The part of `effort` that is in notes.
+    noted_effort: AtomicUsize,
     needed_percepts: DashSet<Label, ahash::RandomState>,
 }
+
+/// The situations that were interned, the percepts that are needed, and the effort that was spent.
+type Notes = (Entries, BTreeSet<Label>, usize);
 
 struct Packed<const N: usize> {
     layout: Layout,
@@ -83,7 +96,7 @@ pub(super) struct Context<const N: usize> {
     enabled: Vec<u32>,
     /// Tokens, each with the state that the design's part in it leaves.
     untabled: Vec<(Label, State<N>)>,
-    words: Vec<u32>,
+    bytes: Vec<u8>,
 }
 
 impl<'a, const N: usize> Product<'a, N> {
@@ -109,11 +122,12 @@ impl<'a, const N: usize> Product<'a, N> {
         Self {
             judge,
             packed: layout.map(compile),
-            interner: Interner::default(),
+            interner: Interner::new(limits.is_followed),
             limits,
             effort_of_one_step,
             is_layered,
             effort: AtomicUsize::new(0),
+            noted_effort: AtomicUsize::new(0),
             needed_percepts: DashSet::default(),
         }
     }
@@ -193,7 +207,7 @@ impl<'a, const N: usize> Product<'a, N> {
 
     fn give(&self, context: &mut Context<N>, prospect: Prospect, out: &mut Successors<N>) {
         for (label, next) in &prospect.next {
-            out.edge(*label, self.state(next, &mut context.words));
+            out.edge(*label, self.state(next, &mut context.bytes));
         }
         for (ending, label) in prospect.endings {
             out.ending(ending.class(), label);
@@ -205,7 +219,7 @@ impl<'a, const N: usize> Product<'a, N> {
         }
     }
 
-    fn state(&self, situation: &Situation, words: &mut Vec<u32>) -> State<N> {
+    fn state(&self, situation: &Situation, bytes: &mut Vec<u8>) -> State<N> {
         let mut state = [0; N];
         if let (Some(Packed { layout, .. }), Phase::Conforming, [marking], [position]) =
             (&self.packed, situation.phase, &situation.markings[..], &situation.positions[..])
@@ -215,7 +229,7 @@ impl<'a, const N: usize> Product<'a, N> {
             return state;
         }
         state = [0; N];
-        state[0] = self.interner.number(situation, words) << 1 | INTERNED;
+        state[0] = self.interner.number(situation, bytes) << 1 | INTERNED;
         state
     }
 
@@ -240,7 +254,7 @@ impl<const N: usize> Space<N> for Product<'_, N> {
             scratch: self.judge.machine.stepper.scratch(self.effort_of_one_step),
             enabled,
             untabled: Vec::new(),
-            words: Vec::new(),
+            bytes: Vec::new(),
         }
     }
 
@@ -274,5 +288,32 @@ impl<const N: usize> Space<N> for Product<'_, N> {
 
     fn is_spent(&self) -> bool {
         self.limits.effort.is_some_and(|most| self.effort.load(Relaxed) > most)
+    }
+
+    fn take_notes(&self, _: &mut dyn Iterator<Item = &mut Context<N>>) -> Vec<u8> {
+        let effort = self.effort.load(Relaxed);
+        let notes: Notes =
+            (self.interner.tell(), self.needed_percepts(), effort - self.noted_effort.swap(effort, Relaxed));
+        if notes == Notes::default() { Vec::new() } else { to_bytes(&notes) }
+    }
+
+    fn read_notes(&self, mut notes: &[u8]) {
+        let (situations, needed_percepts, effort): Notes = take(&mut notes);
+        self.interner.learn(situations);
+        needed_percepts.into_iter().for_each(|label| _ = self.needed_percepts.insert(label));
+        self.effort.fetch_add(effort, Relaxed);
+        self.noted_effort.fetch_add(effort, Relaxed);
+    }
+
+    fn spell(&self, class: Class) -> Vec<u32> {
+        match (Ending::of(class), self.limits.guide.and_then(Guide::handovers)) {
+            (Ending::Divides(number), Some(handovers)) => handovers.spell(number),
+            _ => vec![class],
+        }
+    }
+
+    fn class_spelled(&self, spelling: &[u32]) -> Class {
+        let handovers = self.limits.guide.and_then(Guide::handovers);
+        handovers.and_then(|handovers| handovers.spelled(spelling)).map_or(spelling[0], Ending::class)
     }
 }

@@ -105,7 +105,7 @@ impl Narrowing<'_> {
     /// Searches up to about `allowance` states. Its runs are not the shortest, and it has no counts.
     pub fn search(&self, search: Search, judge: Judge, limits: Limits, allowance: u64) -> Findings {
         let mut product = Product::<1>::new(judge, None, Limits { guide: Some(self), ..limits }, false);
-        let survey = survey_until(&product, search.progress, |states, _, is_last| states > allowance && !is_last);
+        let survey = survey_until(&product, search.supervisor, |it| it.states > allowance && it.next > 0);
         Findings { is_counted: false, ..Findings::new(search, &mut product, survey, false) }
     }
 }

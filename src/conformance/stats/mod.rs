@@ -9,7 +9,7 @@ use super::graph::PlanGraph;
 use super::lower::{Extent, Lowered, reduced_plan_graph};
 use super::search::Ending;
 use super::{Settings, explain};
-use crate::engine::{Count, Finish, Progress, Reached, survey};
+use crate::engine::{Count, Finish, Reached, Supervisor, survey};
 use crate::monitor::Monitor;
 use crate::outcome::{Figures, SearchSize};
 use crate::reduce::{Reduction, Size};
@@ -21,11 +21,11 @@ use executions::Executions;
 pub const DEFAULT_MOST_STATES: u64 = 100_000;
 
 /// One row for no reduction, and one more for each that the settings have.
-pub(super) fn rows(graph: &PlanGraph, settings: &Settings, most_states: u64, progress: &Progress) -> Vec<Figures> {
+pub(super) fn rows(graph: &PlanGraph, settings: &Settings, most_states: u64, supervisor: &Supervisor) -> Vec<Figures> {
     let names = ["none"].into_iter().chain(settings.reduce.iter().map(Reduction::name));
     let row = |(count, name)| {
         let settings = Settings { reduce: settings.reduce.first(count), first_fault: false, ..settings.clone() };
-        Meter { graph, settings: &settings, most_states, progress }.figures(name)
+        Meter { graph, settings: &settings, most_states, supervisor }.figures(name)
     };
     names.enumerate().map(row).collect()
 }
@@ -36,7 +36,7 @@ struct Meter<'a> {
     graph: &'a PlanGraph<'a>,
     settings: &'a Settings,
     most_states: u64,
-    progress: &'a Progress,
+    supervisor: &'a Supervisor,
 }
 
 impl Meter<'_> {
@@ -59,7 +59,7 @@ impl Meter<'_> {
 
     /// Runs the check's search, and gives the net that was large enough for it.
     fn search(&self) -> (Net, Result<SearchSize, Diagnostic>) {
-        on_large_enough_net(self.graph, self.settings, false, self.progress, |check| {
+        on_large_enough_net(self.graph, self.settings, false, self.supervisor, |check| {
             let size = check.search_smallest(self.most_states)?.ok_or_else(|| too_many_states(self.most_states));
             let size = size.and_then(|searched| {
                 let Reached { states, edges, .. } = searched.pruned.reached;
@@ -71,14 +71,14 @@ impl Meter<'_> {
     }
 
     fn executions(&self) -> Result<Count, Diagnostic> {
-        let Meter { graph, settings, most_states, progress } = *self;
+        let Meter { graph, settings, most_states, supervisor } = *self;
         let monitor = Monitor::new(&graph.pattern());
         let mut extent = Extent::new(graph);
         loop {
             let lowered = Lowered::new(graph, &extent, settings);
             let net = lowered.reduced_net(&settings.reduce);
             let space = Executions::new(&lowered, net, &monitor, settings.prune, most_states);
-            let reached = survey(&space, progress).reached;
+            let reached = survey(&space, supervisor).reached;
             let cut = |&class| if let Ending::Cut(cut) = Ending::of(class) { Some(cut) } else { None };
             let cuts = Vec::from_iter(reached.runs.keys().filter_map(cut));
             let places = cuts.iter().copied().filter(|&cut| lowered.can_extend(cut, &extent, settings));

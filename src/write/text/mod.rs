@@ -16,6 +16,7 @@ use super::words::{counted, grouped, quoted_list, verdict_name};
 use crate::outcome::{Count, Outcome, Verdict};
 use crate::source::{Diagnostic, Sources};
 pub use fix::{diff_text, repairs_text};
+pub(crate) use net::early_deadlock_text;
 pub use net::net_text;
 use page::{Heading, Page};
 pub use stats::{reduction_table, stats_text};

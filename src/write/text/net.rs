@@ -23,11 +23,7 @@ pub fn net_text(net: &PetriNet, extent: &Extent, elapsed: Duration) -> Text {
             headline(Heading::styled_as(Verdict::Pass, "bounded"), &(size + ending));
             let (in_place, in_marking) = (counted(&max_place.into(), "token"), grouped(max_marking));
             page.line(&format!("  at most {in_place} in a place, and {in_marking} in a marking"));
-            if let Some(run) = deadlock {
-                page.gap();
-                page.title(Heading::fault("deadlock"), "the net can reach a marking that enables no transition");
-                firings(&mut page, net, "shortest run", run);
-            }
+            deadlock.iter().for_each(|run| way_to_deadlock(&mut page, net, run));
             searched = Some(states);
         }
         Extent::Unbounded { prefix, pump, places } => {
@@ -46,6 +42,20 @@ pub fn net_text(net: &PetriNet, extent: &Extent, elapsed: Duration) -> Text {
     page.gap();
     effort(&mut page, searched, None, elapsed);
     Text(page.finish())
+}
+
+/// A deadlock that was met before a limit cut the search short.
+pub(crate) fn early_deadlock_text(net: &PetriNet, run: Option<&[usize]>) -> Text {
+    let no_sources = Sources::default();
+    let mut page = Page::new(&no_sources);
+    run.iter().for_each(|run| way_to_deadlock(&mut page, net, run));
+    Text(page.finish())
+}
+
+fn way_to_deadlock(page: &mut Page, net: &PetriNet, run: &[usize]) {
+    page.gap();
+    page.title(Heading::fault("deadlock"), "the net can reach a marking that enables no transition");
+    firings(page, net, "shortest run", run);
 }
 
 fn firings(page: &mut Page, net: &PetriNet, title: &str, run: &[usize]) {
