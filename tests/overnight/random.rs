@@ -48,11 +48,19 @@ fn designs() {
         let (mut settings, mut random, (text, from)) =
             (Settings::default(), Rng::with_seed(seed), designs::random::design(seed));
         (settings.from, settings.prune) = (from, random.u8(..3) > 0);
+        settings.bound = Some(2);
         settings.reduce = if random.bool() { Reductions::all() } else { Reductions::none() };
         settings.engine = if random.u8(..4) == 0 { Engine::Stream } else { Engine::Graph };
         design_agrees(seed, &text, &settings)
     });
     assert!(stops.sum::<usize>() > 20);
+}
+
+#[test]
+fn a_design_that_is_given_up_for_its_growth() {
+    let design = "actor World  protocol Flood { loop { Pump -> World: Drop } }
+        agent Pump { start { post Tick } plan Twice on Tick { act Drop; opt { post Tick; post Tick } } }";
+    assert!(design_agrees(0, design, &Settings::default()) > 0);
 }
 
 #[test]
