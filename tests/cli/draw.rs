@@ -61,4 +61,6 @@ fn the_html_report_keeps_the_exit_status_and_shows_the_fix() {
     let run = project.run("check design.mas --format html -o report.html");
     assert_eq!((run.status, &run.stdout), (1, &fs::read_to_string(project.0.path().join("report.html")).unwrap()));
     run.shows("<code>Goods</code> comes out of turn");
+    run.shows("Checked fix: ");
+    run.shows("<del>-agent Seller { plan Sell on Order { send Invoice, Goods to Buyer } }</del><ins>+agent Seller");
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use plancheck::Job;
+use plancheck::{Budget, Job};
 use roxmltree::Document;
 
 use super::VIEWS;
@@ -51,7 +51,11 @@ fn svg_shows_names_as_they_are() {
 #[test]
 fn the_page_has_no_markup_or_control_character_from_a_name() {
     for (written, _) in NAMES {
-        let page = design_of(written).run().unwrap().html();
+        let job = design_of(written);
+        let mut report = job.run().unwrap();
+        job.suggest_fixes(&mut report, Budget::SMALL);
+        let page = report.html();
+        assert!(page.contains("<ins>"), "no fix for {written}");
         assert!(!page.contains("<script") && !page.contains("<img") && !page.contains("]]>"), "{written}");
         assert!(!page.contains(|it: char| it.is_control() && it != '\n' || it == '\u{202e}'), "{written}");
     }
