@@ -31,9 +31,9 @@ pub struct Budget(pub u64);
 
 impl Budget {
     /// What `plancheck check` spends.
-    pub const SMALL: Self = Self(600_000);
+    pub const SMALL: Self = Self(300_000);
     /// What `plancheck fix` spends.
-    pub const LARGE: Self = Self(60_000_000);
+    pub const LARGE: Self = Self(30_000_000);
 }
 
 /// For one fault.
@@ -116,7 +116,7 @@ pub(crate) fn repair(
         now = Some(next.state);
     }
     let patched = now.filter(|_| repairs.iter().any(|repair| repair.is_in_patch));
-    let patched = patched.map(|state| (state.draft.clone(), trials.asked(state)));
+    let patched = patched.map(|state| (state.draft.clone(), trials.asked(&state).cloned().collect()));
     Repaired { repairs, patched, is_budget_spent: trials.is_spent() }
 }
 

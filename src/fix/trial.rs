@@ -8,8 +8,8 @@ use super::Budget;
 use super::draft::{self, Desk};
 use super::edits::Candidate;
 use super::standing::{self, Target};
-use crate::conformance::{Checker, Counting, Engine, Settings};
 use crate::engine::Supervisor;
+use crate::conformance::{Checker, Settings};
 use crate::model::Design;
 use crate::outcome::Outcome;
 use crate::source::{Name, Sources};
@@ -17,11 +17,14 @@ use crate::source::{Name, Sources};
 /// Reading a draft, or lowering it for one check, costs about one unit for so many bytes.
 const BYTES_IN_A_UNIT: usize = 16;
 /// What a check costs however small it is.
-const UNITS_OF_A_CHECK: u64 = 150;
+const UNITS_OF_A_CHECK: u64 = 400;
+/// A check that meets a limit has built larger nets and larger states than its count of states shows.
+const UNITS_OF_A_LIMIT: u64 = 5_000;
 /// A budget that allows fewer tries is unlikely to find anything, and would only slow the report.
 const FEWEST_TRIES: u64 = 24;
-/// An edit can make work grow without end, and a low bound shows that soon. A pass holds for every bound.
-const BOUND: u32 = 8;
+/// An edit can make work grow without end, which at a bound of 8 takes minutes to show in a design of ten plans. A pass
+/// holds for every bound, so trials take the first of these at which the design as it is can be checked in full.
+const BOUNDS: [u32; 3] = [1, 2, 4];
 
 /// A draft, with what its checks found.
 #[derive(Clone)]
@@ -37,6 +40,8 @@ pub(super) struct Trials<'a> {
     settings: Settings,
     /// Every reference, and whether the user asked for its check. A fix must not break the others either.
     references: Vec<(Name, bool)>,
+    /// Whether some bound is enough for the design as it is.
+    is_bounded: bool,
     left: u64,
 }
 
@@ -57,7 +62,8 @@ fn reading_cost(bytes: usize) -> u64 {
 }
 
 fn cost(bytes: usize, outcome: &Outcome) -> u64 {
-    UNITS_OF_A_CHECK + reading_cost(bytes) + outcome.stats.states
+    let limit = if outcome.limit.is_some() { UNITS_OF_A_LIMIT } else { 0 };
+    UNITS_OF_A_CHECK + reading_cost(bytes) + outcome.stats.states + limit
 }
 
 impl<'a> Trials<'a> {
@@ -65,11 +71,11 @@ impl<'a> Trials<'a> {
     pub fn new(desk: &'a Desk, settings: &Settings, asked: &[Outcome], budget: Budget) -> Self {
         let mut own = Settings::default();
         (own.from, own.loops) = (settings.from.clone(), settings.loops);
-        (own.engine, own.counting, own.bound) = (Engine::Auto, Counting::Auto, settings.bound.or(Some(BOUND)));
         own.most_states_to_count = budget.0 / FEWEST_TRIES;
         let references = desk.original.references.iter();
         let references = references.map(|it| (it.name.name, asked.iter().any(|check| check.span == it.name.span)));
-        Self { desk, settings: own, references: references.collect(), left: budget.0 }
+        let is_bounded = asked.iter().all(|check| check.limit.is_none());
+        Self { desk, settings: own, references: references.collect(), is_bounded, left: budget.0 }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -78,10 +84,17 @@ impl<'a> Trials<'a> {
 
     /// The design as it is, unless checking that takes all of the budget.
     pub fn start(&mut self) -> Option<State> {
-        let mut work = 0;
-        let state = self.check(self.desk.first_draft.clone(), 0, &mut work, |_, _| true);
-        self.left = self.left.saturating_sub(work);
-        state
+        let mut start = None;
+        for bound in BOUNDS {
+            self.settings.bound = Some(bound);
+            let mut work = 0;
+            start = self.check(self.desk.first_draft.clone(), 0, &mut work, |_, _| true);
+            self.left = self.left.saturating_sub(work);
+            if !self.is_bounded || self.asked(start.as_ref()?).all(|check| check.limit.is_none()) {
+                break;
+            }
+        }
+        start
     }
 
     /// The faults to mend. Those of small checks come first: they are cheap to try, and point at fewer plans.
@@ -92,9 +105,8 @@ impl<'a> Trials<'a> {
     }
 
     /// The checks of `state` that the user asked for.
-    pub fn asked(&self, state: State) -> Vec<Outcome> {
-        let checks = state.checks.into_iter().zip(&self.references);
-        checks.filter(|(_, (_, is_asked))| *is_asked).flat_map(|(checks, _)| checks).collect()
+    pub fn asked<'s>(&self, state: &'s State) -> impl Iterator<Item = &'s Outcome> {
+        state.checks.iter().zip(&self.references).filter(|(_, (_, is_asked))| *is_asked).flat_map(|(checks, _)| checks)
     }
 
     /// Pays for going once over the text of `state`.

@@ -123,6 +123,14 @@ fn a_large_design_gets_no_search_from_check_and_one_from_fix() {
 }
 
 #[test]
+fn edits_that_make_work_grow_without_end_are_given_up() {
+    let cases = include_str!("../cases/conformance.jsonl").lines();
+    let mut cases = cases.map(|case| serde_json::from_str::<serde_json::Value>(case).unwrap());
+    let cyclic = cases.find(|case| case["name"] == "random-32").unwrap();
+    assert_eq!(checked(cyclic["design"].as_str().unwrap()).verdict(), Verdict::Fail);
+}
+
+#[test]
 fn a_search_for_the_first_fault_is_not_prolonged() {
     let mut settings = Settings::default();
     settings.first_fault = true;
