@@ -8,8 +8,8 @@ use super::Budget;
 use super::draft::{self, Desk};
 use super::edits::Candidate;
 use super::standing::{self, Target};
-use crate::engine::Supervisor;
 use crate::conformance::{Checker, Settings};
+use crate::engine::Supervisor;
 use crate::model::Design;
 use crate::outcome::Outcome;
 use crate::source::{Name, Sources};
@@ -71,7 +71,8 @@ impl<'a> Trials<'a> {
     pub fn new(desk: &'a Desk, settings: &Settings, asked: &[Outcome], budget: Budget) -> Self {
         let mut own = Settings::default();
         (own.from, own.loops) = (settings.from.clone(), settings.loops);
-        own.most_states_to_count = budget.0 / FEWEST_TRIES;
+        // A check that passes can stop counting, and still reach its verdict within the limit.
+        (own.most_states, own.most_states_to_count) = (Some(budget.0 / FEWEST_TRIES * 2), budget.0 / FEWEST_TRIES);
         let references = desk.original.references.iter();
         let references = references.map(|it| (it.name.name, asked.iter().any(|check| check.span == it.name.span)));
         let is_bounded = asked.iter().all(|check| check.limit.is_none());

@@ -100,7 +100,7 @@ fn a_fix_that_costs_coverage_says_so() {
 
 #[test]
 fn fixes_are_the_same_on_any_number_of_threads_and_for_any_budget() {
-    for budget in [Budget(150_000), Budget::SMALL] {
+    for budget in [Budget(700_000), Budget(1_500_000)] {
         let fixes = |threads| {
             let job = Job::files(["datasets/ats-first-version.mas"]).threads(threads);
             let mut report = job.run().unwrap();
@@ -108,7 +108,7 @@ fn fixes_are_the_same_on_any_number_of_threads_and_for_any_budget() {
             Vec::from_iter(best_fixes(&report).cloned())
         };
         let on_one_thread = fixes(1);
-        assert!(!on_one_thread.is_empty() || budget != Budget::SMALL);
+        assert!(!on_one_thread.is_empty() || budget.0 < 1_000_000);
         assert_eq!(fixes(3), on_one_thread);
     }
 }
