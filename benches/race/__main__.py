@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import tables
 from measure import C_COMPILER, RaceError, Stopwatch, output_of
-from sections import nets, pictures, reductions, scale, stream, thesis, workers
+from sections import nets, overnight, pictures, reductions, scale, stream, thesis, workers
 from track import CHEAP_SECONDS, MANY_THREADS, PROJECT, Costs, Track
 
 SPEEDUP_IN_THE_MEAN, LEAST_SPEEDUP = 1.7, 0.95
@@ -36,11 +36,15 @@ SECTIONS = {
     "stream": Section(stream.race, ("yardsticks",), counts_for_speedup=True),
     "reductions": Section(reductions.race, ("yardsticks",), counts_for_speedup=False),
     "pictures": Section(pictures.race, (), counts_for_speedup=False),
+    "disk": Section(overnight.section(overnight.on_disk), ("nets",), counts_for_speedup=False),
+    "hosts": Section(overnight.section(overnight.among_hosts), ("nets",), counts_for_speedup=False),
+    "billion": Section(overnight.section(overnight.billion), ("peers",), counts_for_speedup=False),
+    "kills": Section(overnight.section(overnight.killed), ("peers",), counts_for_speedup=False),
     "scale": Section(scale.race, (), counts_for_speedup=False),
 }
 
 # For each option that names a folder, the files that it holds.
-FOLDERS = {"yardsticks": ("walk.c", "extensions.c"), "peers": ("race.py",), "nets": ("answers.tsv",)}
+FOLDERS = {"yardsticks": ("walk.c", "extensions.c"), "peers": ("race.py", "nets.py"), "nets": ("answers.tsv",)}
 
 
 def positive(text: str) -> int:

@@ -69,10 +69,16 @@ class Stopwatch:
 
     def time(self, command: Command, stdin: str = "", status: int = 0) -> tuple[Cost, str]:
         """One run of a command that ends with `status`: its cost, and what it printed."""
+        cost, done = self.time_whole(command, stdin, status)
+        return cost, done.stdout
+
+    def time_whole(
+        self, command: Command, stdin: str = "", status: int = 0
+    ) -> tuple[Cost, subprocess.CompletedProcess[str]]:
         launcher, report = compiled(Path(__file__).with_name("launch.c"), self.scratch), self.scratch / "cost"
         done = run([launcher, report, self.timeout, *command], stdin)
         if done.returncode == TIMED_OUT:
             raise RaceError(f"{command[0]} was stopped after {self.timeout} s")
-        printed = require_success(command, done, status)
+        require_success(command, done, status)
         seconds, kib = map(float, report.read_text().split())
-        return Cost(seconds, kib / 1024), printed
+        return Cost(seconds, kib / 1024), done

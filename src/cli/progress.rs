@@ -152,6 +152,7 @@ fn figures(event: &str, status: Status) -> serde_json::Value {
     let Status { references, finished, states, tokens, depth, behind, queue, memory, disk, sent, .. } = status;
     json!({
         "event": event, "seconds": status.elapsed.as_secs_f64(), "phase": phase(status),
+        "seconds_saving": status.time_saving.as_secs_f64(),
         "references": references, "finished": finished, "states": states, "tokens": tokens, "rate": rate(status),
         "depth": depth, "behind": behind, "queue": queue, "memory": memory, "disk": disk, "sent": sent,
     })

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use super::team::lock;
 
@@ -73,6 +74,7 @@ pub struct Progress {
     position: Mutex<Position>,
     notices: Mutex<Vec<Notice>>,
     is_saving: AtomicBool,
+    time_saving: Mutex<Duration>,
 }
 
 impl Progress {
@@ -91,9 +93,14 @@ impl Progress {
         *lock(&self.position)
     }
 
-    /// Whether a checkpoint is being written or read.
+    /// Whether a checkpoint is being written.
     pub fn is_saving(&self) -> bool {
         self.is_saving.load(Relaxed)
+    }
+
+    /// The time that checkpoints have taken.
+    pub fn time_saving(&self) -> Duration {
+        *lock(&self.time_saving)
     }
 
     /// Leaves a notice for whoever watches.
@@ -111,9 +118,13 @@ impl Progress {
     }
 
     pub(super) fn while_saving<T>(&self, save: impl FnOnce() -> T) -> T {
-        let was_saving = self.is_saving.swap(true, Relaxed);
+        if self.is_saving.swap(true, Relaxed) {
+            return save();
+        }
+        let began = Instant::now();
         let result = super::Halt::catch(save);
-        self.is_saving.store(was_saving, Relaxed);
+        *lock(&self.time_saving) += began.elapsed();
+        self.is_saving.store(false, Relaxed);
         result.unwrap_or_else(|halt| halt.raise())
     }
 

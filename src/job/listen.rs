@@ -63,6 +63,8 @@ pub struct Status {
     pub queue: u64,
     /// Whether a checkpoint is being written.
     pub is_saving: bool,
+    /// The part of `elapsed` that checkpoints have taken.
+    pub time_saving: Duration,
     /// The bytes of this process that are in memory.
     pub memory: u64,
     /// The bytes that it has on disk.
@@ -144,6 +146,7 @@ fn listen<T>(
             behind,
             queue,
             is_saving,
+            time_saving: progress.time_saving(),
             memory,
             disk,
             sent,
