@@ -72,6 +72,8 @@ pub(super) struct Census<'a, S> {
     /// This host's states, each with the edges into it. The start counts as an edge to the initial state.
     pub ledger: Ledger,
     pub states: u64,
+    /// Whether it is known that a run can end after every state.
+    pub has_no_traps: bool,
 }
 
 /// The runs that pass through no cycle.
@@ -88,7 +90,7 @@ struct Acyclic {
 pub(super) fn count<S: Space<N>, const N: usize>(census: &Census<S>, reached: &mut Reached) -> Option<Trapped<N>> {
     let mut acyclic = count_acyclic(census, None);
     reached.has_cycle = acyclic.states < reached.states;
-    let trapped = reached.has_cycle.then(|| find_trapped(census)).flatten();
+    let trapped = (reached.has_cycle && !census.has_no_traps).then(|| find_trapped(census)).flatten();
     if let Some(Trapped { states, ways_in }) = &trapped {
         if states.contains(&census.space.initial()) {
             reached.runs.insert(TRAPPED, Count::from(1));
@@ -107,7 +109,7 @@ pub(super) fn count<S: Space<N>, const N: usize>(census: &Census<S>, reached: &m
 }
 
 fn count_acyclic<S: Space<N>, const N: usize>(census: &Census<S>, traps: Traps<N>) -> Acyclic {
-    let Census { space, supervisor, name, peers, ref ledger, states } = *census;
+    let Census { space, supervisor, name, peers, ref ledger, states, .. } = *census;
     let (mut shelves, initial) =
         (Shelves { settled: ledger.clone(), ..Shelves::new(ledger.partitions.len()) }, space.initial());
     if peers.owns(&initial) {

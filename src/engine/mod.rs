@@ -37,6 +37,7 @@ mod space;
 mod stream;
 mod supervisor;
 mod survey;
+mod sweep;
 mod tagged;
 mod team;
 #[cfg(test)]

@@ -47,13 +47,19 @@ impl<const N: usize> Numbered<N> {
         Self { admit, ..Self::default() }
     }
 
-    fn states(&self) -> &[State<N>] {
+    pub fn states(&self) -> &[State<N>] {
         &self.states[..self.len]
     }
 
     /// The depth of the state with this number, from a round that has ended.
     pub fn depth(&self, number: usize) -> usize {
         self.layers[self.layers.partition_point(|&(_, first)| first <= number) - 1].0
+    }
+
+    /// Each depth with the numbers of its states.
+    pub fn layers(&self) -> impl Iterator<Item = (usize, std::ops::Range<usize>)> {
+        let ends = self.layers.iter().skip(1).map(|&(_, first)| first).chain([self.len]);
+        self.layers.iter().zip(ends).map(|(&(depth, first), end)| (depth, first..end))
     }
 
     /// The position of a state, if the shard holds it.

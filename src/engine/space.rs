@@ -44,6 +44,11 @@ pub trait Space<const N: usize>: Sync {
         false
     }
 
+    /// Whether the graph is likely to have a cycle. It changes only the cost.
+    fn may_go_round(&self) -> bool {
+        false
+    }
+
     /// Whether a layered search should tell how many runs of this class end at each depth.
     fn tells_lengths(&self, _class: Class) -> bool {
         false

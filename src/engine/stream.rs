@@ -110,7 +110,9 @@ fn walk_in_stints(course: &Course, mut stand: Stand, supervisor: &Supervisor) ->
         if pulse.is_due || pulse.halt.is_some() {
             supervisor.publish();
         }
-        pulse.halt.filter(|_| !stand.branches.is_empty()).into_iter().for_each(|halt| halt.raise());
+        if let Some(halt) = pulse.halt.filter(|_| !stand.branches.is_empty()) {
+            halt.raise();
+        }
         stint = LONGEST_STINT.min(2 * stint);
     }
     stand

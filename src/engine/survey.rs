@@ -10,6 +10,7 @@ use super::layered::Paths;
 use super::numbered::Numbered;
 use super::rounds::{Pass, Rounds, Traps};
 use super::space::{Class, Label, Space};
+use super::sweep::{SWEEP_BYTES, all_can_end};
 use super::trail::first_shortest_runs;
 use super::trapped::Trapped;
 use super::weights::Admit;
@@ -107,8 +108,11 @@ pub fn survey_until<S: Space<N>, const N: usize>(
         rounds.finish();
         return Survey { reached, trapped: None, name };
     }
+    let tables = rounds.tables_with_room_for(reached.states * SWEEP_BYTES).filter(|_| space.may_go_round());
+    let has_no_traps = tables.is_some_and(|tables| all_can_end(space, tables, supervisor));
     let ledger = rounds.into_ledger(&InDegree);
-    let census = Census { space, supervisor, name: name.as_deref(), peers, ledger, states: reached.states };
+    let census =
+        Census { space, supervisor, name: name.as_deref(), peers, ledger, states: reached.states, has_no_traps };
     let trapped = cycles::count(&census, &mut reached);
     Survey { reached, trapped, name }
 }

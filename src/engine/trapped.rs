@@ -89,7 +89,11 @@ fn follow_back<S, const N: usize>(census: &Census<S>, edges: &Ledger) -> (Ledger
     for_each((edges.partitions.len() > 1).then_some(&Pool), &mut shelves.arrived.partitions, |partition, segments| {
         supervisor.poll();
         let mut ends = Writer::new(supervisor, Shape { key: N, value: 1 }, Lifetime::Round);
-        read_all(edges.only_segment(partition), |edge| (edge[N] == 1).then(|| ends.push(&edge[..=N])).unwrap_or(()));
+        read_all(edges.only_segment(partition), |edge| {
+            if edge[N] == 1 {
+                ends.push(&edge[..=N]);
+            }
+        });
         segments.push(ends.finish());
     });
     let (space, pass) = (Backwards::<N> { edges }, Pass::new(supervisor, Admit::First, Phase::Counting));

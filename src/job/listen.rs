@@ -117,7 +117,9 @@ pub(super) fn supervise<T: Send + 'static>(
         drop(sender);
     });
     let results = listen(&supervisor, &receiver, references, hear);
-    panic.try_recv().into_iter().for_each(|payload| std::panic::resume_unwind(payload));
+    if let Ok(payload) = panic.try_recv() {
+        std::panic::resume_unwind(payload);
+    }
     results
 }
 

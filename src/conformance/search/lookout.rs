@@ -114,6 +114,8 @@ impl Watch {
             lookout.announce(judge, runs.keys().map(|ending| ending.class()), search.supervisor);
             lookout.keep(judge, &runs);
         }
-        limit.into_iter().for_each(|limit| Halt::States(limit).raise());
+        if let Some(limit) = limit {
+            Halt::States(limit).raise();
+        }
     }
 }

@@ -39,6 +39,7 @@ impl Packed<'_> {
         let another = |limits| Product::<N>::new(judge, is_packed.then(|| layout_for(limits)), limits, self.is_layered);
         let unguided = || another(Limits { guide: None, is_followed: false, ..limits });
         let mut product = Product::<N>::new(judge, layout, limits, self.is_layered);
+        product.may_go_round = self.pattern.spread().is_none();
         let mut scout = Scout::new(search, judge, self.pattern, limits);
         // The dives have their own account of effort, so that a search that finds no fault ends as it would without them.
         let (twin, mut hunt, mut catch) = (LazyCell::new(unguided), None, None);

@@ -76,6 +76,7 @@ pub(super) struct Product<'a, const N: usize> {
     limits: Limits<'a>,
     effort_of_one_step: usize,
     is_layered: bool,
+    pub may_go_round: bool,
     effort: AtomicUsize,
     /// The part of `effort` that is in notes.
     noted_effort: AtomicUsize,
@@ -126,6 +127,7 @@ impl<'a, const N: usize> Product<'a, N> {
             limits,
             effort_of_one_step,
             is_layered,
+            may_go_round: false,
             effort: AtomicUsize::new(0),
             noted_effort: AtomicUsize::new(0),
             needed_percepts: DashSet::default(),
@@ -276,6 +278,10 @@ impl<const N: usize> Space<N> for Product<'_, N> {
 
     fn is_layered(&self) -> bool {
         self.is_layered
+    }
+
+    fn may_go_round(&self) -> bool {
+        self.may_go_round
     }
 
     fn tells_lengths(&self, class: Class) -> bool {

@@ -19,7 +19,7 @@ use super::checkpoint::Chronicle;
 use super::layer::Layer;
 use super::peers::{Peers, Pulse};
 use super::shard::{Shard, owner};
-use super::shelf::{Ledger, Settling, Shelves};
+use super::shelf::{Filter, Ledger, Settling, Shelves};
 use super::space::{Class, Edge, NO_LABEL, Space, State};
 use super::team::{Pool, Team};
 use super::trend::Trend;
@@ -181,7 +181,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
         self.release_tables();
         let settling = self.settling(weigh);
         let is_divided = |shelves: &Shelves| shelves.settled.partitions.iter().any(|segments| segments.len() > 1);
-        self.work_off(is_divided, |shelves| settling.unite_some(shelves));
+        self.work_off(is_divided, |shelves, _| settling.unite_some(shelves));
         let settled = self.shelves.take().unwrap_or_default().settled;
         self.finish_with(Shelves { settled: settled.clone(), ..Shelves::new(settled.partitions.len()) });
         settled
@@ -232,7 +232,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
             self.shelve_tables(self.partitions());
         }
         let settling = self.settling(weigh);
-        self.work_off(|shelves| !shelves.arrived.is_empty(), |shelves| settling.step(shelves));
+        self.work_off(|shelves| !shelves.arrived.is_empty(), |shelves, filters| settling.step(shelves, filters));
         self.expanded = 0;
         if let Some(shelves) = self.shelves.as_mut().filter(|shelves| is_on_shelves(shelves)) {
             self.layer.load(&[], self.pass.team);
@@ -248,7 +248,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
     }
 
     /// Takes steps on the shelves as long as any host has some left, with a chance to cut before each.
-    fn work_off(&mut self, has_more: impl Fn(&Shelves) -> bool, step: impl Fn(&mut Shelves)) {
+    fn work_off(&mut self, has_more: impl Fn(&Shelves) -> bool, step: impl Fn(&mut Shelves, &mut Vec<Filter>)) {
         loop {
             let has_more = self.shelves.as_ref().is_some_and(&has_more);
             if !has_more && self.peers().0.is_none() {
@@ -259,7 +259,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
                 return;
             }
             self.obey(&pulse);
-            self.shelves.iter_mut().for_each(&step);
+            self.shelves.iter_mut().for_each(|shelves| step(shelves, &mut self.room.filters));
         }
     }
 

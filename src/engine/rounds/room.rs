@@ -7,7 +7,7 @@ use super::wave::NARROW;
 use super::{MOST_SHARDS, Rounds};
 use crate::engine::layer::Layer;
 use crate::engine::shard::Shard;
-use crate::engine::shelf::{Filing, Shelves, Sorter};
+use crate::engine::shelf::{Filing, Filter, Shelves, Sorter};
 use crate::engine::space::Space;
 use crate::engine::team::{claim, for_each};
 use crate::engine::weights::{Admit, Weigh};
@@ -36,13 +36,21 @@ pub(super) struct Room {
     /// What was free when it was last measured, less what may have been taken since.
     headroom: usize,
     measured: Instant,
+    /// One for each partition of the shelves, once that has arrivals.
+    pub filters: Vec<Filter>,
     /// One for each member of the team.
     sorters: Vec<Mutex<Sorter>>,
 }
 
 impl Room {
     pub fn new(budget: &Budget) -> Self {
-        Self { allowance: None, headroom: budget.trifle(FEW_BYTES), measured: Instant::now(), sorters: Vec::new() }
+        Self {
+            allowance: None,
+            headroom: budget.trifle(FEW_BYTES),
+            measured: Instant::now(),
+            filters: Vec::new(),
+            sorters: Vec::new(),
+        }
     }
 
     /// Whether `needed` more bytes fit, after up to `taken` have gone since the last call.
@@ -63,10 +71,11 @@ impl Room {
 }
 
 impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
-    /// Whether this process has the whole layer in memory, and `bytes` more for each of its states.
-    pub fn has_room_for(&mut self, bytes: usize) -> bool {
-        let (needed, budget) = (bytes * self.layer.states.len(), &self.pass.supervisor.budget);
-        !self.pass.supervisor.is_followed() && self.shelves.is_none() && self.room.has(needed, needed, budget)
+    /// The tables, if they hold all states, nothing follows the search, and there is room for `bytes` more.
+    pub fn tables_with_room_for(&mut self, bytes: u64) -> Option<&[H]> {
+        let (supervisor, bytes) = (self.pass.supervisor, bytes as usize);
+        let is_alone = !supervisor.is_followed() && self.shelves.is_none();
+        (is_alone && self.room.has(bytes, bytes, &supervisor.budget)).then_some(&self.shards)
     }
 
     /// This host's share of the next layer, all in memory.
@@ -119,8 +128,10 @@ impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
             self.shelve_all();
             self.release_tables();
             self.distress = supervisor.budget.is_overdrawn().then(|| Halt::Memory(supervisor.budget.bytes()));
-            // A quarter is left for the slabs that stay in memory, and the part of the layer.
-            self.room.allowance = Some((supervisor.budget.headroom() / 4 * 3).max(supervisor.budget.trifle(FEW_BYTES)));
+            // The rest is for filters, for the slabs that stay in memory, and for the part of the layer.
+            let quarters = if self.pass.admit == Admit::Always { 3 } else { 2 };
+            self.room.allowance =
+                Some((supervisor.budget.headroom() / 4 * quarters).max(supervisor.budget.trifle(FEW_BYTES)));
             self.begin_tables(weigh);
         } else if self.shelves.is_some() && held > 0 && held + arriving > self.most_states(weigh) {
             self.shelve_tables(self.partitions());
@@ -174,6 +185,7 @@ impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
     pub(super) fn release_tables(&mut self) {
         self.shards.iter_mut().for_each(|shard| *shard = shard.emptied());
         self.room.sorters.clear();
+        self.room.filters.clear();
     }
 
     /// Replaces the layer in memory, which is done, by the next part from the shelves.

@@ -5,6 +5,7 @@
 
 mod codec;
 mod cursor;
+mod filter;
 mod ledger;
 mod merge;
 mod segment;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use codec::Shape;
 pub(super) use cursor::{Cursor, read_all};
+pub(super) use filter::Filter;
 pub(super) use ledger::Ledger;
 pub(super) use segment::{Sheet, Writer};
 pub(super) use settle::Settling;

@@ -69,6 +69,7 @@ pub(in crate::engine) struct Held {
 pub(in crate::engine) enum View {
     Memory(Arc<Held>),
     Mapped(Mmap),
+    Copied(Vec<u8>),
 }
 
 impl Storage {
@@ -121,7 +122,7 @@ impl Storage {
                 tapes[tapes.len() - 1].clone()
             }
         };
-        let bytes = tape.map(place.offset, place.len).map_err(|cause| format!("{name} cannot be read: {cause}"))?;
+        let bytes = tape.view(place.offset, place.len).map_err(|cause| format!("{name} cannot be read: {cause}"))?;
         if XxHash3_64::oneshot(&bytes) != place.checksum {
             return Err(format!("{name} does not match its checksum"));
         }
@@ -161,7 +162,7 @@ impl Slab {
             Holder::Disk(tape) => {
                 let Place { offset, len, .. } = *lock(&self.0);
                 let failed = |cause| Halt::Disk(format!("cannot read states back from disk: {cause}")).raise();
-                View::Mapped(tape.map(offset, len).unwrap_or_else(failed))
+                tape.view(offset, len).unwrap_or_else(failed)
             }
         }
     }
@@ -179,6 +180,7 @@ impl Deref for View {
         match self {
             View::Memory(held) => &held.bytes,
             View::Mapped(map) => map,
+            View::Copied(bytes) => bytes,
         }
     }
 }

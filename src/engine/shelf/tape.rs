@@ -6,9 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::MmapOptions;
+
+use super::storage::View;
 
 const EXTENSION: &str = ".states";
+
+/// Ending a mapping interrupts every other thread, which costs more than copying fewer bytes.
+#[cfg(unix)]
+const FEWEST_BYTES_TO_MAP: usize = 256 << 10;
 
 /// Where the files lie.
 #[derive(Clone)]
@@ -105,13 +111,19 @@ impl Tape {
         Ok(self.len.fetch_add(bytes.len() as u64, Relaxed))
     }
 
-    pub(super) fn map(&self, offset: u64, len: usize) -> io::Result<Mmap> {
+    pub(super) fn view(&self, offset: u64, len: usize) -> io::Result<View> {
         if offset + len as u64 > self.len.load(Relaxed) {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
+        #[cfg(unix)]
+        if len < FEWEST_BYTES_TO_MAP {
+            let mut bytes = vec![0; len];
+            return std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut bytes, offset)
+                .map(|()| View::Copied(bytes));
+        }
         // SAFETY: the bytes are within the file, and nothing here writes them again or shortens it. No other process
         // does either: the file has no name, or lies in a folder that this one has locked.
-        unsafe { MmapOptions::new().offset(offset).len(len).populate().map(&self.file) }
+        unsafe { MmapOptions::new().offset(offset).len(len).populate().map(&self.file) }.map(View::Mapped)
     }
 
     /// No thread may append meanwhile.
