@@ -34,7 +34,7 @@ pub struct Check {
     reports: Reports,
 
     /// Check again whenever a file of the design changes
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["checkpoint", "hosts"])]
     watch: bool,
 
     /// Whether to count the runs once the verdict is known; `auto` gives up past 50,000,000 states

@@ -4,11 +4,17 @@ use std::sync::OnceLock;
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::Halt;
+
 /// The rest is left to the system, and to the cache that makes the disk quick.
 const DEFAULT_PERCENT: u64 = 70;
 
 /// Tables may fill so much of the budget. Sorting, merging and the edges in flight have their portions of the rest.
 const TABLES_PERCENT: usize = 70;
+
+/// A thread needs its lists of edges, its sheets and its part of the allocator, beside its share of the tables.
+const BYTES_OF_A_THREAD: usize = 16 << 20;
+const FEW_THREADS: usize = 2;
 
 /// Every portion of a cramped budget has so many bytes.
 const CRAMPED_BYTES: usize = 400;
@@ -60,6 +66,23 @@ impl Budget {
 
     pub(super) fn is_overdrawn(&self) -> bool {
         Self::resident() > self.bytes()
+    }
+
+    /// Whether it is further over than memory that has been freed and not given back can explain.
+    pub(super) fn is_broken(&self) -> bool {
+        Self::resident().saturating_sub(self.bytes()) > self.bytes() / 8
+    }
+
+    /// Halts the work, unless it may take so many bytes more.
+    pub(super) fn insist_on(&self, bytes: u64) {
+        if bytes > BYTES_OF_A_THREAD as u64 && bytes > self.bytes().saturating_sub(Self::resident()) as u64 {
+            Halt::Memory(self.bytes()).raise();
+        }
+    }
+
+    /// As many of `threads` as have room to work.
+    pub fn threads(&self, threads: usize) -> usize {
+        if threads <= FEW_THREADS { threads } else { threads.min(FEW_THREADS.max(self.bytes() / BYTES_OF_A_THREAD)) }
     }
 
     /// One of so many `parts` of the budget, but within `range`.

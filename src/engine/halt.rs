@@ -43,7 +43,7 @@ impl Halt {
             Halt::Time(_) => "`--timeout DURATION` raises it",
             Halt::States(_) => "`--max-states N` raises it",
             Halt::Memory(_) => "`--memory SIZE` raises it",
-            Halt::Disk(_) => "make room there, or name another folder with `--spill DIR` or `--checkpoint DIR`",
+            Halt::Disk(_) => "make room there, or name another folder with `--checkpoint DIR`, or else `--spill DIR`",
         })
     }
 }

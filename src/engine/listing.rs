@@ -96,6 +96,11 @@ impl Listing {
         Self { firsts, steps, ending_of, endings: endings.all }
     }
 
+    /// About the most memory that making and walking one of so many states and edges takes.
+    pub(super) fn bytes<const N: usize>(states: u64, edges: u64) -> u64 {
+        states * (32 * N as u64 + 48) + edges * 36
+    }
+
     pub(super) fn nodes(&self) -> Range<Node> {
         0..self.ending_of.len() as Node
     }

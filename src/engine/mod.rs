@@ -63,6 +63,7 @@ pub use probe::{Probe, probe};
 pub use progress::{Notice, NoticeKind, Phase, Position, Progress};
 pub use runs::{Run, runs_in_order, sample_runs};
 pub use selection::Selection;
+pub use shelf::{Annex, Kept};
 pub use size::{has_grid_of, scatters_over};
 pub use space::{Class, GROUP, Label, Space, State, Successors, TRAPPED};
 pub use stream::{Walked, walk};

@@ -12,7 +12,7 @@ use super::checkpoint::{Journal, Term};
 use super::cluster::Cluster;
 use super::peers::{Peers, Pulse};
 use super::shelf::Storage;
-use super::{Budget, Halt, NoticeKind, Progress};
+use super::{Budget, Halt, NoticeKind, Phase, Progress};
 
 /// Watches over searches. The default sets no limit, and touches no file.
 #[derive(Default)]
@@ -88,6 +88,11 @@ impl Supervisor {
         self.time.is_some() || self.cluster.is_some()
     }
 
+    /// Whether a search may be on its way to a checkpoint.
+    pub fn may_save(&self) -> bool {
+        self.journal.is_some() && self.progress.position().phase != Phase::Preparing
+    }
+
     /// What the user can do about `halt`.
     pub fn remedy(&self, halt: &Halt) -> Option<String> {
         let goes_on = self.journal.as_ref().is_some_and(Journal::has_checkpoint);
@@ -141,7 +146,7 @@ impl Supervisor {
     pub fn once<T: Serialize + DeserializeOwned>(&self, name: &str, work: impl FnOnce() -> T) -> T {
         let Some(journal) = &self.journal else { return work() };
         let result = journal.once(name, work);
-        if self.peers().agree_on(self.pulse(false)).is_due {
+        if self.peers().gather(journal.is_due_after_result()).contains(&true) {
             self.publish();
         }
         result

@@ -108,8 +108,11 @@ pub fn survey_until<S: Space<N>, const N: usize>(
         rounds.finish();
         return Survey { reached, trapped: None, name };
     }
-    let tables = rounds.tables_with_room_for(reached.states * SWEEP_BYTES).filter(|_| space.may_go_round());
-    let has_no_traps = tables.is_some_and(|tables| all_can_end(space, tables, supervisor));
+    let sweep = |rounds: &mut Rounds<S, Numbered<N>, N>| {
+        let tables = rounds.tables_with_room_for(reached.states * SWEEP_BYTES).filter(|_| space.may_go_round());
+        tables.is_some_and(|tables| all_can_end(space, tables, supervisor))
+    };
+    let has_no_traps = rounds.agree(|rounds| rounds.pause(sweep))[0];
     let ledger = rounds.into_ledger(&InDegree);
     let census =
         Census { space, supervisor, name: name.as_deref(), peers, ledger, states: reached.states, has_no_traps };
@@ -135,6 +138,7 @@ impl<const N: usize> Survey<N> {
 
     /// The graph with its edges. After a search that was not complete, it has as many states as that expanded.
     pub fn list<S: Space<N>>(&self, space: &S, supervisor: &Supervisor) -> Listing {
+        supervisor.budget.insist_on(Listing::bytes::<N>(self.reached.states, self.reached.edges));
         self.with_traps(|traps| Listing::new(space, traps, self.reached.states, supervisor))
     }
 

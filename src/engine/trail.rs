@@ -110,7 +110,8 @@ pub(super) fn first_shortest_runs<S: Space<N>, const N: usize>(
         let is_long_and_few =
             path.width() >= supervisor.budget.trifle(LONG_PATH) && rounds.front().states <= FEW_STATES;
         let bytes = rounds.front().states * (RANKING_BYTES + 16 * path.width()) as u64;
-        if is_full && (is_long_and_few || rounds.tables_with_room_for(bytes).is_some()) {
+        // A search that is followed must decide alike on every host, and after a checkpoint.
+        if is_full && (is_long_and_few || !supervisor.is_followed() && rounds.tables_with_room_for(bytes).is_some()) {
             let (table, rank_bits) = rank(&mut rounds, path.width());
             tables.push((path, table));
             path = FirstPath { rank_bits, labels: 0, ..path };

@@ -15,6 +15,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Work that has not heeded a halt for so long is left behind. A checkpoint is waited for.
 const PATIENCE: Duration = Duration::from_secs(1);
+const PATIENCE_WITH_WORK_TO_SAVE: Duration = Duration::from_secs(20);
 
 /// A search keeps within the budget by itself. Any other work is halted once the process is a quarter over it, and
 /// over by this much.
@@ -176,7 +177,10 @@ fn listen<T>(
             supervisor.halt_all(Halt::Memory(budget));
         }
         match supervisor.reason_to_halt().filter(|_| !status.is_saving) {
-            Some(halt) if last_heeded.elapsed() > PATIENCE => {
+            Some(halt)
+                if last_heeded.elapsed()
+                    > if supervisor.may_save() { PATIENCE_WITH_WORK_TO_SAVE } else { PATIENCE } =>
+            {
                 supervisor.halt_all(halt.clone());
                 return (results, Some(halt));
             }

@@ -126,8 +126,9 @@ impl Job {
     /// As [`Job::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
     pub fn run_observed(&self, observe: impl FnMut(Update<'_>)) -> Result<Report, BadInput> {
         let started = Instant::now();
-        let (pool, job) = (pool::start(self.threads)?, self.clone());
-        let input = read_within((&pool, self.resources.limits(started)), move || job.read())?;
+        let (limits, job) = (self.resources.limits(started), self.clone());
+        let pool = pool::start_within(self.threads, limits.budget())?;
+        let input = read_within((&pool, limits), move || job.read())?;
         let work =
             || resources::input_terms("check", &input.sources).into_iter().chain(self.settings.terms()).collect();
         let prepared = select::references(&input, &self.only).and_then(|references| {

@@ -90,12 +90,13 @@ impl NetJob {
     /// As [`NetJob::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
     pub fn run_observed(&self, mut observe: impl FnMut(Update<'_>)) -> Result<NetReport, BadInput> {
         let started = Instant::now();
-        let (pool, origin, most_states) = (pool::start(self.threads)?, self.origin.clone(), self.most_states);
+        let (limits, origin, most_states) = (self.resources.limits(started), self.origin.clone(), self.most_states);
+        let pool = pool::start_within(self.threads, limits.budget())?;
         let read = move || match &origin {
             Origin::File(path) => read::net(path),
             Origin::Text { path, text } => read::net_text(path, text),
         };
-        let NetInput { sources, net, mut notes } = read_within((&pool, self.resources.limits(started)), read)?;
+        let NetInput { sources, net, mut notes } = read_within((&pool, limits), read)?;
         let supervisor = match self.resources.supervisor(started, most_states, || input_terms("explore", &sources)) {
             Ok(supervisor) => supervisor,
             Err(error) => return Err(BadInput { sources, errors: vec![error] }),

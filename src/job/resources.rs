@@ -94,10 +94,11 @@ impl Resources {
             supervisor = supervisor.among(joined.map_err(|lost| Diagnostic::new(lost.message))?);
         }
         let Some(folder) = &self.checkpoint else { return Ok(supervisor) };
-        let help = "nothing there was changed; to start afresh, give `--checkpoint` another folder";
-        supervisor
-            .saving_to(folder, self.checkpoint_every, &work)
-            .map_err(|it| Diagnostic::new(it).help(help.to_owned()))
+        supervisor.saving_to(folder, self.checkpoint_every, &work).map_err(|reason| {
+            let afresh = "nothing there was changed; to start afresh, give `--checkpoint` another folder";
+            let help = self.limits(began).reason_to_halt().map_or(Some(afresh), |halt| halt.remedy());
+            Diagnostic::new(reason).help(help.map(str::to_owned))
+        })
     }
 
     /// Whether a job that `began` then has been interrupted, or is out of time.

@@ -10,6 +10,15 @@ use crate::command::{Lab, Run, files, signal, wait_for};
 const CUT_SHORT: &str = "check pipeline.mas --engine graph --checkpoint saved --max-states 150000";
 const WHOLE: &str = "check pipeline.mas --engine graph --checkpoint saved";
 
+/// From `folder`, `work` gives the same answer as by itself, and does less than with a new folder.
+fn goes_on(lab: &Lab, work: &str, folder: &str) {
+    let resumed = lab.run(&format!("{work} --checkpoint {folder} --memory 32MiB"));
+    assert_eq!(resumed.answer(), lab.run(work).answer());
+    let afresh = lab.run(&format!("{work} --checkpoint {folder}-new --checkpoint-every 50ms"));
+    let done = |run: &Run| run.figure("states") + run.figure("tokens");
+    assert!(done(&resumed) < done(&afresh), "{work}: {}", resumed.stderr);
+}
+
 #[test]
 fn a_search_that_is_killed_again_and_again_gives_the_same_result() {
     let (lab, mut random) = (Lab::new(), fastrand::Rng::with_seed(1));
@@ -28,10 +37,7 @@ fn a_search_that_is_killed_again_and_again_gives_the_same_result() {
             child.kill().unwrap();
             child.wait().unwrap();
         }
-        let (resumed, whole) = (lab.run(&format!("{work} --checkpoint saved-{number} --memory 32MiB")), lab.run(work));
-        assert_eq!(resumed.answer(), whole.answer());
-        let work = |run: &Run| run.figure("states") + run.figure("tokens");
-        assert!(work(&resumed) < work(&whole), "{resumed:?}");
+        goes_on(&lab, work, &format!("saved-{number}"));
         assert_eq!(files(&lab.path(&format!("saved-{number}"))).len(), 2, "only the results and the lock are left");
     }
 }
@@ -128,10 +134,6 @@ fn checkpoints_of_format_1_go_on() {
             fs::write(lab.path(folder).join(path.file_name().unwrap()), bytes).unwrap();
         }
         fs::copy(stored.join(input), lab.path(input)).unwrap();
-        let work = format!("{command} {input} {flags}");
-        let (resumed, whole) = (lab.run(&format!("{work} --checkpoint {folder}")), lab.run(&work));
-        assert_eq!(resumed.answer(), whole.answer());
-        let work = |run: &Run| run.figure("states") + run.figure("tokens");
-        assert!(work(&resumed) < work(&whole), "{resumed:?}");
+        goes_on(&lab, &format!("{command} {input} {flags}"), folder);
     }
 }

@@ -22,6 +22,21 @@ fn a_search_goes_on_from_disk_and_leaves_nothing_there() {
 }
 
 #[test]
+fn many_threads_do_not_use_up_a_small_budget() {
+    let (lab, work) = (Lab::new(), "check loops.mas --engine graph");
+    assert_eq!(lab.run(&format!("{work} --memory 32MiB --threads 64")).answer(), lab.run(work).answer());
+}
+
+#[test]
+fn a_graph_that_is_too_large_to_walk_ends_only_its_own_check() {
+    let lab = Lab::new();
+    lab.write("small.mas", "actor Till protocol Small { Clerk -> Till: Ring } agent Clerk { start { act Ring } }");
+    let report = lab.run("check pipeline.mas small.mas --engine stream --memory 40MiB").report();
+    assert_eq!(report["checks"][0]["limit"]["help"], "`--memory SIZE` raises it");
+    assert_eq!(report["checks"][1]["verdict"], "pass");
+}
+
+#[test]
 fn a_limit_is_never_a_pass_and_names_its_flag() {
     let lab = Lab::new();
     let works = ["explore endless.pnml", "check endless.mas --engine graph", "check endless.mas --engine stream"];

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 
 use super::lengths::Lengths;
+use super::lookout::FEW_STATES;
 use super::product::Product;
 use super::{Aim, Ending, Search, Wish};
 use crate::engine::{Catch, Count, Finish, Label, Listing, Reached, Space, Survey};
@@ -54,6 +55,9 @@ impl Findings {
             && matches!(search.wish, Wish::AllFaults | Wish::FirstFault)
             && !is_too_small;
         let faults = Vec::from_iter(classes().filter(|&class| wants_runs && Ending::of(class).fault().is_some()));
+        if let Some(lookout) = search.lookout.filter(|_| survey.reached.states >= FEW_STATES) {
+            lookout.announce(product.judge, faults.iter().copied(), search.supervisor);
+        }
         // A round that was given up has been expanded in part, and which part depends on timing.
         let is_complete = survey.reached.finish == Finish::Complete;
         let needed_percepts = if is_complete { product.needed_percepts() } else { BTreeSet::new() };

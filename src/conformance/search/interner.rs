@@ -7,12 +7,13 @@ use twox_hash::XxHash3_64;
 
 use super::Ending;
 use super::judge::{Phase, Situation};
-use crate::engine::{Halt, take};
+use crate::engine::{Annex, Halt, Kept, Supervisor, take};
 
 /// A number is a hash of its situation, so that every process gives it the same one. Situations are still compared
 /// whole: one whose hash is taken gets the next free number.
-pub(super) struct Interner {
-    written: DashMap<u64, Box<[u8]>, ahash::RandomState>,
+pub(super) struct Interner<'a> {
+    annex: Annex<'a>,
+    written: DashMap<u64, Kept, ahash::RandomState>,
     /// The numbers that no other process has been told of, if any is to be.
     untold: Option<Mutex<Vec<u64>>>,
 }
@@ -20,9 +21,9 @@ pub(super) struct Interner {
 /// Numbers and their situations, on the way to another process.
 pub(super) type Entries = Vec<(u64, Box<[u8]>)>;
 
-impl Interner {
-    pub fn new(is_followed: bool) -> Self {
-        Self { written: DashMap::default(), untold: is_followed.then(Mutex::default) }
+impl<'a> Interner<'a> {
+    pub fn new(supervisor: &'a Supervisor, is_followed: bool) -> Self {
+        Self { annex: Annex::new(supervisor), written: DashMap::default(), untold: is_followed.then(Mutex::default) }
     }
 
     /// It has 63 bits. `bytes` is scratch memory.
@@ -36,7 +37,7 @@ impl Interner {
         let written = postcard::to_extend(&(phase, &situation.markings, &situation.positions), std::mem::take(bytes));
         *bytes = written.expect("it is plain data");
         let mut number = XxHash3_64::oneshot(bytes) >> 1;
-        while !self.written.get(&number).map_or_else(|| self.add(number, bytes), |known| **known == **bytes) {
+        while !self.written.get(&number).map_or_else(|| self.add(number, bytes), |known| self.is(&known, bytes)) {
             number = (number + 1) % (1 << 63);
         }
         number
@@ -46,9 +47,13 @@ impl Interner {
     fn add(&self, number: u64, bytes: &[u8]) -> bool {
         let new = || {
             self.untold.iter().for_each(|untold| untold.lock().expect("nothing panics with it").push(number));
-            bytes.into()
+            self.annex.keep(bytes)
         };
-        **self.written.entry(number).or_insert_with(new) == *bytes
+        self.is(&self.written.entry(number).or_insert_with(new), bytes)
+    }
+
+    fn is(&self, kept: &Kept, bytes: &[u8]) -> bool {
+        self.annex.read(kept, |known| known == bytes)
     }
 
     pub fn len(&self) -> usize {
@@ -57,7 +62,7 @@ impl Interner {
 
     pub fn situation(&self, number: u64) -> Situation {
         let written = self.written.get(&number).expect("a number is told before its state is expanded");
-        let (phase, markings, positions) = take(&mut &written[..]);
+        let (phase, markings, positions) = self.annex.read(&written, |mut bytes| take(&mut bytes));
         let phase = match phase {
             (0u8, _) => Phase::Opening,
             (2, class) => Phase::Deviated(Ending::of(class)),
@@ -69,12 +74,16 @@ impl Interner {
     /// The entries that this process has made since the last call.
     pub fn tell(&self) -> Entries {
         let untold = self.untold.iter().flat_map(|it| std::mem::take(&mut *it.lock().expect("nothing panics with it")));
-        untold.filter_map(|number| Some((number, self.written.get(&number)?.clone()))).collect()
+        untold
+            .filter_map(|number| {
+                Some((number, self.annex.read(self.written.get(&number)?.value(), |bytes| bytes.into())))
+            })
+            .collect()
     }
 
     pub fn learn(&self, entries: Entries) {
         for (number, bytes) in entries {
-            if *self.written.entry(number).or_insert_with(|| bytes.clone()) != bytes {
+            if !self.is(&self.written.entry(number).or_insert_with(|| self.annex.keep(&bytes)), &bytes) {
                 Halt::Cluster("two hosts gave one number to two states; try another number of hosts".to_owned())
                     .raise();
             }

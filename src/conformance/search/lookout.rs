@@ -9,7 +9,7 @@ use crate::engine::{Class, Halt, Label, Milestone, NoticeKind, Supervisor};
 use crate::outcome::Fault;
 
 /// A smaller search ends so soon that nothing need be said or kept before.
-const FEW_STATES: u64 = 1000;
+pub(super) const FEW_STATES: u64 = 1000;
 /// With no time limit, the runs of the first faults are traced once that costs this part of the search so far.
 const SHARE_OF_TRACING: u64 = 16;
 const STATES_BEFORE_TRACING: u64 = 100_000;

@@ -133,7 +133,13 @@ impl Search<'_> {
 
     fn limits<'a>(&'a self, handovers: Option<&'a Handovers>) -> Limits<'a> {
         let guide = handovers.map(|it| it as &dyn Guide);
-        Limits { effort: None, stops_at: self.stops_at, guide, is_followed: self.supervisor.is_followed() }
+        Limits {
+            effort: None,
+            stops_at: self.stops_at,
+            guide,
+            is_followed: self.supervisor.is_followed(),
+            supervisor: self.supervisor,
+        }
     }
 
     fn narrowing<'a>(&self, judge: Judge<'a>, pattern: &'a Pattern) -> Option<Narrowing<'a>> {

@@ -13,7 +13,7 @@ use super::Ending;
 use super::handover::Handovers;
 use super::interner::{Entries, Interner};
 use super::judge::{Judge, Phase, Prospect, Situation};
-use crate::engine::{Class, Label, Space, State, Successors, take, to_bytes};
+use crate::engine::{Class, Label, Space, State, Successors, Supervisor, take, to_bytes};
 use crate::monitor::PackedMonitor;
 use crate::system::{Command, Commands, Cut, Effect, FieldAllocator, Lanes, Packing, Scratch, Usual};
 
@@ -67,12 +67,13 @@ pub(super) struct Limits<'a> {
     pub guide: Option<&'a dyn Guide>,
     /// Whether a checkpoint or another host must be told what the search learns.
     pub is_followed: bool,
+    pub supervisor: &'a Supervisor,
 }
 
 pub(super) struct Product<'a, const N: usize> {
     pub judge: Judge<'a>,
     packed: Option<Packed<N>>,
-    interner: Interner,
+    interner: Interner<'a>,
     limits: Limits<'a>,
     effort_of_one_step: usize,
     is_layered: bool,
@@ -123,7 +124,7 @@ impl<'a, const N: usize> Product<'a, N> {
         Self {
             judge,
             packed: layout.map(compile),
-            interner: Interner::new(limits.is_followed),
+            interner: Interner::new(limits.supervisor, limits.is_followed),
             limits,
             effort_of_one_step,
             is_layered,

@@ -25,6 +25,8 @@ use super::team::lock;
 use super::{Halt, Supervisor};
 use folder::Folder;
 
+const LONGEST_WAIT_OF_A_RESULT: Duration = Duration::from_millis(250);
+
 /// What a checkpoint holds.
 #[derive(Default, Serialize, Deserialize)]
 struct Contents {
@@ -63,6 +65,8 @@ pub(super) struct Journal {
 struct State {
     contents: Contents,
     is_changed: bool,
+    /// The number of the last checkpoint, or 0.
+    published: u64,
     /// When the last checkpoint was done, or the folder opened.
     saved: Instant,
     /// The files of the published checkpoint.
@@ -99,16 +103,22 @@ impl Journal {
         peers.gather(());
         folder.tidy(&tapes, is_draft)?;
         let (scope, namesakes) = Default::default();
-        let state = State { contents, is_changed: false, saved: Instant::now(), tapes, scope, namesakes };
+        let published = contents.stamp.number;
+        let state = State { contents, published, is_changed: false, saved: Instant::now(), tapes, scope, namesakes };
         Ok((Self { every, state: state.into(), folder }, storage))
     }
 
     pub fn has_checkpoint(&self) -> bool {
-        lock(&self.state).contents.stamp.number > 0
+        lock(&self.state).published > 0
     }
 
     pub fn is_due(&self) -> bool {
         lock(&self.state).saved.elapsed() >= self.every
+    }
+
+    /// Results cost little to save, and what comes next may not be able to stop in good order.
+    pub fn is_due_after_result(&self) -> bool {
+        lock(&self.state).saved.elapsed() >= self.every.min(LONGEST_WAIT_OF_A_RESULT)
     }
 
     pub fn is_changed(&self) -> bool {
@@ -158,7 +168,7 @@ impl Journal {
     pub fn publish(&self, storage: &Storage, peers: Peers) -> u64 {
         let chance = peers.gather(fastrand::u64(..))[0];
         let mut state = lock(&self.state);
-        state.contents.stamp = Stamp { number: state.contents.stamp.number + 1, chance };
+        state.contents.stamp = Stamp { number: state.published + 1, chance };
         let tapes = state.contents.slabs().map(|(slab, lifetime)| storage.persist(slab, lifetime));
         let tapes = Vec::from_iter(BTreeMap::from_iter(tapes.map(|tape| (tape.number, tape))).into_values());
         let drafted = tapes.iter().try_for_each(|tape| tape.sync()).and_then(|()| self.folder.draft(&state.contents));
@@ -171,7 +181,8 @@ impl Journal {
             old.is_published.store(state.tapes.binary_search_by_key(&old.number, |it| it.number).is_ok(), Relaxed);
         }
         (state.is_changed, state.saved) = (false, Instant::now());
-        state.contents.stamp.number
+        state.published = state.contents.stamp.number;
+        state.published
     }
 
     fn snapshot(&self, name: &str) -> Option<Snapshot> {

@@ -62,7 +62,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
     }
 
     /// Does other work between two rounds. If that halts, the search is saved first.
-    pub fn pause<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
+    pub fn pause<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         Halt::catch(|| work(self)).unwrap_or_else(|halt| {
             // Only a limit on states is sure to halt all hosts here.
             if matches!(halt, Halt::States(_)) || self.peers().0.is_none() && !matches!(halt, Halt::Disk(_)) {

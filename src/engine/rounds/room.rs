@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::wave::NARROW;
-use super::{MOST_SHARDS, Rounds};
+use super::{MOST_SHARDS, Rounds, workers};
 use crate::engine::layer::Layer;
 use crate::engine::shard::Shard;
 use crate::engine::shelf::{Filing, Filter, Shelves, Sorter};
@@ -71,10 +71,10 @@ impl Room {
 }
 
 impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
-    /// The tables, if they hold all states, nothing follows the search, and there is room for `bytes` more.
+    /// The tables, if they hold all states of all hosts, and there is room for `bytes` more.
     pub fn tables_with_room_for(&mut self, bytes: u64) -> Option<&[H]> {
         let (supervisor, bytes) = (self.pass.supervisor, bytes as usize);
-        let is_alone = !supervisor.is_followed() && self.shelves.is_none();
+        let is_alone = self.peers().0.is_none() && self.shelves.is_none();
         (is_alone && self.room.has(bytes, bytes, &supervisor.budget)).then_some(&self.shards)
     }
 
@@ -127,7 +127,7 @@ impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
         if is_short {
             self.shelve_all();
             self.release_tables();
-            self.distress = supervisor.budget.is_overdrawn().then(|| Halt::Memory(supervisor.budget.bytes()));
+            self.distress = supervisor.budget.is_broken().then(|| Halt::Memory(supervisor.budget.bytes()));
             // The rest is for filters, for the slabs that stay in memory, and for the part of the layer.
             let quarters = if self.pass.admit == Admit::Always { 3 } else { 2 };
             self.room.allowance =
@@ -184,6 +184,7 @@ impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
 
     pub(super) fn release_tables(&mut self) {
         self.shards.iter_mut().for_each(|shard| *shard = shard.emptied());
+        workers(&mut self.workers).for_each(|worker| (worker.routed, worker.successors) = Default::default());
         self.room.sorters.clear();
         self.room.filters.clear();
     }

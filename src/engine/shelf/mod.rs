@@ -3,6 +3,7 @@
 //! The targets of a round's edges *arrive* as sorted segments. When the round is over they are *settled*: merged,
 //! compared with the ledger of earlier rounds, and perhaps admitted to the next layer.
 
+mod annex;
 mod codec;
 mod cursor;
 mod filter;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use annex::{Annex, Kept};
 pub(super) use codec::Shape;
 pub(super) use cursor::{Cursor, read_all};
 pub(super) use filter::Filter;

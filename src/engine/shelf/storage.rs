@@ -130,11 +130,18 @@ impl Storage {
         Ok(())
     }
 
+    /// A file that is part of no checkpoint.
+    pub(super) fn nameless_tape(&self) -> io::Result<Tape> {
+        Tape::create(&Home::Scratch(Some(self.home.folder())), 0, self.on_disk.clone())
+    }
+
+    pub(super) fn fail(&self, cause: io::Error) -> ! {
+        Halt::Disk(format!("cannot write to {}: {cause}", self.home.folder().display())).raise()
+    }
+
     fn write(&self, bytes: &[u8], lifetime: Lifetime) -> Place {
         let checksum = if self.home.is_lasting() { XxHash3_64::oneshot(bytes) } else { 0 };
-        let (tape, offset) = self.append(bytes, lifetime).unwrap_or_else(|cause| {
-            Halt::Disk(format!("cannot write to {}: {cause}", self.home.folder().display())).raise()
-        });
+        let (tape, offset) = self.append(bytes, lifetime).unwrap_or_else(|cause| self.fail(cause));
         Place { tape: tape.number, offset, len: bytes.len(), checksum, holder: Some(Holder::Disk(tape)) }
     }
 
@@ -155,14 +162,17 @@ impl Storage {
     }
 }
 
+pub(super) fn unreadable(cause: io::Error) -> ! {
+    Halt::Disk(format!("cannot read states back from disk: {cause}")).raise()
+}
+
 impl Slab {
     pub fn view(&self) -> View {
         match self.holder() {
             Holder::Memory(held) => View::Memory(held),
             Holder::Disk(tape) => {
                 let Place { offset, len, .. } = *lock(&self.0);
-                let failed = |cause| Halt::Disk(format!("cannot read states back from disk: {cause}")).raise();
-                tape.view(offset, len).unwrap_or_else(failed)
+                tape.view(offset, len).unwrap_or_else(|cause| unreadable(cause))
             }
         }
     }

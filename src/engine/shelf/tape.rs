@@ -1,7 +1,7 @@
 //! A file that only grows at its end, and goes when nothing needs it.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -105,6 +105,8 @@ impl Tape {
 
     /// Gives the offset of the bytes. One thread calls it at a time.
     pub(super) fn append(&self, bytes: &[u8]) -> io::Result<u64> {
+        // A write that failed may have left a part of its bytes.
+        (&self.file).seek(SeekFrom::Start(self.len.load(Relaxed)))?;
         (&self.file).write_all(bytes)?;
         self.is_synced.store(false, Relaxed);
         self.account.fetch_add(bytes.len() as u64, Relaxed);

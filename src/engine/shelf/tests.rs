@@ -22,7 +22,7 @@ fn agrees_with_a_list<const N: usize>(seed: u64, budget: Budget) {
     let value = |state: &[u64]| Vec::from_iter((0..width).map(|at| state[at % N] >> at));
     let values = Vec::from_iter(shuffled.iter().flat_map(|state| value(state)));
 
-    let filing = Filing { supervisor: &supervisor, peers: Peers(None), partitions: 1, batch: usize::MAX };
+    let filing = Filing { supervisor: &supervisor, peers: Peers(None), partitions: 1, batch: 1000 };
     let mut filed = Vec::new();
     Sorter::default().file(filing, &shuffled, &values, &mut filed);
     let (sheets, mut read) = (&filed[0].1.sheets, Vec::new());
