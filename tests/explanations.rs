@@ -272,6 +272,31 @@ fn symmetric_and_growing_designs_get_an_answer() {
 }
 
 #[test]
+fn a_wrong_order_is_blamed_only_on_an_order_that_the_reference_has() {
+    let y_first = "`Y` and `Z` may come in either order, but the scenario has `Y` first";
+    let cases = [
+        ("par { action X } and { action Y action Z }", "act X, Y, Z", y_first),
+        ("loop { par { action X } and { action Y action Z } }", "act X, Y, Z", y_first),
+        ("alt { action X } or { action Y action Z }", "act X, Y, Z", y_first),
+        ("par { action X } and { action Y action Z } action Z", "act X, Y, Z", y_first),
+        ("par { action X } and { action Y action Z }", "act Z act X", "`Y`"),
+        (
+            "opt { action Z } action Y action X",
+            "act Y act Z act X",
+            "`Y` comes before `Z`, but the scenario has `Z` first",
+        ),
+        ("par { action X } and { action Z action Z }", "act Z act Z act Z act X", "`Z` comes more often"),
+        ("loop { action Z action Y }", "act Z act Z act Y", "but the scenario has `Y` first"),
+    ];
+    for (steps, body, message) in cases {
+        let outcome = check(&format!("scenario S once {{ {steps} }} agent A {{ start {{ {body} }} }}"));
+        let fault = outcome.faults.iter().find(|it| it.found.as_ref().is_some_and(|found| found.name == "Z")).unwrap();
+        let cause = &fault.causes[0].diagnostic.message;
+        assert!(cause.contains(message) && !cause.contains("`X`"), "{steps}: {cause}");
+    }
+}
+
+#[test]
 fn the_manual_s_examples_get_the_answers_that_it_gives() {
     let fences = include_str!("../docs/checking.md").split("```mas").skip(1);
     let outcomes = fences.filter_map(|rest| rest.split("```").next()).map(check);

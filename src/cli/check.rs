@@ -1,8 +1,10 @@
 //! `plancheck check`
 
+use std::sync::Arc;
+
 use clap::{Args, ValueEnum};
 use plancheck::job::Update;
-use plancheck::{Counting, Engine, Job, Reductions, Report, Settings};
+use plancheck::{Counting, Engine, Job, Reductions, Report, Resources, Settings};
 
 use super::design::Design;
 use super::flags::{COST, Threads};
@@ -81,8 +83,14 @@ impl Check {
     }
 
     fn check(&self, job: &Job) -> Exit {
-        let run = |resources, observe: &mut dyn FnMut(Update)| job.clone().resources(resources).run_observed(observe);
-        self.overnight.run(run, |report| self.deliver(job, report))
+        let run = |mut resources: Resources, observe: &mut dyn FnMut(Update)| {
+            let report = job.clone().resources(resources.clone()).run_observed(observe)?;
+            // The search for fixes has the same limits. The flag is of no use to it: once the checks are done, that
+            // stays set, so that a signal ends the process at once.
+            resources.interrupt = Arc::default();
+            Ok((job.clone().resources(resources), report))
+        };
+        self.overnight.run(run, |(job, report)| self.deliver(&job, report))
     }
 
     fn deliver(&self, job: &Job, report: Report) -> Exit {

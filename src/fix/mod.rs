@@ -16,6 +16,7 @@ mod transcript;
 mod trial;
 
 use crate::conformance::Settings;
+use crate::engine::Supervisor;
 use crate::model::Design;
 use crate::outcome::{Fix, Outcome, Repair};
 use crate::source::Sources;
@@ -24,8 +25,8 @@ use search::Mended;
 use standing::{Target, is_same_check, is_same_fault};
 use trial::{State, Trials};
 
-/// How much work a search for fixes may do. A unit is about what one state of a check costs; no clock is read, so the
-/// fixes are the same on every machine.
+/// How much work a search for fixes may do. A unit is about what one state of a check costs; it is no measure of time, so
+/// the fixes are the same on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget(pub u64);
 
@@ -55,11 +56,12 @@ pub(crate) fn suggest(
     sources: &Sources,
     design: &Design,
     settings: &Settings,
+    supervisor: &Supervisor,
     outcomes: &mut [Outcome],
     budget: Budget,
 ) {
     let desk = Desk::new(sources, design);
-    let mut trials = Trials::new(&desk, settings, outcomes, budget);
+    let mut trials = Trials::new(&desk, settings, supervisor, outcomes, budget);
     let Some(start) = trials.start() else { return };
     let mut found: Vec<(Fix, Mended)> = Vec::new();
     for target in trials.targets(&start) {
@@ -98,11 +100,12 @@ pub(crate) fn repair(
     sources: &Sources,
     design: &Design,
     settings: &Settings,
+    supervisor: &Supervisor,
     outcomes: &[Outcome],
     budget: Budget,
 ) -> Repaired {
     let desk = Desk::new(sources, design);
-    let mut trials = Trials::new(&desk, settings, outcomes, budget);
+    let mut trials = Trials::new(&desk, settings, supervisor, outcomes, budget);
     let mut repairs = Vec::new();
     let mut now = trials.start();
     // Each round leaves fewer faults than the last, so they end.

@@ -38,6 +38,7 @@ pub(super) struct State {
 pub(super) struct Trials<'a> {
     pub desk: &'a Desk<'a>,
     settings: Settings,
+    supervisor: &'a Supervisor,
     /// Every reference, and whether the user asked for its check. A fix must not break the others either.
     references: Vec<(Name, bool)>,
     /// Whether some bound is enough for the design as it is.
@@ -68,7 +69,13 @@ fn cost(bytes: usize, outcome: &Outcome) -> u64 {
 
 impl<'a> Trials<'a> {
     /// `asked` are the checks whose faults are to be mended.
-    pub fn new(desk: &'a Desk, settings: &Settings, asked: &[Outcome], budget: Budget) -> Self {
+    pub fn new(
+        desk: &'a Desk,
+        settings: &Settings,
+        supervisor: &'a Supervisor,
+        asked: &[Outcome],
+        budget: Budget,
+    ) -> Self {
         let mut own = Settings::default();
         (own.from, own.loops) = (settings.from.clone(), settings.loops);
         // A check that passes can stop counting, and still reach its verdict within the limit.
@@ -76,11 +83,11 @@ impl<'a> Trials<'a> {
         let references = desk.original.references.iter();
         let references = references.map(|it| (it.name.name, asked.iter().any(|check| check.span == it.name.span)));
         let is_bounded = asked.iter().all(|check| check.limit.is_none());
-        Self { desk, settings: own, references: references.collect(), is_bounded, left: budget.0 }
+        Self { desk, settings: own, supervisor, references: references.collect(), is_bounded, left: budget.0 }
     }
 
     pub fn is_spent(&self) -> bool {
-        self.left == 0
+        self.left == 0 || self.supervisor.reason_to_halt().is_some()
     }
 
     /// The design as it is, unless checking that takes all of the budget.
@@ -91,7 +98,7 @@ impl<'a> Trials<'a> {
             let mut work = 0;
             start = self.check(self.desk.first_draft.clone(), 0, &mut work, |_, _| true);
             self.left = self.left.saturating_sub(work);
-            if !self.is_bounded || self.asked(start.as_ref()?).all(|check| check.limit.is_none()) {
+            if !self.is_bounded || start.as_ref()?.checks.iter().flatten().all(|check| check.limit.is_none()) {
                 break;
             }
         }
@@ -154,9 +161,10 @@ impl<'a> Trials<'a> {
                 let (name, is_asked) = self.references[at];
                 let reference = design.references.iter().find(|it| it.name.name == name)?;
                 let checker = if is_asked || self.settings.from.is_empty() { &checker } else { &*unasked };
-                checks[at] = checker.check(reference, &Supervisor::default());
+                checks[at] = checker.check(reference, self.supervisor);
                 *work += checks[at].iter().map(|outcome| cost(bytes, outcome)).sum::<u64>();
-                if *work > self.left || !is_promising(at, &checks[at]) {
+                // A check that was halted may lack its coverage, even if it passes.
+                if *work > self.left || self.is_spent() || !is_promising(at, &checks[at]) {
                     return None;
                 }
             }

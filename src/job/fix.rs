@@ -1,8 +1,12 @@
 //! The jobs of finding checked fixes, and of mending a design with them.
 
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
+use std::time::Instant;
 
+use super::listen::supervise;
 use super::{Job, Patch, Report, Update, pool};
+use crate::engine::Supervisor;
 use crate::fix::{self, Budget, Repaired};
 use crate::outcome::{Repair, Verdict};
 use crate::read::{self, BadInput};
@@ -21,14 +25,15 @@ pub struct FixReport {
     pub before: Report,
     /// The name and the verdict of each of them, with the patch applied.
     pub after: Vec<(String, Verdict)>,
-    /// Whether the search stopped for want of budget.
+    /// Whether the search stopped for want of budget or of time.
     pub is_budget_spent: bool,
 }
 
 impl Job {
     /// Looks for fixes for the faults of `report`, which this job has made, and puts them in each
     /// [`Fault::fixes`](crate::outcome::Fault::fixes). A design that is too large for `budget` gets none, at no cost,
-    /// and so does one with a check that a limit cut short.
+    /// and so does one with a check that a limit cut short. The search keeps to the job's [`Resources`](super::Resources),
+    /// and has the time that the checks left over.
     ///
     /// ```
     /// use plancheck::{Budget, Job};
@@ -41,12 +46,20 @@ impl Job {
     /// # Ok::<(), plancheck::BadInput>(())
     /// ```
     pub fn suggest_fixes(&self, report: &mut Report, budget: Budget) {
-        if fix::is_affordable(&report.sources, &report.outcomes, budget)
-            && let Ok(pool) = pool::start(self.threads)
-        {
-            pool.install(|| {
-                fix::suggest(&report.sources, &report.design, &self.settings, &mut report.outcomes, budget)
-            });
+        if !fix::is_affordable(&report.sources, &report.outcomes, budget) {
+            return;
+        }
+        let limits = self.limits_after(report);
+        let Ok(pool) = pool::start_within(self.threads, limits.budget()) else { return };
+        // The search has copies, because it is left behind if one long step keeps it from heeding a limit.
+        let (sources, design, settings) = (report.sources.clone(), report.design.clone(), self.settings.clone());
+        let mut outcomes = report.outcomes.clone();
+        let search = move |supervisor: &Supervisor, sender: &Sender<_>| {
+            fix::suggest(&sources, &design, &settings, supervisor, &mut outcomes, budget);
+            _ = sender.send(outcomes);
+        };
+        if let Some(outcomes) = supervise((&pool, limits), 0, search, |_| {}).0.pop() {
+            report.outcomes = outcomes;
         }
     }
 
@@ -61,7 +74,8 @@ impl Job {
         let Report { sources, design, outcomes, .. } = &before;
         let repaired = match outcomes.iter().any(|outcome| !outcome.faults.is_empty()) {
             true => {
-                pool::start(self.threads)?.install(|| fix::repair(sources, design, &self.settings, outcomes, budget))
+                let (pool, supervisor) = (pool::start(self.threads)?, self.limits_after(&before));
+                pool.install(|| fix::repair(sources, design, &self.settings, &supervisor, outcomes, budget))
             }
             false => Repaired::default(),
         };
@@ -71,6 +85,13 @@ impl Job {
         };
         let after = after.iter().map(|outcome| (outcome.name.clone(), outcome.verdict())).collect();
         Ok(FixReport { repairs: repaired.repairs, patch, before, after, is_budget_spent: repaired.is_budget_spent })
+    }
+
+    /// The job's limits, less the time that `report` took.
+    fn limits_after(&self, report: &Report) -> Supervisor {
+        let mut left = self.resources.clone();
+        left.timeout = left.timeout.map(|time| time.saturating_sub(report.elapsed));
+        left.limits(Instant::now())
     }
 
     /// What `draft` changes in the `.mas` files of `old`.

@@ -118,3 +118,9 @@ fn fmt_checks_without_writing_and_writes_nothing_beside_a_syntax_error() {
     assert_eq!((run.status, bytes(&project, "a/one.mas")), (1, untidy.into()));
     assert_eq!((project.run("fmt a").status, project.run("fmt a --check").status), (0, 0));
 }
+
+#[test]
+fn limits_that_are_not_reached_leave_the_fixes_as_they_are() {
+    let project = Project::new(&[("a.mas", NETBILL)]);
+    project.run("check a.mas --timeout 1h --memory 1G").shows("fix: in Customer's plan `BrowseQuote`");
+}

@@ -2,6 +2,7 @@
 
 mod edits;
 mod layout;
+mod limits;
 mod share;
 mod slips;
 mod tidy;

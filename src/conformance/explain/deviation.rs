@@ -1,7 +1,10 @@
 //! Why a token comes that the reference does not allow.
 
+use std::cmp::Reverse;
+
 use fixedbitset::FixedBitSet;
 
+use super::order::Predecessors;
 use super::replay::{Replay, Step};
 use super::words::Words;
 use super::{absence, cause};
@@ -21,7 +24,6 @@ pub(super) fn causes(replay: &Replay, kind: FaultKind) -> Vec<Cause> {
     let words = Words::new(replay.lowered.graph);
     let Some((offence, earlier)) = replay.steps.split_last() else { return Vec::new() };
     let Some(site) = offence.site() else { return vec![ignored(words, offence.label)] };
-    let expected = || replay.outlook.allowed().map(|it| it.label);
     let rivals = alternatives(&words.graph.wiring.tokens.pattern, offence.label);
     // In a loop, an earlier step may belong to a round that is over.
     let rounds_back = if occurrences(words, offence.label) > 1 { earlier.len().saturating_sub(1) } else { 0 };
@@ -29,6 +31,12 @@ pub(super) fn causes(replay: &Replay, kind: FaultKind) -> Vec<Cause> {
         earlier[rounds_back..].iter().find_map(|step| Some((step, rivals.iter().find(|it| it.0 == step.label)?.1)));
     let before = earlier.iter().rev().find(|step| step.label == offence.label);
     let is_used_up = before.is_some() && kind == FaultKind::TooLong || occurrences(words, offence.label) == 1;
+    let predecessors = Predecessors::of(&words.graph.wiring.tokens.pattern, offence.label, before.is_some());
+    let expected = replay.outlook.allowed().map(|it| it.label);
+    let (skipped, beside): (Vec<_>, Vec<_>) = expected.partition(|&label| predecessors.closeness(label).is_some());
+    let absences = |labels: &[Label]| {
+        labels.iter().take(MOST_EXPLAINED).flat_map(|&label| absence::causes(replay, label)).collect()
+    };
     if let Some((step, choice)) = rival.filter(|_| before.is_none()) {
         vec![both(words, step, site, offence.label, choice)]
     } else if let Some(before) = before.filter(|_| is_used_up) {
@@ -37,10 +45,16 @@ pub(super) fn causes(replay: &Replay, kind: FaultKind) -> Vec<Cause> {
         let is_due = |&label: &Label| {
             replay.lowered.lookahead.is_pending(label, &replay.last) || words.graph.environment.gives(label)
         };
-        let due = expected().filter(is_due).min_by_key(|label| !replay.possible.contains(label));
-        Vec::from_iter(due.map(|due| too_early(replay, offence.label, site, due)))
+        let due = skipped.iter().copied().filter(is_due);
+        let due = due.min_by_key(|label| (Reverse(predecessors.closeness(*label)), !replay.possible.contains(label)));
+        match (due, before) {
+            (Some(due), _) => vec![too_early(replay, offence.label, site, due)],
+            _ if !skipped.is_empty() => absences(&skipped),
+            (None, Some(before)) => vec![again(words, before, site)],
+            (None, None) => Vec::from_iter(too_late(words, earlier, offence.label, site)),
+        }
     } else if kind == FaultKind::Missing {
-        expected().take(MOST_EXPLAINED).flat_map(|label| absence::causes(replay, label)).collect()
+        absences(&[skipped, beside].concat())
     } else {
         let message = format!("{} {} after the conversation is complete", words.owner(site), words.doing(site));
         vec![cause(CauseKind::Again, Diagnostic::new(message).at(words.span(site), ""))]
@@ -148,14 +162,32 @@ fn too_early(replay: &Replay, label: Label, site: SiteId, due: Label) -> Cause {
             format!("{early} comes before {late}, but the {} has {late} first", words.reference()),
         ),
     };
-    let diagnostic = match parting(words, due, label) {
+    cause(kind, overtaking(words, message, label, site, due))
+}
+
+/// The reference lets `label` be left out, and an earlier step has gone past its place.
+fn too_late(words: Words, earlier: &[Step], label: Label, site: SiteId) -> Option<Cause> {
+    let pattern = &words.graph.wiring.tokens.pattern;
+    let step = earlier.iter().find(|step| Predecessors::of(pattern, step.label, false).closeness(label).is_some())?;
+    let (early, late) = (words.token(step.label), words.token(label));
+    let message = format!("{early} comes before {late}, but the {} has {late} first", words.reference());
+    let diagnostic = match step.site() {
+        Some(early_site) => overtaking(words, message, step.label, early_site, label),
+        None => Diagnostic::new(message).at(words.span(site), ""),
+    };
+    Some(cause(CauseKind::Reversed, diagnostic))
+}
+
+/// Shows what lets `label`, which `site` makes, come before `due`.
+fn overtaking(words: Words, message: String, label: Label, site: SiteId, due: Label) -> Diagnostic {
+    let (early, late) = (words.token(label), words.token(due));
+    match parting(words, due, label) {
         Some(parting) => {
             let advice = parting.advice(words, &format!("let the way to {early} begin only once {late} has come"));
             parting.point(words, Diagnostic::new(message), [&late, &early]).help(advice)
         }
         None => Diagnostic::new(message).at(words.span(site), format!("nothing makes this wait for {late}")),
-    };
-    cause(kind, diagnostic)
+    }
 }
 
 /// Where the ways to two tokens part: two statements of one plan that both run.

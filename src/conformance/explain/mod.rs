@@ -4,6 +4,7 @@ mod absence;
 mod assumptions;
 mod deviation;
 mod limit;
+mod order;
 mod replay;
 mod warnings;
 mod words;
