@@ -12,9 +12,10 @@ const WHOLE: &str = "check pipeline.mas --engine graph --checkpoint saved";
 
 /// From `folder`, `work` gives the same answer as by itself, and does less than with a new folder.
 fn goes_on(lab: &Lab, work: &str, folder: &str) {
-    let resumed = lab.run(&format!("{work} --checkpoint {folder} --memory 32MiB"));
+    let resumed = lab.run(&format!("{work} --checkpoint {folder} --memory 48MiB"));
     assert_eq!(resumed.answer(), lab.run(work).answer());
-    let afresh = lab.run(&format!("{work} --checkpoint {folder}-new --checkpoint-every 50ms"));
+    // A checkpoint early on sends the new search the same way, over the disk.
+    let afresh = lab.run(&format!("{work} --checkpoint {folder}-new --checkpoint-every 5ms"));
     let done = |run: &Run| run.figure("states") + run.figure("tokens");
     assert!(done(&resumed) < done(&afresh), "{work}: {}", resumed.stderr);
 }
@@ -118,22 +119,32 @@ fn a_disk_that_takes_no_more_leaves_the_last_checkpoint() {
     assert_eq!(files(&lab.path("saved")), before);
 }
 
-/// Never make these files again: they stand for what users have stored. If a change makes this fail, it needs a new
-/// format and a migration.
-#[test]
-fn checkpoints_of_format_1_go_on() {
+/// A lab with a copy of a stored checkpoint and its input.
+///
+/// Never make those files again: they stand for what users have stored. A change that makes a test of them fail needs a
+/// new format and a migration.
+fn stored(folder: &str, input: &str) -> Lab {
     let (lab, stored) = (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/checkpoint-1"));
-    let works = [
-        ("design", "check", "loops.mas", "--engine graph"),
-        ("net", "explore", "table.pnml", ""),
-        ("walk", "check", "walk.mas", "--engine stream"),
-    ];
-    for (folder, command, input, flags) in works {
-        fs::create_dir(lab.path(folder)).unwrap();
-        for (path, bytes) in files(&stored.join(folder)) {
-            fs::write(lab.path(folder).join(path.file_name().unwrap()), bytes).unwrap();
-        }
-        fs::copy(stored.join(input), lab.path(input)).unwrap();
-        goes_on(&lab, &format!("{command} {input} {flags}"), folder);
+    fs::create_dir(lab.path(folder)).unwrap();
+    for (path, bytes) in files(&stored.join(folder)) {
+        fs::write(lab.path(folder).join(path.file_name().unwrap()), bytes).unwrap();
     }
+    fs::copy(stored.join(input), lab.path(input)).unwrap();
+    lab
+}
+
+#[test]
+fn searches_of_format_1_go_on() {
+    goes_on(&stored("design", "loops.mas"), "check loops.mas --engine graph", "design");
+    goes_on(&stored("layers", "pipeline.mas"), "check pipeline.mas --engine graph", "layers");
+    goes_on(&stored("net", "table.pnml"), "explore table.pnml", "net");
+    goes_on(&stored("walk", "walk.mas"), "check walk.mas --engine stream", "walk");
+}
+
+#[test]
+fn results_of_format_1_open_whole() {
+    let run = stored("results", "finished.mas").run("check finished.mas --checkpoint results");
+    let (checks, states) = (&run.report()["checks"], run.figure("states"));
+    assert_eq!((&checks[0]["failing"], &checks[1]["coverage"]["covered"], states), (&"14".into(), &1.into(), 0));
+    assert_eq!(checks[0]["faults"][0]["run"], serde_json::json!(["Quote", "ExitSystem", "Accept"]));
 }

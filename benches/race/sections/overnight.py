@@ -132,11 +132,16 @@ def fresh_folder(track: Track) -> Path:
 
 def killed(track: Track) -> None:
     columns = ["work", "kills", "of them while saving", "finished runs, all right", "most work lost"]
-    explanation = f"SIGKILL at random moments, with a checkpoint every {KILL_INTERVAL} s and changing threads and memory."
+    explanation = (
+        f"SIGKILL at random moments, with a checkpoint every {KILL_INTERVAL} s and changing threads and memory."
+    )
     tables.heading("Killed", explanation, columns)
     size, chance = (9 if track.tiny else 13), random.Random(1)
     pipeline = ["check", track.generated("pipeline", size, size), "--engine", "graph"]
-    works = {"philosophers": philosophers(track, size + 2), "pipeline": Task(pipeline, passes(pipeline_runs(size, size)))}
+    works = {
+        "philosophers": philosophers(track, size + 2),
+        "pipeline": Task(pipeline, passes(pipeline_runs(size, size))),
+    }
     for name, task in works.items():
         folder, kills, saving, finished, most_lost = fresh_folder(track), 0, 0, 0, 0.0
         saved = with_flags(task, "--checkpoint", folder, "--checkpoint-every", f"{KILL_INTERVAL * 1000:.0f}ms")
