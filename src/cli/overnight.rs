@@ -12,7 +12,7 @@ use super::{Exit, exit, output};
 
 const LIMITS: &str = "Limits and long runs";
 const KEY_VARIABLE: &str = "PLANCHECK_CLUSTER_KEY";
-/// The program itself takes half of that.
+/// The program itself takes most of that.
 const LEAST_MEMORY: u64 = 16 << 20;
 
 #[derive(Args)]

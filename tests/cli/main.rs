@@ -8,6 +8,8 @@ mod json;
 mod manual;
 mod names;
 #[cfg(target_os = "linux")]
+mod overnight;
+#[cfg(target_os = "linux")]
 mod process;
 mod reports;
 mod runs;

@@ -9,7 +9,16 @@ mod generated;
 mod interpreter;
 mod known_answers;
 mod one_by_one;
+mod overnight;
+mod ports;
 mod subsets;
+mod ways;
+
+#[path = "../reductions/forks.rs"]
+mod forks;
+#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "../explore/nets.rs"]
+mod nets;
 
 use plancheck::model::Design;
 

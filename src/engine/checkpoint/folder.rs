@@ -28,7 +28,7 @@ pub(super) struct Folder {
     /// The next checkpoint, before it is published.
     draft: PathBuf,
     terms: Vec<(String, String)>,
-    _lock: File,
+    lock: File,
 }
 
 impl Folder {
@@ -53,7 +53,7 @@ impl Folder {
         let terms = Vec::from_iter(terms.map(|(name, value)| (name.to_owned(), value)));
         let prefix = format!("plancheck-{:016x}", XxHash3_64::oneshot(&to_bytes(&terms)));
         let draft = path.join(format!("{prefix}.draft"));
-        Ok(Self { home: Home::Lasting { folder: path.clone(), prefix }, path, draft, terms, _lock: lock })
+        Ok(Self { home: Home::Lasting { folder: path.clone(), prefix }, path, draft, terms, lock })
     }
 
     /// The latest checkpoint that any host has published, and whether this one has it only as its draft.
@@ -145,6 +145,13 @@ impl Folder {
             Some((name, _)) => Err(format!("the checkpoint in {folder} is of other work: its {name} is not the same")),
             None => Ok(Some(contents)),
         }
+    }
+}
+
+impl Drop for Folder {
+    /// Closing is not enough while a child that another thread is starting still has the file.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
     }
 }
 

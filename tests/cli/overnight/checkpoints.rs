@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::command::{Lab, Run, files, signal, wait_for};
+use super::command::{Lab, Run, files, signal, wait_for};
 
 const CUT_SHORT: &str = "check pipeline.mas --engine graph --checkpoint saved --max-states 150000";
 const WHOLE: &str = "check pipeline.mas --engine graph --checkpoint saved";

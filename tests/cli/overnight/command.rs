@@ -10,10 +10,10 @@ use std::process::{Child, Command, Stdio};
 use plancheck::generate::Family;
 use serde_json::Value;
 
-use crate::nets;
+use super::nets;
 
 /// Workers that loop, so that every pass of the engine is needed.
-const LOOPS: &str = include_str!("../cases/checkpoint-1/loops.mas");
+const LOOPS: &str = include_str!("../../cases/checkpoint-1/loops.mas");
 
 pub struct Lab(tempfile::TempDir);
 

@@ -1,12 +1,13 @@
 //! The ways in which one piece of work can be done. Each has a cramped budget, so that small graphs go to disk.
 
-use std::net::TcpListener;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use plancheck::engine::cluster::{Cluster, Hosts};
 use plancheck::engine::{Budget, Supervisor};
 use rayon::ThreadPoolBuilder;
+
+use crate::ports::hosts_file;
 
 /// Gives its answer, or nothing if the time ran out.
 pub type Work<'a> = &'a (dyn Fn(&Supervisor) -> Option<String> + Sync);
@@ -62,13 +63,4 @@ fn on_hosts<T: Send>(count: usize, work: impl Fn(usize, Cluster) -> T + Sync) ->
         let hosts = Vec::from_iter((0..count).map(|index| scope.spawn(move || work(index, join(index)))));
         hosts.into_iter().map(|host| host.join().unwrap()).collect()
     })
-}
-
-/// Ports of this machine that are free. They lie below those that the system gives to connections.
-pub fn hosts_file(count: usize) -> String {
-    static NEXT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
-    let port =
-        || 10_000 + (std::process::id() * 997 + NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)) % 20_000;
-    let addresses = std::iter::repeat_with(|| format!("127.0.0.1:{}", port()));
-    addresses.filter(|address| TcpListener::bind(address).is_ok()).take(count).map(|address| address + "\n").collect()
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::command::{Lab, Run, files, philosophers, signal, wait_for};
+use super::command::{Lab, Run, files, philosophers, signal, wait_for};
 
 #[test]
 fn a_search_goes_on_from_disk_and_leaves_nothing_there() {

@@ -2,8 +2,8 @@
 
 use std::process::Child;
 
-use crate::command::{Lab, Run, wait_for};
-use crate::ways::hosts_file;
+use super::command::{Lab, Run, wait_for};
+use super::ports::hosts_file;
 
 fn start(lab: &Lab, works: &[&str]) -> Vec<Child> {
     lab.write("hosts", &hosts_file(works.len()));
