@@ -60,7 +60,7 @@ pub trait Space<const N: usize>: Sync {
     }
 
     /// Whether the search should stop now. The unfinished round is forgotten, so the result does not depend on
-    /// timing if this turns true by the work done.
+    /// timing if this turns true by the work done. Later passes over the same states do not ask.
     fn is_spent(&self) -> bool {
         false
     }

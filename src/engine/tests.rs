@@ -1,5 +1,7 @@
 //! The engine on graphs whose answers have a closed form, or come from listing every path.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use num_bigint::BigUint;
 
 use super::*;
@@ -89,6 +91,52 @@ fn a_walk_needs_no_call_stack_for_long_runs() {
     let walked = on_threads(3, || walk(&survey(&comb, &supervisor).list(&comb, &supervisor), &supervisor));
     assert_eq!((&walked.runs[&0], walked.tokens), (&BigUint::from(100_001u32), 200_000));
     assert_eq!(supervisor.progress.tokens(), 200_000);
+}
+
+/// A path with an ending at its last state, which may lead back to the first. It is spent after one visit to each.
+struct Costly {
+    is_ring: bool,
+    visits: AtomicU64,
+}
+
+const COSTLY_STATES: u64 = 10;
+
+impl Space<1> for Costly {
+    type Context = ();
+
+    fn context(&self) {}
+
+    fn initial(&self) -> State<1> {
+        [1]
+    }
+
+    fn labels(&self) -> usize {
+        1
+    }
+
+    fn successors(&self, (): &mut (), &[state]: &State<1>, out: &mut Successors<1>) {
+        self.visits.fetch_add(1, Relaxed);
+        if state == COSTLY_STATES {
+            out.ending(0, None);
+        }
+        if state < COSTLY_STATES || self.is_ring {
+            out.edge(0, [state % COSTLY_STATES + 1]);
+        }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.visits.load(Relaxed) > COSTLY_STATES
+    }
+}
+
+#[test]
+fn passes_after_a_complete_search_are_never_spent() {
+    for (is_ring, count) in [(false, Count::from(1)), (true, Count::Infinite)] {
+        let (space, supervisor) = (Costly { is_ring, visits: 0.into() }, Supervisor::default());
+        let found = survey(&space, &supervisor);
+        assert_eq!((&found.reached.runs, found.reached.has_cycle), (&[(0, count)].into(), is_ring));
+        assert_eq!(found.shortest_runs(&space, &[0], &supervisor)[&0].len() as u64, COSTLY_STATES - 1);
+    }
 }
 
 /// Each state's targets, labelled by their position, and whether a run ends there.

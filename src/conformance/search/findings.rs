@@ -43,12 +43,7 @@ pub(in crate::conformance) struct Witness {
 
 impl Findings {
     /// Finds a run for each fault. `is_whole` says that the product has all runs.
-    pub(super) fn new<const N: usize>(
-        search: Search,
-        product: &mut Product<N>,
-        survey: Survey<N>,
-        is_whole: bool,
-    ) -> Self {
+    pub(super) fn new<const N: usize>(search: Search, product: &Product<N>, survey: Survey<N>, is_whole: bool) -> Self {
         let classes = || survey.reached.runs.keys().copied();
         let is_too_small = classes().any(|class| product.stops_at(class));
         let wants_runs = product.judge.aim == Aim::Faults
@@ -61,12 +56,11 @@ impl Findings {
         // A round that was given up has been expanded in part, and which part depends on timing.
         let is_complete = survey.reached.finish == Finish::Complete;
         let needed_percepts = if is_complete { product.needed_percepts() } else { BTreeSet::new() };
-        product.lift_effort_limit();
-        let runs = survey.shortest_runs(&*product, &faults, search.supervisor).into_iter();
+        let runs = survey.shortest_runs(product, &faults, search.supervisor).into_iter();
         let runs = runs.map(|(class, labels)| (Ending::of(class), Witness { labels, is_shortest: is_whole })).collect();
         let wants_listing = search.lists && is_whole && survey.reached.finish != Finish::Stopped;
         Self {
-            listings: Vec::from_iter(wants_listing.then(|| survey.list(&*product, search.supervisor))),
+            listings: Vec::from_iter(wants_listing.then(|| survey.list(product, search.supervisor))),
             is_counted: survey.reached.finish != Finish::Stopped,
             is_too_small,
             runs,

@@ -66,7 +66,7 @@ impl Packed<'_> {
             }
             has_enough
         });
-        let mut findings = Findings::new(search, &mut product, survey, true);
+        let mut findings = Findings::new(search, &product, survey, true);
         if findings.is_counted || findings.is_too_small {
             return findings;
         }

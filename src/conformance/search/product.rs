@@ -135,11 +135,6 @@ impl<'a, const N: usize> Product<'a, N> {
         }
     }
 
-    /// Lets a later pass go over the same states again.
-    pub fn lift_effort_limit(&mut self) {
-        self.limits.effort = None;
-    }
-
     /// Whether anything but the opening had to be interned, as a set of markings must be.
     pub fn has_sets(&self) -> bool {
         self.interner.len() > usize::from(self.judge.start.is_none())

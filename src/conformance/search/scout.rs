@@ -104,9 +104,9 @@ pub(super) struct Narrowing<'a>(pub Box<dyn Narrower + 'a>);
 impl Narrowing<'_> {
     /// Searches up to about `allowance` states. Its runs are not the shortest, and it has no counts.
     pub fn search(&self, search: Search, judge: Judge, limits: Limits, allowance: u64) -> Findings {
-        let mut product = Product::<1>::new(judge, None, Limits { guide: Some(self), ..limits }, false);
+        let product = Product::<1>::new(judge, None, Limits { guide: Some(self), ..limits }, false);
         let survey = survey_until(&product, search.supervisor, |it| it.states > allowance && it.next > 0);
-        Findings { is_counted: false, ..Findings::new(search, &mut product, survey, false) }
+        Findings { is_counted: false, ..Findings::new(search, &product, survey, false) }
     }
 }
 

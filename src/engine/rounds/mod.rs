@@ -153,7 +153,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
         self.front
     }
 
-    /// Replaces the layer by the next. It gives nothing if the space was spent on the way.
+    /// Replaces the layer by the next. It gives nothing if the space was spent on the way, which only a first search heeds.
     pub fn advance(&mut self, weigh: &dyn Weigh) -> Option<Round> {
         self.warm_up();
         self.trend.add_layer(self.own_share());
@@ -269,6 +269,11 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
     {
         let Pass { supervisor, team, admit, .. } = self.pass;
         Settling { supervisor, team, admit, weigh, words: N, depth: self.position.depth as usize + 1 }
+    }
+
+    /// A later pass goes over states that the first search has paid for, and must go over all.
+    fn is_spent(&self) -> bool {
+        self.pass.phase == Phase::Searching && self.space.is_spent()
     }
 
     fn pulse(&self, has_more: bool) -> Pulse {

@@ -114,7 +114,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
             front = Front { states: front.states + part.next.states, bits: front.bits.max(part.next.bits) };
             is_spent |= part.is_spent;
         }
-        (!is_spent && !self.space.is_spent()).then_some((round, front))
+        (!is_spent && !self.is_spent()).then_some((round, front))
     }
 
     /// Takes a checkpoint or halts, if the hosts have agreed to.

@@ -33,7 +33,7 @@ impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
         self.expanded = wave.end;
         let is_waiting = self.shelves.as_ref().is_some_and(|shelves| !shelves.waiting.is_empty());
         let has_more = is_waiting || wave.end < self.layer.states.len();
-        let own = Pulse { is_spent: self.space.is_spent(), ..self.pulse(has_more) };
+        let own = Pulse { is_spent: self.is_spent(), ..self.pulse(has_more) };
         let (pulse, joined) = if self.peers().count() > 1 { self.post(own, wave.clone(), weigh) } else { (own, None) };
         if !pulse.is_spent {
             let edges = self.merge(wave, joined.as_ref().map(|(words, width)| Weights { words, width: *width }), weigh);
@@ -49,7 +49,7 @@ impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
         let smallest = if self.pace.is_slow() { 1 } else { SMALLEST_CHUNK };
         let (size, peers) = ((states.len() / (8 * self.workers.len())).clamp(smallest, LARGEST_CHUNK), self.peers());
         let expand_chunk = |member: usize, number: usize| {
-            if self.space.is_spent() {
+            if self.is_spent() {
                 return;
             }
             let (offset, mut worker) = (number * size, claim(&self.workers[member]));
