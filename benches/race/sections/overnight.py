@@ -131,10 +131,14 @@ def fresh_folder(track: Track) -> Path:
 
 
 def killed(track: Track) -> None:
-    columns = ["work", "kills", "of them while saving", "finished runs, all right", "most work lost"]
-    explanation = (
-        f"SIGKILL at random moments, with a checkpoint every {KILL_INTERVAL} s and changing threads and memory."
-    )
+    columns = [
+        "work",
+        "kills",
+        "of them just before the rename",
+        "finished runs, all right",
+        "oldest checkpoint at a kill",
+    ]
+    explanation = f"SIGKILL at random moments, and some at a checkpoint's last step, with a checkpoint every {KILL_INTERVAL} s and changing threads and memory."
     tables.heading("Killed", explanation, columns)
     size, chance = (9 if track.tiny else 13), random.Random(1)
     pipeline = ["check", track.generated("pipeline", size, size), "--engine", "graph"]
@@ -148,7 +152,7 @@ def killed(track: Track) -> None:
         while kills < (3 if track.tiny else KILLS) or folder.exists():
             flags = with_flags(saved, "--memory", chance.choice(["48MiB", "1G"]))
             limit = chance.uniform(0, 5 * KILL_INTERVAL) if kills < (3 if track.tiny else KILLS) else None
-            report = run_for(command(track, flags, chance.randint(1, 4)), limit)
+            report = run_for(command(track, flags, chance.randint(1, 4)), limit, folder if kills % 3 == 0 else None)
             if report is not None:
                 task.verify(report)
                 finished += 1
@@ -161,14 +165,18 @@ def killed(track: Track) -> None:
         tables.line([name, str(kills), str(saving), str(finished), f"{most_lost:.2f} s"])
 
 
-def run_for(arguments: Command, seconds: float | None) -> Json | None:
-    """The report, unless the process was killed first."""
-    try:
-        done = subprocess.run(list(map(str, arguments)), capture_output=True, timeout=seconds, check=False)
-    except subprocess.TimeoutExpired:
-        return None
-    expect(f"the exit status after {done.stderr[-300:]!r}", done.returncode, 0)
-    report: Json = json.loads(done.stdout)
+def run_for(arguments: Command, seconds: float | None, watched: Path | None) -> Json | None:
+    """The report, unless the process was killed first: after `seconds`, or once it writes a draft in `watched`."""
+    with subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        began = time.perf_counter()
+        while seconds is not None and process.poll() is None:
+            waited = time.perf_counter() - began
+            if waited > seconds or (watched and waited > KILL_INTERVAL and any(watched.glob("*.draft"))):
+                process.kill()
+                return None
+        printed, _ = process.communicate()
+    expect("the exit status", process.returncode, 0)
+    report: Json = json.loads(printed)
     return report
 
 
