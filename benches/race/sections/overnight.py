@@ -138,7 +138,10 @@ def killed(track: Track) -> None:
         "finished runs, all right",
         "oldest checkpoint at a kill",
     ]
-    explanation = f"SIGKILL at random moments, and some at a checkpoint's last step, with a checkpoint every {KILL_INTERVAL} s and changing threads and memory."
+    explanation = (
+        f"SIGKILL at random moments, and some at a checkpoint's last step, with a checkpoint every {KILL_INTERVAL} s"
+        " and changing threads and memory."
+    )
     tables.heading("Killed", explanation, columns)
     size, chance = (9 if track.tiny else 13), random.Random(1)
     pipeline = ["check", track.generated("pipeline", size, size), "--engine", "graph"]
