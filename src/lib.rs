@@ -50,11 +50,13 @@
 //! | measure a grid of inputs and settings | [`job::sweep`] |
 
 pub mod conformance;
+pub mod data;
 pub mod engine;
 pub mod explore;
 mod fix;
 pub mod generate;
 pub mod job;
+pub mod machine;
 pub mod model;
 mod monitor;
 pub mod outcome;

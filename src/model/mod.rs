@@ -2,13 +2,23 @@
 
 mod agent;
 mod block;
+mod expression;
+mod naming;
 mod net;
+mod process;
+mod property;
 mod reference;
+mod task;
 
 pub use agent::{Agent, Belief, Plan, Start, Statement};
 pub use block::{Block, Shape, Step, leaves};
+pub use expression::{Assignment, Constant, Domain, Expression, Form, Indexed, Operator, Variable};
+pub(crate) use naming::{declared_twice, unknown};
 pub use net::{NetPlace, NetTransition, PetriNet};
+pub use process::{Cardinality, Clause, Continuation, Process, ProcessStep, Sequencing, Substep};
+pub use property::{Claim, ClaimState, EventPattern, Events, Formula, Property, Verb};
 pub use reference::{Entry, Goal, Occurrence, Reference, ReferenceKind, Refinement, Repetition};
+pub use task::{Action, Deed, Pick, Sender, System, Task, TaskAgent, TaskState, Transition, Trigger};
 
 use crate::source::{Name, Names, Span};
 
@@ -39,4 +49,12 @@ pub struct Design {
     pub agents: Vec<Agent>,
     /// The protocols and scenarios, in the order written.
     pub references: Vec<Reference>,
+    /// The constants.
+    pub constants: Vec<Constant>,
+    /// The systems of communicating state machines.
+    pub systems: Vec<System>,
+    /// The Little-JIL processes.
+    pub processes: Vec<Process>,
+    /// The properties of the systems and processes.
+    pub properties: Vec<Property>,
 }

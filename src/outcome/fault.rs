@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Count, Fix};
+use super::{Count, Event, Fix, RunStep};
 use crate::source::{Diagnostic, Span};
 
 /// The ways in which a run fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum FaultKind {
     /// The design falls silent before the reference is complete.
     TooShort,
@@ -18,59 +19,54 @@ pub enum FaultKind {
     WrongOrder,
     /// The design can only go round for ever.
     NeverEnds,
+    /// No step is possible, and something has not come to its end.
+    Deadlock,
+    /// All tasks rest, and a queue is not empty.
+    Unreceived,
+    /// Every continuation goes on for ever, and something never ends or makes progress again.
+    Livelock,
+    /// An `assert` is false.
+    Assertion,
+    /// A value leaves its type, a divisor is zero, or a message goes to `none`.
+    Range,
+    /// The root of a process terminates.
+    Uncaught,
+    /// A run breaks a property.
+    Violation,
+    /// No run has the event that a property says is possible.
+    Unreachable,
 }
 
 impl FaultKind {
-    /// Every kind, in the order of reports. `kind as usize` is a kind's position.
+    /// Every kind that a protocol or a scenario has, in the order of reports. `kind as usize` is a kind's position.
     pub const ALL: [FaultKind; 5] = [Self::TooShort, Self::TooLong, Self::Missing, Self::WrongOrder, Self::NeverEnds];
 
     /// The name in reports, such as `too_short`.
     pub fn name(self) -> &'static str {
-        ["too_short", "too_long", "missing", "wrong_order", "never_ends"][self as usize]
+        match self {
+            Self::TooShort => "too_short",
+            Self::TooLong => "too_long",
+            Self::Missing => "missing",
+            Self::WrongOrder => "wrong_order",
+            Self::NeverEnds => "never_ends",
+            Self::Deadlock => "deadlock",
+            Self::Unreceived => "unreceived",
+            Self::Livelock => "livelock",
+            Self::Assertion => "assertion",
+            Self::Range => "range",
+            Self::Uncaught => "uncaught",
+            Self::Violation => "violation",
+            Self::Unreachable => "unreachable",
+        }
     }
 
     /// The name in prose.
     pub(crate) fn words(self) -> &'static str {
-        ["too short", "too long", "missing", "wrong order", "never ends"][self as usize]
+        ["too short", "too long", "missing", "wrong order", "never ends"].get(self as usize).unwrap_or(&self.name())
     }
 }
 
-/// A token: something that occurs and that the reference watches.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Event {
-    /// What occurs.
-    pub name: String,
-    /// The agent or actor that makes it occur, where that is known. A scenario's outside tokens have none.
-    pub from: Option<String>,
-    /// The agent or actor that it goes to, where that is known.
-    pub to: Option<String>,
-    /// In a run, the statement that makes it, or for an outside token the step of the reference.
-    /// For an expected token, the step of the reference.
-    pub span: Span,
-}
-
-/// One token of a run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RunStep {
-    /// What occurs.
-    pub event: Event,
-    /// The plan that makes it, or `start`. An outside token has none.
-    pub plan: Option<String>,
-}
-
-impl RunStep {
-    /// What makes it, as it stands after the token.
-    pub(crate) fn maker(&self) -> String {
-        match self.plan.as_deref() {
-            None => "from outside".to_owned(),
-            Some("start") => "at the start".to_owned(),
-            Some(plan) => format!("by plan {plan}"),
-        }
-    }
-}
-
-/// The failing runs of one kind that have one offending token.
+/// The failing runs of one kind that have one offending token, or one line, or one set of stuck tasks or steps.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fault {
@@ -95,9 +91,51 @@ pub struct Fault {
     /// The checked fixes, the best first, if they were looked for.
     #[serde(skip)]
     pub fixes: Vec<Fix>,
+    /// What goes wrong in a system, a process or a property, as a clause.
+    #[serde(default)]
+    pub message: Option<String>,
+    /// What goes round for ever after `run`, if the fault lies in that.
+    #[serde(default)]
+    pub cycle: Vec<RunStep>,
+    /// What cannot go on after `run`.
+    #[serde(default)]
+    pub stuck: Vec<Stuck>,
+}
+
+/// A task or a step of a process that does not come to its end, or a task's unread message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stuck {
+    /// The task, such as `Bidder[1]`, or the step. For an unread message, its receiver.
+    pub task: String,
+    /// The task's state, or `posted` for a step.
+    pub state: String,
+    /// What it waits to do, such as `send Bid to Manager` or `locks Clerk`, or the message that it leaves unread.
+    pub blocked: String,
+    /// Where that is written.
+    pub span: Span,
 }
 
 impl Fault {
+    /// One with no run yet.
+    pub(crate) fn new(kind: FaultKind, span: Span) -> Self {
+        Self {
+            kind,
+            count: None,
+            found: None,
+            lacks: None,
+            expected: Vec::new(),
+            run: Vec::new(),
+            shortest: true,
+            span,
+            causes: Vec::new(),
+            fixes: Vec::new(),
+            message: None,
+            cycle: Vec::new(),
+            stuck: Vec::new(),
+        }
+    }
+
     /// The only offending token that the reference allows is a percept that no agent takes.
     pub(crate) fn is_ignored_percept(&self) -> bool {
         let is_same =

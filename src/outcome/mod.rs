@@ -5,14 +5,16 @@ mod fault;
 mod figures;
 mod fix;
 mod run;
+mod step;
 pub mod sweep;
 
 pub use crate::engine::Count;
 pub use exploration::{Exploration, Extent};
-pub use fault::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
+pub use fault::{Cause, CauseKind, Fault, FaultKind, Stuck};
 pub use figures::{Figures, MeasuredCheck, SearchSize};
 pub use fix::{Fix, FixKind, Repair};
 pub use run::{ListedCheck, Run};
+pub use step::{Change, Event, RunStep, StepKind};
 
 use std::time::Duration;
 
@@ -66,6 +68,9 @@ pub struct Outcome {
     pub assumptions: Vec<Diagnostic>,
     /// What looks wrong but is no fault.
     pub warnings: Vec<Warning>,
+    /// The run that shows a `possible` property to hold.
+    #[serde(default)]
+    pub witness: Option<Vec<RunStep>>,
     /// What the check cost.
     pub stats: Stats,
 }
@@ -88,6 +93,7 @@ impl Outcome {
             repeated: false,
             assumptions: Vec::new(),
             warnings: Vec::new(),
+            witness: None,
             stats: Stats::default(),
         }
     }
@@ -200,6 +206,22 @@ pub enum WarningKind {
     OptionalPercept,
     /// From some state the design can only go round for ever.
     Endless,
+    /// No run enters a task's state.
+    NeverEntered,
+    /// No run fires a transition.
+    NeverFired,
+    /// No run receives a message or an event that is sent.
+    NeverReceived,
+    /// No run starts a step of a process.
+    NeverStarted,
+    /// No run uses a handler.
+    NeverHandled,
+    /// No run takes some unit of a resource.
+    NeverTaken,
+    /// Two steps can work at once, and one sets a variable that the other uses.
+    Race,
+    /// A property holds because one of its events never occurs.
+    Vacuous,
 }
 
 /// What a check cost.

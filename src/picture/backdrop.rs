@@ -68,7 +68,7 @@ impl Backdrop {
         for Node { shape, caption, lane } in &mut plans.nodes {
             let agent = lane.map(|lane| &self.plans.lanes[lane]);
             // One statement may make several events, and agents may share a plan of a `.pd` file.
-            let is_it = |&&(_, RunStep { event, plan }): &&(usize, &RunStep)| match shape {
+            let is_it = |&&(_, RunStep { event, plan, .. }): &&(usize, &RunStep)| match shape {
                 Shape::Action => plan.as_ref() == Some(&caption.text) && event.from.as_ref() == agent,
                 _ => {
                     let receiver = event.to.as_ref().filter(|it| agents.contains(it));

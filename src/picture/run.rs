@@ -34,7 +34,7 @@ impl Sequence {
             FaultKind::NeverEnds => (Tone::Fault, "from here it can only go round for ever"),
             FaultKind::TooLong if shown.is_empty() => (Tone::Expected, "expected instead: the end"),
             FaultKind::TooLong => (Tone::Expected, "expected instead: the end, or"),
-            FaultKind::Missing | FaultKind::WrongOrder => (Tone::Expected, "expected instead:"),
+            _ => (Tone::Expected, "expected instead:"),
         };
         run.rows.push(Row::Banner(Caption::new(ending).toned(tone)));
         for &event in shown {

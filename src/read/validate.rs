@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::errors::{Errors, did_you_mean};
-use crate::model::{Agent, Design, Goal, Ident, Statement, leaves};
+use crate::model::{Agent, Design, Goal, Ident, Statement, declared_twice, leaves};
 use crate::source::{Diagnostic, Name, Names, Span};
 
 pub(super) fn design(design: &Design, errors: &mut Errors) {
@@ -55,19 +55,6 @@ pub(super) fn own_descendant(cycle: &GoalCycle, names: &Names) -> Diagnostic {
         1 => error.at(cycle.child.span, "it is its own child"),
         _ => error.at(cycle.child.span, format!("this child leads back to `{goal}`")),
     }
-}
-
-fn declared_twice(
-    what: &str,
-    declarations: impl Iterator<Item = Ident>,
-    names: &Names,
-) -> impl Iterator<Item = Diagnostic> {
-    let mut firsts = AHashMap::new();
-    declarations.filter_map(move |Ident { name, span }| {
-        let first = firsts.insert(name, span)?;
-        let message = format!("the {what} `{}` is declared twice", &names[name]);
-        Some(Diagnostic::new(message).at(span, "declared again").at(first, "declared before"))
-    })
 }
 
 fn agents_that_are_actors(design: &Design, actors: &AHashMap<Name, Span>) -> impl Iterator<Item = Diagnostic> {

@@ -62,6 +62,7 @@ pub(super) fn what_happens(reference: &str, group: &[&Fault]) -> String {
         FaultKind::Missing => format!("`{found}` comes in place of a step that never does"),
         FaultKind::WrongOrder => format!("`{found}` comes out of turn"),
         FaultKind::NeverEnds => "the design can only go round for ever".to_owned(),
+        kind => fault.message.clone().unwrap_or_else(|| kind.words().to_owned()),
     }
 }
 

@@ -100,7 +100,7 @@ fn describe(replay: &Replay, ending: Ending) -> Option<Fault> {
         span.or(found.as_ref().or(lacks.as_ref()).map(|it| it.span)).unwrap_or(words.graph.wiring.reference.name.span);
     let allowed = || replay.outlook.allowed().filter_map(|it| expected(it.label)).collect();
     let expected = lacks.clone().map_or_else(allowed, |lacks| vec![lacks]);
-    Some(Fault { kind, count: None, found, lacks, expected, run, shortest: true, span, causes, fixes: Vec::new() })
+    Some(Fault { found, lacks, expected, run, causes, ..Fault::new(kind, span) })
 }
 
 fn cause(kind: CauseKind, diagnostic: Diagnostic) -> Cause {

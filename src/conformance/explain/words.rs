@@ -7,7 +7,7 @@ use crate::conformance::lower::Deed;
 use crate::conformance::reference::TokenKind;
 use crate::engine::Label;
 use crate::model::ReferenceKind;
-use crate::outcome::{Event, RunStep};
+use crate::outcome::{Event, RunStep, StepKind};
 use crate::source::{Diagnostic, Name, Span};
 
 /// A longer list ends in "and N more".
@@ -138,7 +138,7 @@ impl<'a> Words<'a> {
             Some(Deed::Gift(inbox)) => event.to = Some(agent(self.index.inboxes[inbox].agent)),
             _ => {}
         }
-        RunStep { event, plan }
+        RunStep { plan, ..RunStep::new(event, StepKind::Token) }
     }
 }
 

@@ -19,6 +19,14 @@ impl Rule {
             FaultKind::Missing => "A run passes over a step that will never come, or ignores a percept.",
             FaultKind::WrongOrder => "A run passes over a step that is still to come.",
             FaultKind::NeverEnds => "A run can only go round for ever.",
+            FaultKind::Deadlock => "No step is possible, and something has not come to its end.",
+            FaultKind::Unreceived => "All tasks rest, and a message is unread.",
+            FaultKind::Livelock => "No run can end, and something never makes progress again.",
+            FaultKind::Assertion => "An assertion is false.",
+            FaultKind::Range => "A value leaves its type, a divisor is zero, or a message goes to none.",
+            FaultKind::Uncaught => "An exception terminates the root of a process.",
+            FaultKind::Violation => "A run breaks a property.",
+            FaultKind::Unreachable => "No run has an event that should be possible.",
         };
         Self { id: kind.name().to_owned(), level: "error", summary }
     }
@@ -32,6 +40,14 @@ impl Rule {
             WarningKind::OutsidePlanGraph => "A statement that makes a step is never reached.",
             WarningKind::OptionalPercept => "The design goes on only if an optional percept comes.",
             WarningKind::Endless => "From some state the design can only go round for ever.",
+            WarningKind::NeverEntered => "No run enters a state.",
+            WarningKind::NeverFired => "No run fires a transition.",
+            WarningKind::NeverReceived => "No run receives a message that is sent.",
+            WarningKind::NeverStarted => "No run starts a step.",
+            WarningKind::NeverHandled => "No run uses a handler.",
+            WarningKind::NeverTaken => "No run takes some unit of a resource.",
+            WarningKind::Race => "Two steps can work at once, and one sets a variable that the other uses.",
+            WarningKind::Vacuous => "A property holds because one of its events never occurs.",
         };
         Self { id: json!(kind).as_str().expect("a kind is a string").to_owned(), level: "warning", summary }
     }

@@ -1,0 +1,103 @@
+//! The steps of a run that is shown.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::Span;
+
+/// Something that occurs. In a check of a protocol or a scenario it is a token.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    /// What occurs.
+    pub name: String,
+    /// The agent or actor that makes it occur, where that is known. A scenario's outside tokens have none.
+    pub from: Option<String>,
+    /// The agent or actor that it goes to, where that is known.
+    pub to: Option<String>,
+    /// In a run, the statement that makes it, or for an outside token the step of the reference.
+    /// For an expected token, the step of the reference.
+    pub span: Span,
+}
+
+/// One token or step of a run. It displays as the string that stands for it in a JSON report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunStep {
+    /// What occurs. [`StepKind`] says what its parts are.
+    pub event: Event,
+    /// The plan that makes a token, or `start`. An outside token has none.
+    pub plan: Option<String>,
+    /// What kind of step it is.
+    #[serde(default)]
+    pub kind: StepKind,
+    /// The states that tasks enter, each as a change of the task.
+    #[serde(default)]
+    pub entered: Vec<Change>,
+    /// The variables that it changes.
+    #[serde(default)]
+    pub changes: Vec<Change>,
+}
+
+/// The kinds of step. A task is called `Manager`, `Bidder[2]`, or `Bidder[2].Listen` if its agent has others.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum StepKind {
+    /// A token of a protocol or a scenario.
+    #[default]
+    Token,
+    /// The start of all tasks. A run shows it only if it chooses, changes a variable or fails.
+    Opening,
+    /// A message or an event, with its arguments, passes from one task to another. In a step that fails it may have
+    /// no receiver.
+    Exchange,
+    /// It is put into a queue, from a task to an agent or a task.
+    Enqueue,
+    /// It is taken from a queue, from an agent or a task to a task.
+    Dequeue,
+    /// The task `from` takes a transition by itself. The name says which, as in `timeout in Wait`.
+    Local,
+    /// An event of a process, such as `started Pay`. It is from the responsible agent, if there is one.
+    Process {
+        /// The instance and those above it, from the root down. Each is its step's name, and its position among the
+        /// instances that its parent can have.
+        path: Vec<(String, usize)>,
+    },
+}
+
+/// A new value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// What has it, such as `Bidder[2].price`.
+    pub name: String,
+    /// The value, as it is written.
+    pub value: String,
+}
+
+impl RunStep {
+    pub(crate) fn new(event: Event, kind: StepKind) -> Self {
+        Self { event, plan: None, kind, entered: Vec::new(), changes: Vec::new() }
+    }
+
+    /// What makes it, as it stands after the token.
+    pub(crate) fn maker(&self) -> String {
+        match self.plan.as_deref() {
+            None => "from outside".to_owned(),
+            Some("start") => "at the start".to_owned(),
+            Some(plan) => format!("by plan {plan}"),
+        }
+    }
+}
+
+impl fmt::Display for RunStep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Event { name, from, to, .. } = &self.event;
+        let [from, to] = [from, to].map(|party| party.as_deref().unwrap_or("none"));
+        match self.kind {
+            StepKind::Token | StepKind::Opening | StepKind::Process { .. } => f.write_str(name),
+            StepKind::Exchange | StepKind::Enqueue => write!(f, "{from} -> {to}: {name}"),
+            StepKind::Dequeue => write!(f, "{to} <- {from}: {name}"),
+            StepKind::Local => write!(f, "{from}: {name}"),
+        }
+    }
+}
