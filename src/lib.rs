@@ -65,6 +65,7 @@ pub mod read;
 pub mod reduce;
 pub mod source;
 mod system;
+pub mod verify;
 pub mod write;
 
 pub use conformance::{Counting, Engine, Loops, Settings};
