@@ -14,14 +14,15 @@ use super::{Exit, HELP_TEMPLATE, exit, output, watch};
 
 const EXAMPLES: &str = "\
 Examples:
-  plancheck check design.mas                       check every protocol and scenario
+  plancheck check design.mas                       run every check that it declares
   plancheck check protocols/ agents.mas            files and folders make one design
   plancheck check shop.pd --only Checkout          check one of them
+  plancheck check call.mas --set Bidders=5         check a system, with another value for a constant
   plancheck check design.mas --format json         give the results to a script
   plancheck check design.mas -o report.html        also write a web page that draws each fault
   plancheck check design.mas -o a.sarif -o a.xml   also write SARIF and JUnit reports, for CI";
 
-/// Check a design against its protocols and scenarios
+/// Check a design's protocols, scenarios, systems, processes and properties
 #[derive(Args)]
 #[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = exit::HELP)]
 pub struct Check {
@@ -31,6 +32,10 @@ pub struct Check {
     /// Stop each check at the first fault that it finds, and give no counts
     #[arg(long)]
     first_fault: bool,
+
+    /// Ask an `ltl` property only of the runs in which each task or instance that can always move does so
+    #[arg(long)]
+    fair: bool,
 
     #[command(flatten)]
     reports: Reports,
@@ -50,7 +55,7 @@ pub struct Check {
     #[arg(long, value_enum, default_value_t = EngineFlag::Auto, help_heading = COST)]
     engine: EngineFlag,
 
-    /// The reductions to use: `all`, `none`, or a list of plans, events, slice, fuse, split and order
+    /// The reductions to use: `all`, `none`, or a list of plans, events, slice, fuse, split, order and symmetry
     #[arg(long, value_name = "LIST", default_value_t, help_heading = COST)]
     reduce: Reductions,
 
@@ -104,6 +109,7 @@ impl Check {
     fn settings(&self) -> Settings {
         let mut settings = self.design.settings();
         settings.first_fault = self.first_fault;
+        settings.fair = self.fair;
         settings.most_states = self.overnight.max_states;
         settings.reduce = self.reduce.clone();
         settings.counting = match self.counts {

@@ -1,9 +1,10 @@
-//! The flags that say which design is meant and how it is read, which `check`, `runs` and `stats` share.
+//! The flags that say which design is meant and how it is read, which the commands share.
 
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Arg, Args, ValueEnum, value_parser};
+use plancheck::job::Literal;
 use plancheck::{Job, Loops, Settings};
 
 #[derive(Args)]
@@ -12,9 +13,17 @@ pub struct Design {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// Take only this protocol or scenario; may be repeated
+    /// Take only the check of this name; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
+
+    /// Give a constant another value: a number, `true` or `false`; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, Literal)>,
+
+    /// Let each queue of a system hold K messages; with 0, a send waits for its receiver [default: as written, or 0]
+    #[arg(long, value_name = "K")]
+    buffer: Option<u32>,
 
     /// Open every run with these triggers, each `Trigger` or `Agent.Trigger` [default: worked out]
     #[arg(long, value_name = "EVENT,...", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
@@ -33,8 +42,20 @@ pub struct Design {
 }
 
 fn bound_help() -> String {
-    let default = Settings::DEFAULT_BOUND;
-    format!("Where work can grow without end, allow this many live copies of it [default: {default}]")
+    let (plans, process) = (Settings::DEFAULT_BOUND, Settings::DEFAULT_PROCESS_BOUND);
+    format!(
+        "Where work can grow without end, allow this many live copies of it [default: {plans}; in a process, {process}]"
+    )
+}
+
+fn assignment(text: &str) -> Result<(String, Literal), String> {
+    let (name, value) = text.split_once('=').ok_or("write a name, `=` and a value, as in `Bidders=5`")?;
+    Ok((name.trim().to_owned(), value.trim().parse()?))
+}
+
+/// Keeps the flags for systems and processes out of the help of a command that takes neither.
+pub fn for_plans_alone(flag: Arg) -> Arg {
+    if ["set", "buffer"].contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -66,6 +87,8 @@ impl Design {
     }
 
     fn job_on(&self, files: &[PathBuf], settings: Settings) -> Job {
-        self.only.iter().fold(Job::files(files).settings(settings), Job::only)
+        let job = self.only.iter().fold(Job::files(files).settings(settings), Job::only);
+        let job = self.set.iter().fold(job, |job, (name, value)| job.set(name, *value));
+        self.buffer.into_iter().fold(job, Job::buffer)
     }
 }

@@ -4,7 +4,7 @@ use clap::{Args, value_parser};
 use plancheck::Budget;
 use plancheck::source::Sources;
 
-use super::design::Design;
+use super::design::{Design, for_plans_alone};
 use super::flags::Threads;
 use super::progress::Progress;
 use super::{Exit, HELP_TEMPLATE, output};
@@ -26,7 +26,7 @@ Exit status, for the design with the patch applied:
 
 /// Find small edits that mend a design's faults, and check each of them
 #[derive(Args)]
-#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP)]
+#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP, mut_args = for_plans_alone)]
 pub struct Fix {
     #[command(flatten)]
     design: Design,

@@ -7,7 +7,7 @@ use plancheck::outcome::{Count, Run};
 use plancheck::source::Diagnostic;
 use plancheck::write::{self, Severity};
 
-use super::design::Design;
+use super::design::{Design, for_plans_alone};
 use super::flags::Threads;
 use super::progress::Progress;
 use super::{Exit, HELP_TEMPLATE, output};
@@ -27,7 +27,7 @@ Exit status:
 
 /// Print the runs of a design as JSON lines
 #[derive(Args)]
-#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP)]
+#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP, mut_args = for_plans_alone)]
 pub struct Runs {
     /// Only the runs that conform
     #[arg(long, conflicts_with = "failing")]

@@ -5,7 +5,7 @@ use plancheck::conformance::DEFAULT_MOST_STATES;
 use plancheck::job::StatsReport;
 use plancheck::{Job, Reductions, Settings, write};
 
-use super::design::Design;
+use super::design::{Design, for_plans_alone};
 use super::flags::{Format, Threads};
 use super::progress::Progress;
 use super::{Exit, HELP_TEMPLATE, output};
@@ -24,7 +24,7 @@ Exit status:
 
 /// Measure a design's checks before and after each reduction
 #[derive(Args)]
-#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP)]
+#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP, mut_args = for_plans_alone)]
 pub struct Stats {
     #[command(flatten)]
     design: Design,

@@ -130,6 +130,7 @@ impl<'d> Checker<'d> {
 
     fn blank(&self, reference: &Reference, binding: &[(crate::source::Name, index::AgentId)]) -> Outcome {
         let pair = |&(role, agent)| (self.index.spelling(role).to_owned(), self.index.agent_name(agent).to_owned());
-        Outcome { binding: binding.iter().map(pair).collect(), ..Outcome::blank(self.index.design, reference) }
+        let blank = Outcome::blank(self.index.design, reference.name, reference.kind.into());
+        Outcome { binding: binding.iter().map(pair).collect(), ..blank }
     }
 }

@@ -26,7 +26,8 @@ pub enum Engine {
     Stream,
 }
 
-/// Whether runs are counted where the verdict is known without that.
+/// Whether runs are counted where the verdict is known without that. A system or a process has no counts; there it says
+/// whether a search that `order` has narrowed is followed by one for every fault and its shortest run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Counting {
@@ -50,6 +51,8 @@ pub struct Settings {
     pub loops: Loops,
     /// How many copies of one piece of work may be alive at once, where a cycle can make them without end.
     /// With none, the bound is [`Settings::DEFAULT_BOUND`], and a search of work that is proved to grow stops early.
+    ///
+    /// In a process it is the nested instances of one step, and with none it is [`Settings::DEFAULT_PROCESS_BOUND`].
     pub bound: Option<u32>,
     /// Whether a run ends at its first deviation.
     pub prune: bool,
@@ -65,11 +68,16 @@ pub struct Settings {
     pub most_states: Option<u64>,
     /// Whether a check ends at the first fault that it finds, and then gives no counts.
     pub first_fault: bool,
+    /// Whether an `ltl` property need hold only of the runs that are weakly fair to each task or instance.
+    pub fair: bool,
 }
 
 impl Settings {
     /// The bound when none is given.
     pub const DEFAULT_BOUND: u32 = 32;
+
+    /// The bound of a process when none is given.
+    pub const DEFAULT_PROCESS_BOUND: u32 = 8;
 
     /// The default of [`Settings::most_states_to_count`].
     pub const MOST_STATES_TO_COUNT: u64 = 50_000_000;
@@ -87,6 +95,7 @@ impl Settings {
                 counting,
                 most_states_to_count,
                 first_fault,
+                fair,
                 most_states: _,
             } = settings;
             [
@@ -98,6 +107,7 @@ impl Settings {
                 ("`--engine`", format!("{engine:?}")),
                 ("`--counts`", format!("{counting:?} {most_states_to_count}")),
                 ("`--first-fault`", first_fault.to_string()),
+                ("`--fair`", fair.to_string()),
             ]
         };
         let defaults = all(&Self::default());
@@ -122,6 +132,7 @@ impl Default for Settings {
             most_states_to_count: Self::MOST_STATES_TO_COUNT,
             most_states: None,
             first_fault: false,
+            fair: false,
         }
     }
 }

@@ -194,7 +194,8 @@ impl<'d> Vocabulary<'d> {
         })
     }
 
-    pub(super) fn constant(&self, expression: &Expression) -> Result<(Value, Type), Diagnostic> {
+    /// The value and the type of an expression that uses constants alone.
+    pub fn constant(&self, expression: &Expression) -> Result<(Value, Type), Diagnostic> {
         let typed = self.term(expression, &Slots::default())?;
         Ok((self.value_of(&typed, 0, expression.span)?, typed.of))
     }

@@ -32,6 +32,7 @@ impl<'a> Desk<'a> {
         let mut fixed = original.clone();
         fixed.references.retain(|reference| !is_mas(reference.name.span));
         fixed.goals.retain(|goal| !is_mas(goal.name.span));
+        (fixed.constants, fixed.systems, fixed.processes, fixed.properties) = Default::default();
         for agent in &mut fixed.agents {
             agent.plans.clear();
             agent.starts.retain(|start| !is_mas(start.span));

@@ -5,8 +5,8 @@ use std::cell::LazyCell;
 use ahash::AHashSet;
 
 use super::trial::State;
-use crate::model::{Design, Entry, Occurrence, ReferenceKind, Statement, leaves};
-use crate::outcome::{Event, Fault, Outcome, Uncovered, Verdict};
+use crate::model::{Design, Entry, Occurrence, Statement, leaves};
+use crate::outcome::{CheckKind, Event, Fault, Outcome, Uncovered, Verdict};
 use crate::source::Name;
 
 /// One fault of a [`State`].
@@ -71,7 +71,7 @@ pub(super) fn is_same_check(one: &Outcome, other: &Outcome) -> bool {
 pub(super) fn is_same_fault(check: &Outcome, one: &Fault, other: &Fault) -> bool {
     let is_same_token = |one: &Event, other: &Event| {
         one.name == other.name
-            && (check.kind == ReferenceKind::Scenario || (&one.from, &one.to) == (&other.from, &other.to))
+            && (check.kind == CheckKind::Scenario || (&one.from, &one.to) == (&other.from, &other.to))
     };
     one.kind == other.kind
         && match [one, other].map(|fault| fault.found.as_ref().or(fault.lacks.as_ref())) {

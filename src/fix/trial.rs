@@ -47,6 +47,7 @@ pub(super) struct Trials<'a> {
 }
 
 pub(super) fn is_affordable(bytes: usize, outcomes: &[Outcome], budget: Budget) -> bool {
+    let outcomes = Vec::from_iter(outcomes.iter().filter(|outcome| outcome.kind.is_conformance()));
     // A search that was cut short says nothing of what a whole one costs, and the user's time may be up.
     if outcomes.iter().any(|outcome| outcome.limit.is_some()) {
         return false;
@@ -82,7 +83,7 @@ impl<'a> Trials<'a> {
         (own.most_states, own.most_states_to_count) = (Some(budget.0 / FEWEST_TRIES * 2), budget.0 / FEWEST_TRIES);
         let references = desk.original.references.iter();
         let references = references.map(|it| (it.name.name, asked.iter().any(|check| check.span == it.name.span)));
-        let is_bounded = asked.iter().all(|check| check.limit.is_none());
+        let is_bounded = asked.iter().all(|check| check.limit.is_none() || !check.kind.is_conformance());
         Self { desk, settings: own, supervisor, references: references.collect(), is_bounded, left: budget.0 }
     }
 

@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 use rayon::ThreadPool;
 
 use super::listen::watch;
-use super::{Job, Origin, Update, pool, select};
+use super::{Job, Origin, Update, pool};
 use crate::conformance::Checker;
 use crate::engine::Supervisor;
 use crate::model::{Reference, ReferenceKind};
@@ -105,13 +105,13 @@ impl Job {
             }
             _ => {}
         }
-        let mut references = select::references(input, &self.only)?;
+        let mut references = self.chosen_references(input, "draw")?.0;
         if matches!(view, View::Activity { .. }) && self.only.is_empty() {
             references.retain(|reference| reference.kind == ReferenceKind::Scenario);
         }
         let draw = |reference: &Reference, supervisor: &Supervisor| {
             let title = |binding: Vec<_>| {
-                write::picture_title(view, reference.kind, &design.names[reference.name.name], &binding)
+                write::picture_title(view, reference.kind.into(), &design.names[reference.name.name], &binding)
             };
             let diagrams = checker.depict(reference, view, supervisor).into_iter();
             diagrams.map(|it| it.map(|(binding, diagram)| Picture { title: title(binding), diagram })).collect()

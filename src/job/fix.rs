@@ -68,11 +68,12 @@ impl Job {
     ///
     /// # Errors
     ///
-    /// As [`Job::run`].
+    /// As [`Job::run`], and if no protocol or scenario is among the checks: only plans are mended.
     pub fn fix(&self, budget: Budget, observe: impl FnMut(Update<'_>)) -> Result<FixReport, BadInput> {
-        let before = self.run_observed(observe)?;
+        let before = self.run_if(|input| Ok(self.chosen_references(input, "fix")?.1), observe)?;
         let Report { sources, design, outcomes, .. } = &before;
-        let repaired = match outcomes.iter().any(|outcome| !outcome.faults.is_empty()) {
+        let repaired = match outcomes.iter().any(|outcome| outcome.kind.is_conformance() && !outcome.faults.is_empty())
+        {
             true => {
                 let (pool, supervisor) = (pool::start(self.threads)?, self.limits_after(&before));
                 pool.install(|| fix::repair(sources, design, &self.settings, &supervisor, outcomes, budget))
@@ -83,7 +84,9 @@ impl Job {
             Some((draft, after)) => (self.patch(sources, draft), after),
             None => (Patch::default(), outcomes),
         };
-        let after = after.iter().map(|outcome| (outcome.name.clone(), outcome.verdict())).collect();
+        let mut mended = after.iter().filter(|outcome| outcome.kind.is_conformance());
+        let after = outcomes.iter().filter_map(|old| if old.kind.is_conformance() { mended.next() } else { Some(old) });
+        let after = after.map(|outcome| (outcome.name.clone(), outcome.verdict())).collect();
         Ok(FixReport { repairs: repaired.repairs, patch, before, after, is_budget_spent: repaired.is_budget_spent })
     }
 

@@ -3,12 +3,14 @@
 //!
 //! Nothing here touches the terminal.
 
+mod checks;
 mod draw;
 mod fix;
 mod html;
 mod listen;
 mod net;
 mod output;
+mod overrides;
 mod patch;
 mod pool;
 mod report;
@@ -17,6 +19,7 @@ mod runs;
 mod schedule;
 mod select;
 mod stats;
+mod subjects;
 pub mod sweep;
 mod tidy;
 mod watch;
@@ -29,11 +32,13 @@ use std::time::Instant;
 use rayon::ThreadPool;
 
 use listen::read_within;
+use overrides::Overrides;
 
 pub use draw::Drawing;
 pub use fix::FixReport;
 pub use listen::{Status, Update};
 pub use net::{NetJob, NetReport};
+pub use overrides::Literal;
 pub use patch::Patch;
 pub use report::Report;
 pub use resources::Resources;
@@ -48,6 +53,7 @@ use crate::conformance::Settings;
 use crate::engine::{Halt, Term};
 use crate::model::Reference;
 use crate::read::{self, BadInput, Input};
+use crate::source::Diagnostic;
 
 /// A design to check, and how.
 ///
@@ -65,6 +71,7 @@ use crate::read::{self, BadInput, Input};
 pub struct Job {
     origin: Origin,
     only: Vec<String>,
+    overrides: Overrides,
     settings: Settings,
     threads: Option<NonZeroUsize>,
     resources: Resources,
@@ -88,12 +95,44 @@ impl Job {
     }
 
     fn new(origin: Origin) -> Self {
-        Self { origin, only: Vec::new(), settings: Settings::default(), threads: None, resources: Resources::default() }
+        Self {
+            origin,
+            only: Vec::new(),
+            overrides: Overrides::default(),
+            settings: Settings::default(),
+            threads: None,
+            resources: Resources::default(),
+        }
     }
 
-    /// Checks only the protocol or scenario of this name, and any that other calls name.
+    /// Checks only the protocol, scenario, system, process or property of this name, and any that other calls name.
     pub fn only(mut self, name: impl Into<String>) -> Self {
         self.only.push(name.into());
+        self
+    }
+
+    /// Gives a constant this value, in place of the one that the design gives it. A name that no constant has is
+    /// [`BadInput`].
+    ///
+    /// ```
+    /// use plancheck::{Job, Verdict};
+    ///
+    /// let design = "
+    ///     const Most = 2
+    ///     system Count { task Counter { var n: 0..2  end state Up { if n < Most set n = n + 1 -> Up } } }
+    /// ";
+    /// assert_eq!(Job::text("count.mas", design).run()?.verdict(), Verdict::Pass);
+    /// assert_eq!(Job::text("count.mas", design).set("Most", 3).run()?.verdict(), Verdict::Fail);
+    /// # Ok::<(), plancheck::BadInput>(())
+    /// ```
+    pub fn set(mut self, name: impl Into<String>, value: impl Into<Literal>) -> Self {
+        self.overrides.constants.push((name.into(), value.into()));
+        self
+    }
+
+    /// Lets each queue of every system hold so many messages. With 0, a send waits for its receiver.
+    pub fn buffer(mut self, messages: u32) -> Self {
+        self.overrides.buffer = Some(messages);
         self
     }
 
@@ -116,32 +155,40 @@ impl Job {
     ///
     /// # Errors
     ///
-    /// If the files make no design, if there is nothing to check, or if the threads, folders or hosts cannot be had.
-    /// Also if the time runs out while the files are read. A mistake that concerns one check alone
-    /// is that check's [`Verdict::Error`](crate::Verdict::Error), and the others still run.
+    /// If the files make no design, if there is nothing to check, if a setting applies to none of the checks, or if
+    /// the threads, folders or hosts cannot be had. Also if the time runs out while the files are read. A mistake that
+    /// concerns one check alone is that check's [`Verdict::Error`](crate::Verdict::Error), and the others still run.
     pub fn run(&self) -> Result<Report, BadInput> {
         self.run_observed(|_| {})
     }
 
     /// As [`Job::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
     pub fn run_observed(&self, observe: impl FnMut(Update<'_>)) -> Result<Report, BadInput> {
+        self.run_if(|_| Ok(None), observe)
+    }
+
+    /// The same, unless `admit` refuses the design. It may add a note.
+    fn run_if(
+        &self,
+        admit: impl FnOnce(&Input) -> Result<Option<Diagnostic>, Vec<Diagnostic>>,
+        observe: impl FnMut(Update<'_>),
+    ) -> Result<Report, BadInput> {
         let started = Instant::now();
         let (limits, job) = (self.resources.limits(started), self.clone());
         let pool = pool::start_within(self.threads, limits.budget())?;
-        let input = read_within((&pool, limits), move || job.read())?;
-        let work =
-            || resources::input_terms("check", &input.sources).into_iter().chain(self.settings.terms()).collect();
-        let prepared = select::references(&input, &self.only).and_then(|references| {
-            let position = |reference| input.design.references.element_offset(reference);
-            let supervisor = self.resources.supervisor(started, self.settings.most_states, || self.with_choice(work()));
-            Ok((references.into_iter().filter_map(position).collect(), supervisor.map_err(|error| vec![error])?))
+        let mut input = read_within((&pool, limits), move || job.read())?;
+        let prepared = admit(&input).and_then(|note| {
+            input.notes.extend(note);
+            let checks = self.chosen(&input)?;
+            let supervisor = self.resources.supervisor(started, self.settings.most_states, || self.terms(&input));
+            Ok((checks.iter().map(|check| check.name()).collect(), supervisor.map_err(|error| vec![error])?))
         });
-        let (references, supervisor) = match prepared {
+        let (names, supervisor) = match prepared {
             Ok(prepared) => prepared,
             Err(errors) => return Err(BadInput { sources: input.sources, errors }),
         };
         let input = Arc::new(input);
-        let (mut outcomes, failure) = schedule::run((&pool, supervisor), &input, references, &self.settings, observe);
+        let (mut outcomes, failure) = schedule::run((&pool, supervisor), &input, names, &self.settings, observe);
         let Input { sources, design, mut notes } = Arc::unwrap_or_clone(input);
         match (failure, outcomes.last_mut()) {
             (Some(lost @ Halt::Cluster(_)), Some(last)) => {
@@ -152,29 +199,40 @@ impl Job {
         Ok(Report { sources, notes, outcomes, elapsed: started.elapsed(), design, settings: self.settings.clone() })
     }
 
-    /// Adds the choice of checks to the terms of the work.
-    fn with_choice(&self, mut terms: Vec<Term>) -> Vec<Term> {
+    /// What tells the work of [`Job::run`] from all other work.
+    fn terms(&self, input: &Input) -> Vec<Term> {
+        let mut terms = resources::input_terms("check", &input.sources);
+        terms.extend(self.settings.terms().into_iter().chain(self.overrides.terms()));
         terms.extend((!self.only.is_empty()).then(|| ("`--only`", self.only.join("\n"))));
         terms
     }
 
-    /// Starts the threads, reads the design, and gives `work` the references that were asked for.
+    /// Starts the threads, reads the design, and gives `work` the references that were asked of `command`.
     fn with_references<T>(
         &self,
+        command: &str,
         work: impl FnOnce(&ThreadPool, &Input, &[&Reference]) -> T,
     ) -> Result<(Input, T), BadInput> {
         let pool = pool::start(self.threads)?;
-        let input = pool.install(|| self.read())?;
-        match select::references(&input, &self.only).map(|references| work(&pool, &input, &references)) {
-            Ok(result) => Ok((input, result)),
+        let mut input = pool.install(|| self.read())?;
+        match self.chosen_references(&input, command).map(|(chosen, note)| (work(&pool, &input, &chosen), note)) {
+            Ok((result, note)) => {
+                input.notes.extend(note);
+                Ok((input, result))
+            }
             Err(errors) => Err(BadInput { sources: input.sources, errors }),
         }
     }
 
+    /// The design, with the job's own constants and buffer.
     fn read(&self) -> Result<Input, BadInput> {
-        match &self.origin {
+        let mut input = match &self.origin {
             Origin::Files(paths) => read::files(paths),
             Origin::Text { path, text } => read::text(path, text),
+        }?;
+        match self.overrides.apply(&mut input.design) {
+            Ok(()) => Ok(input),
+            Err(errors) => Err(BadInput { sources: input.sources, errors }),
         }
     }
 }

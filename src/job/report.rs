@@ -17,7 +17,7 @@ pub struct Report {
     pub sources: Sources,
     /// What the readers assumed or skipped.
     pub notes: Vec<Diagnostic>,
-    /// One for each protocol or scenario and each binding of its roles, in the order written.
+    /// One for each check, in the order written. A protocol or a scenario has one for each binding of its roles.
     pub outcomes: Vec<Outcome>,
     /// The time on the clock, reading included.
     pub elapsed: Duration,

@@ -46,7 +46,7 @@ impl Job {
 
     /// As [`Job::runs`], and tells `observe` how the search goes.
     pub fn runs_observed(&self, wanted: Wanted, mut observe: impl FnMut(Update<'_>)) -> Result<RunsReport, BadInput> {
-        let (input, runs) = self.with_references(|pool, input, references| {
+        let (input, runs) = self.with_references("runs", |pool, input, references| {
             let search = |supervisor: &Supervisor, sender: &Sender<Runs>| {
                 let checker = Checker::new(&input.design, &self.settings);
                 for reference in references {

@@ -1,5 +1,6 @@
 //! Shares the checks of a job out among its threads.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
@@ -7,10 +8,12 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::Update;
+use super::checks::Check;
 use super::listen::{News, supervise};
+use super::subjects::Verifier;
 use crate::conformance::{Checker, Settings};
 use crate::engine::{Halt, Supervisor};
-use crate::model::Reference;
+use crate::model::{Design, Ident};
 use crate::outcome::Outcome;
 use crate::read::Input;
 use crate::source::Diagnostic;
@@ -21,39 +24,51 @@ const LARGE_SEARCH_STATES: u64 = 100_000;
 /// A few checks for each thread even out their sizes.
 const MOST_CHECKS_PER_THREAD: usize = 4;
 
-/// The outcomes of one reference, with its position among those to check.
+/// The outcomes of one declaration, with its position among those to check.
 type Checked = (usize, Vec<Outcome>);
 
-/// Checks `references` in `pool`, while this thread serves `observe`. The outcomes are in the order of `references`.
+/// Runs the checks of these `names` in `pool`, while this thread serves `observe`. The outcomes are in the order written.
 /// Beside them it gives what went wrong once they were all known.
 pub(super) fn run(
     (pool, supervisor): (&ThreadPool, Supervisor),
     input: &Arc<Input>,
-    references: Vec<usize>,
+    names: Vec<Ident>,
     settings: &Settings,
     mut observe: impl FnMut(Update<'_>),
 ) -> (Vec<Outcome>, Option<Halt>) {
     let (ends, end) = std::sync::mpsc::channel();
-    let (shared, positions, settings) = (input.clone(), references.clone(), settings.clone());
+    let checks = named(&input.design, &names);
+    let (shared, settings) = (input.clone(), settings.clone());
     let work = move |supervisor: &Supervisor, sender: &Sender<Checked>| {
-        let references = Vec::from_iter(positions.iter().map(|&at| &shared.design.references[at]));
-        check_in_batches(&Checker::new(&shared.design, &settings), &references, supervisor, sender);
+        let (design, checks) = (&shared.design, named(&shared.design, &names));
+        let (checker, verifier) = (Checker::new(design, &settings), Verifier::new(design, &checks, &settings));
+        let check = |position: usize| match checks[position] {
+            Check::Reference(reference) => checker.check(reference, supervisor),
+            other => vec![verifier.check(other, supervisor)],
+        };
+        check_in_batches(&check, checks.len(), supervisor, sender);
         let _ = supervisor.conclude().map_err(|halt| ends.send(halt));
     };
-    let (checked, unheeded) = supervise((pool, supervisor), references.len(), work, |news| match news {
+    let (checked, unheeded) = supervise((pool, supervisor), checks.len(), work, |news| match news {
         News::Update(update) => observe(update),
         News::Result((_, outcomes)) => {
             outcomes.iter().for_each(|outcome| observe(Update::Finished { outcome, sources: &input.sources }));
         }
     });
-    let mut outcomes = vec![None; references.len()];
+    let mut outcomes = vec![None; checks.len()];
     checked.into_iter().for_each(|(position, checked)| outcomes[position] = Some(checked));
-    let left_behind = |at: usize| {
+    let left_behind = |check: Check| {
         let limit = limit(unheeded.as_ref().expect("only a halt keeps an outcome away"));
-        vec![Outcome { limit: Some(limit), ..Outcome::blank(&input.design, &input.design.references[at]) }]
+        vec![Outcome { limit: Some(limit), ..check.blank(&input.design) }]
     };
-    let outcomes = outcomes.into_iter().zip(references).flat_map(|(it, at)| it.unwrap_or_else(|| left_behind(at)));
+    let outcomes = outcomes.into_iter().zip(checks).flat_map(|(it, check)| it.unwrap_or_else(|| left_behind(check)));
     (outcomes.collect(), end.try_recv().ok())
+}
+
+/// The work may outlive its caller, so it is handed the checks by name.
+fn named<'d>(design: &'d Design, names: &[Ident]) -> Vec<Check<'d>> {
+    let names = BTreeSet::from_iter(names.iter().map(|it| (it.name, it.span)));
+    Check::all(design).into_iter().filter(|check| names.contains(&(check.name().name, check.name().span))).collect()
 }
 
 pub(super) fn limit(halt: &Halt) -> Diagnostic {
@@ -63,14 +78,19 @@ pub(super) fn limit(halt: &Halt) -> Diagnostic {
 /// Small checks use all threads only side by side, but large ones side by side would add up their memory. A check's
 /// size is known only afterwards, so batches start with one check, double while all are small, and start again after a
 /// large one.
-fn check_in_batches(checker: &Checker, references: &[&Reference], supervisor: &Supervisor, sender: &Sender<Checked>) {
+fn check_in_batches(
+    check: &(impl Fn(usize) -> Vec<Outcome> + Sync),
+    checks: usize,
+    supervisor: &Supervisor,
+    sender: &Sender<Checked>,
+) {
     let widest = if supervisor.is_followed() { 1 } else { rayon::current_num_threads() * MOST_CHECKS_PER_THREAD };
     let (mut first, mut width) = (0, 1);
-    while first < references.len() {
-        let batch = first..references.len().min(first + width);
+    while first < checks {
+        let batch = first..checks.min(first + width);
         first = batch.end;
         let states = batch.into_par_iter().map(|position| {
-            let outcomes = checker.check(references[position], supervisor);
+            let outcomes = check(position);
             let states: u64 = outcomes.iter().map(|outcome| outcome.stats.states).sum();
             // Nobody listens to work that has been left behind.
             let _ = sender.send((position, outcomes));

@@ -1,32 +1,90 @@
-//! Chooses the references to check.
+//! Chooses the checks of a job, and refuses the settings that none of them heeds.
 
+use super::Job;
+use super::checks::Check;
+use crate::conformance::{Engine, Loops};
 use crate::model::{Design, Reference};
+use crate::outcome::CheckKind;
 use crate::read::Input;
 use crate::source::{Diagnostic, nearest};
 use crate::write::quoted_list;
 
-/// The references that `only` names, or all if it names none, in the order written. There is at least one.
-pub(super) fn references<'a>(input: &'a Input, only: &[String]) -> Result<Vec<&'a Reference>, Vec<Diagnostic>> {
-    let design = &input.design;
-    if design.references.is_empty() {
+impl Job {
+    /// The checks that were asked for, in the order written. There is at least one, and each setting applies to some.
+    pub(super) fn chosen<'a>(&self, input: &'a Input) -> Result<Vec<Check<'a>>, Vec<Diagnostic>> {
+        let checks = checks(input, &self.only)?;
+        self.ensure_heeded(&input.design, &checks).map(|()| checks)
+    }
+
+    /// The same, for a `command` that takes only protocols and scenarios. A note says which other checks it passes by.
+    pub(super) fn chosen_references<'a>(
+        &self,
+        input: &'a Input,
+        command: &str,
+    ) -> Result<(Vec<&'a Reference>, Option<Diagnostic>), Vec<Diagnostic>> {
+        let design = &input.design;
+        let (references, others): (Vec<_>, Vec<_>) =
+            checks(input, &self.only)?.into_iter().partition(|check| check.reference().is_some());
+        let scope = format!("`{command}` is for protocols and scenarios");
+        if let Some(other) = others.first().filter(|_| references.is_empty() || !self.only.is_empty()) {
+            let (name, kind) = (other.name(), other.kind().keyword());
+            let error = Diagnostic::new(format!("{scope}, and `{}` is a {kind}", &design.names[name.name]));
+            let help = "`plancheck check` checks it, and `plancheck simulate` shows its runs";
+            return Err(vec![error.at(name.span, "").help(help.to_owned())]);
+        }
+        self.ensure_heeded(design, &references)?;
+        let passed = quoted_list(others.iter().map(|other| &design.names[other.name().name]), "and");
+        let note = (!others.is_empty()).then(|| Diagnostic::new(format!("{scope}, so it passes by {passed}")));
+        Ok((references.into_iter().filter_map(Check::reference).collect(), note))
+    }
+
+    fn ensure_heeded(&self, design: &Design, checks: &[Check]) -> Result<(), Vec<Diagnostic>> {
+        let Self { settings, overrides, .. } = self;
+        let has_subject = |kind| checks.iter().any(|check| check.subject(design).is_some_and(|it| it.kind() == kind));
+        let (has_system, has_process) = (has_subject(CheckKind::Tasks), has_subject(CheckKind::Process));
+        let has_reference = checks.iter().any(|check| check.reference().is_some());
+        let references = (has_reference, "protocols and scenarios");
+        let flags = [
+            ("--set", !overrides.constants.is_empty(), (has_system || has_process, "systems and processes")),
+            ("--buffer", overrides.buffer.is_some(), (has_system, "systems")),
+            ("--fair", settings.fair, (checks.iter().any(|check| check.is_formula()), "`ltl` properties")),
+            ("--bound", settings.bound.is_some(), (has_reference || has_process, "protocols, scenarios and processes")),
+            ("--from", !settings.from.is_empty(), references),
+            ("--loops", settings.loops != Loops::default(), references),
+            ("--no-prune", !settings.prune, references),
+            ("--engine stream", settings.engine == Engine::Stream, references),
+        ];
+        let idle = flags.into_iter().filter(|&(_, is_given, (is_heeded, _))| is_given && !is_heeded);
+        let errors = Vec::from_iter(idle.map(|(flag, _, (_, takers))| {
+            Diagnostic::new(format!("`{flag}` applies to none of the chosen checks"))
+                .help(format!("leave it out; it is for {takers}"))
+        }));
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+}
+
+/// The checks that `only` names, or all if it names none, in the order written. There is at least one.
+fn checks<'a>(input: &'a Input, only: &[String]) -> Result<Vec<Check<'a>>, Vec<Diagnostic>> {
+    let (design, all) = (&input.design, Check::all(&input.design));
+    if all.is_empty() {
         return Err(vec![nothing_to_check(&input.notes)]);
     }
-    let is_called = |reference: &Reference, name: &str| match design.names.get(name) {
-        Some(known) if design.references.iter().any(|it| it.name.name == known) => reference.name.name == known,
-        _ => design.names.may_read(reference.name.name, name),
+    let is_called = |check: &Check, name: &str| match design.names.get(name) {
+        Some(known) if all.iter().any(|it| it.name().name == known) => check.name().name == known,
+        _ => design.names.may_read(check.name().name, name),
     };
-    let unknown = only.iter().filter(|name| !design.references.iter().any(|reference| is_called(reference, name)));
-    let errors: Vec<_> = unknown.map(|name| no_such_reference(design, name)).collect();
+    let unknown = only.iter().filter(|name| !all.iter().any(|check| is_called(check, name)));
+    let errors: Vec<_> = unknown.map(|name| no_such_check(design, &all, name)).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
-    let is_wanted = |reference: &&Reference| only.is_empty() || only.iter().any(|name| is_called(reference, name));
-    Ok(design.references.iter().filter(is_wanted).collect())
+    let is_wanted = |check: &Check| only.is_empty() || only.iter().any(|name| is_called(check, name));
+    Ok(all.iter().copied().filter(is_wanted).collect())
 }
 
 /// The notes say why a protocol that the user can see in the file does not count.
 fn nothing_to_check(notes: &[Diagnostic]) -> Diagnostic {
-    let error = Diagnostic::new("nothing to check: the files hold no protocol and no scenario")
+    let error = Diagnostic::new("nothing to check: the files hold no protocol, scenario, system or process")
         .help("write one, or name the file that has one as well; all files together make one design".to_owned());
     notes
         .iter()
@@ -34,11 +92,12 @@ fn nothing_to_check(notes: &[Diagnostic]) -> Diagnostic {
         .fold(error, |error, (at, why)| error.at(at, why))
 }
 
-fn no_such_reference(design: &Design, name: &str) -> Diagnostic {
-    let names = || design.references.iter().map(|reference| &design.names[reference.name.name]);
+fn no_such_check(design: &Design, all: &[Check], name: &str) -> Diagnostic {
+    let names = || all.iter().map(|check| &design.names[check.name().name]);
     let help = match nearest(name, names().map(|name| (name, name))) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("the design has {}", quoted_list(names(), "and")),
     };
-    Diagnostic::new(format!("no protocol or scenario is called `{name}`")).help(help)
+    let what = if all.len() == design.references.len() { "protocol or scenario" } else { "check" };
+    Diagnostic::new(format!("no {what} is called `{name}`")).help(help)
 }

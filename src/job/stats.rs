@@ -51,7 +51,7 @@ impl Job {
         most_states: u64,
         mut observe: impl FnMut(Update<'_>),
     ) -> Result<StatsReport, BadInput> {
-        let (input, checks) = self.with_references(|pool, input, references| {
+        let (input, checks) = self.with_references("stats", |pool, input, references| {
             let measure = |supervisor: &Supervisor, sender: &Sender<Vec<MeasuredCheck>>| {
                 let checker = Checker::new(&input.design, &self.settings);
                 for reference in references {

@@ -1,7 +1,6 @@
 //! The size of a check before and after each reduction, as `plancheck stats` gives it.
 
-use super::Count;
-use crate::model::ReferenceKind;
+use super::{CheckKind, Count};
 use crate::source::Diagnostic;
 
 /// A check whose size was asked for.
@@ -11,7 +10,7 @@ pub struct MeasuredCheck {
     /// The reference's name.
     pub name: String,
     /// Whether the reference is a protocol or a scenario.
-    pub kind: ReferenceKind,
+    pub kind: CheckKind,
     /// Each role that takes part, with the agent that plays it in this check.
     pub binding: Vec<(String, String)>,
     /// What is wrong with this check's input. If there is anything, it has no rows.

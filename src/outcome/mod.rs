@@ -4,6 +4,7 @@ mod exploration;
 mod fault;
 mod figures;
 mod fix;
+mod kind;
 mod run;
 mod step;
 pub mod sweep;
@@ -13,6 +14,7 @@ pub use exploration::{Exploration, Extent};
 pub use fault::{Cause, CauseKind, Fault, FaultKind, Stuck};
 pub use figures::{Figures, MeasuredCheck, SearchSize};
 pub use fix::{Fix, FixKind, Repair};
+pub use kind::{CheckKind, Premises};
 pub use run::{ListedCheck, Run};
 pub use step::{Change, Event, RunStep, StepKind};
 
@@ -20,7 +22,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Design, Reference, ReferenceKind};
+use crate::model::{Design, Ident};
 use crate::source::{Diagnostic, Span};
 
 /// The answer of a check. The greater of two verdicts decides the exit status.
@@ -36,15 +38,16 @@ pub enum Verdict {
     Error,
 }
 
-/// What came of checking a design against one reference, with one binding of roles to agents.
+/// What came of checking a system, a process or a property, or plans against one reference with one binding of roles
+/// to agents.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// The reference's name.
+    /// The name of what is checked.
     pub name: String,
-    /// Whether the reference is a protocol or a scenario.
-    pub kind: ReferenceKind,
-    /// Where the reference is declared.
+    /// What that is.
+    pub kind: CheckKind,
+    /// Where it is declared.
     pub span: Span,
     /// Each role that takes part, with the agent that plays it in this check.
     pub binding: Vec<(String, String)>,
@@ -71,17 +74,20 @@ pub struct Outcome {
     /// The run that shows a `possible` property to hold.
     #[serde(default)]
     pub witness: Option<Vec<RunStep>>,
+    /// What the verdict on a system, a process or a property holds for.
+    #[serde(default)]
+    pub premises: Option<Premises>,
     /// What the check cost.
     pub stats: Stats,
 }
 
 impl Outcome {
     /// What is known before the check.
-    pub(crate) fn blank(design: &Design, reference: &Reference) -> Self {
+    pub(crate) fn blank(design: &Design, name: Ident, kind: CheckKind) -> Self {
         Outcome {
-            name: design.names[reference.name.name].to_owned(),
-            kind: reference.kind,
-            span: reference.name.span,
+            name: design.names[name.name].to_owned(),
+            kind,
+            span: name.span,
             binding: Vec::new(),
             errors: Vec::new(),
             limit: None,
@@ -94,6 +100,7 @@ impl Outcome {
             assumptions: Vec::new(),
             warnings: Vec::new(),
             witness: None,
+            premises: None,
             stats: Stats::default(),
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Events, Fuse, Order, Plans, Reduction, Slice, Split};
+use super::{Events, Fuse, Order, Plans, Reduction, Slice, Split, Symmetry};
 
 /// A list of reductions. It parses from what `--reduce` takes, and displays as that.
 #[derive(Clone)]
@@ -29,6 +29,7 @@ impl Reductions {
                 Arc::new(Fuse),
                 Arc::new(Split),
                 Arc::new(Order),
+                Arc::new(Symmetry),
             ],
             are_named: false,
         }

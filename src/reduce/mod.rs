@@ -51,6 +51,7 @@ mod search;
 mod size;
 mod slice;
 mod split;
+mod symmetry;
 
 pub use choice::{Reductions, UnknownReduction};
 pub use events::Events;
@@ -62,8 +63,10 @@ pub use search::{Divider, Division, Narrower, Problem};
 pub use size::Size;
 pub use slice::Slice;
 pub use split::{Part, Split};
+pub use symmetry::Symmetry;
 
 pub use crate::engine::Label;
+pub use crate::machine::Shortcuts;
 pub use crate::monitor::{Monitor, Pattern, Position};
 pub use crate::system::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition};
 
@@ -71,6 +74,14 @@ pub use crate::system::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Tr
 pub trait Reduction: Send + Sync {
     /// What `--reduce` and reports call it.
     fn name(&self) -> &str;
+
+    /// Whether it takes part in the check of a protocol or a scenario.
+    fn applies_to_plans(&self) -> bool {
+        true
+    }
+
+    /// Says what the search of a system or a process may leave out.
+    fn allow(&self, _shortcuts: &mut Shortcuts) {}
 
     /// Marks what is to be dropped from the plan graph, before that is lowered to a net.
     fn reduce_plan_graph(&self, _graph: &mut PlanGraph) {}

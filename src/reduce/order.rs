@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Effect, Label, Marking, Narrower, PlaceId, Position, Problem, Reduction, Transition};
+use super::{Effect, Label, Marking, Narrower, PlaceId, Position, Problem, Reduction, Shortcuts, Transition};
 use crate::monitor::Concurrency;
 use crate::system::Reach;
 
@@ -11,12 +11,18 @@ const MOST_CERTAIN_STEPS: usize = 256;
 
 /// Partial-order reduction: where some tokens must come, and nothing that can come before them affects them in the
 /// design or in the reference, they are taken first. It gives a verdict and no counts, and needs a reference with no loop.
+///
+/// In a system or a process it tries few of the orders of independent steps.
 #[derive(Clone, Copy, Debug)]
 pub struct Order;
 
 impl Reduction for Order {
     fn name(&self) -> &str {
         "order"
+    }
+
+    fn allow(&self, shortcuts: &mut Shortcuts) {
+        shortcuts.order = crate::machine::Order::Few;
     }
 
     fn narrower<'a>(&self, problem: Problem<'a>) -> Option<Box<dyn Narrower + 'a>> {

@@ -1,11 +1,10 @@
 //! What checks, faults and steps are called, in every report that has prose.
 
-use super::words::{agreeing, amount, counted, grouped, kind_name, list, quoted_list};
-use crate::model::ReferenceKind;
-use crate::outcome::{Cause, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Verdict};
+use super::words::{agreeing, amount, counted, grouped, list, quoted_list};
+use crate::outcome::{Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Verdict};
 
-pub(super) fn subject(kind: ReferenceKind, name: &str, binding: &[(String, String)]) -> String {
-    let reference = format!("{} `{name}`", kind_name(kind));
+pub(super) fn subject(kind: CheckKind, name: &str, binding: &[(String, String)]) -> String {
+    let reference = format!("{} `{name}`", kind.keyword());
     if binding.is_empty() {
         return reference;
     }

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::json::{Message, Role, of_checks};
-use super::words::kind_name;
 use crate::outcome::{Figures, MeasuredCheck};
 use crate::source::{Diagnostic, Sources};
 
@@ -11,7 +10,7 @@ use crate::source::{Diagnostic, Sources};
 pub fn stats_json(sources: &Sources, checks: &[MeasuredCheck], notes: &[Diagnostic]) -> String {
     let checks = checks.iter().map(|check| Check {
         name: &check.name,
-        kind: kind_name(check.kind),
+        kind: check.kind.name(),
         binding: Role::all(&check.binding),
         rows: check.rows.iter().map(Row::new).collect(),
         errors: Message::all(sources, &check.errors),

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use crate::model::ReferenceKind;
 use crate::outcome::{Count, Verdict};
 
 /// The most items that a list in a sentence shows.
@@ -18,13 +17,6 @@ pub fn verdict_name(verdict: Verdict) -> &'static str {
         Verdict::Inconclusive => "inconclusive",
         Verdict::Fail => "fail",
         Verdict::Error => "error",
-    }
-}
-
-pub(super) fn kind_name(kind: ReferenceKind) -> &'static str {
-    match kind {
-        ReferenceKind::Protocol => "protocol",
-        ReferenceKind::Scenario => "scenario",
     }
 }
 

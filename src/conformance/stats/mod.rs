@@ -12,7 +12,7 @@ use super::{Settings, explain};
 use crate::engine::{Count, Finish, Reached, Supervisor, survey};
 use crate::monitor::Monitor;
 use crate::outcome::{Figures, SearchSize};
-use crate::reduce::{Reduction, Size};
+use crate::reduce::Size;
 use crate::source::Diagnostic;
 use crate::system::{Cut, Effect, Net};
 use executions::Executions;
@@ -20,14 +20,15 @@ use executions::Executions;
 /// The states past which a search for a figure is given up, unless the caller says otherwise.
 pub const DEFAULT_MOST_STATES: u64 = 100_000;
 
-/// One row for no reduction, and one more for each that the settings have.
+/// One row for no reduction, and one more for each of the settings that applies to plans.
 pub(super) fn rows(graph: &PlanGraph, settings: &Settings, most_states: u64, supervisor: &Supervisor) -> Vec<Figures> {
-    let names = ["none"].into_iter().chain(settings.reduce.iter().map(Reduction::name));
+    let reductions = (1..).zip(settings.reduce.iter()).filter(|(_, reduction)| reduction.applies_to_plans());
+    let names = [(0, "none")].into_iter().chain(reductions.map(|(count, reduction)| (count, reduction.name())));
     let row = |(count, name)| {
         let settings = Settings { reduce: settings.reduce.first(count), first_fault: false, ..settings.clone() };
         Meter { graph, settings: &settings, most_states, supervisor }.figures(name)
     };
-    names.enumerate().map(row).collect()
+    names.map(row).collect()
 }
 
 /// Measures a check with one choice of reductions.

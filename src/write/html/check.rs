@@ -10,7 +10,7 @@ use crate::outcome::{Coverage, CoverageUnit, FaultKind, Outcome};
 use crate::picture::{Backdrop, Diagram};
 use crate::source::Sources;
 use crate::write::phrases::{facts, finding, stop_short_together, subject};
-use crate::write::words::{grouped, kind_name};
+use crate::write::words::grouped;
 
 /// Each has three pictures. Later ones, whose runs are longer, get a line each.
 const MOST_DRAWN: usize = 20;
@@ -77,7 +77,7 @@ fn mistakes<'a>(sources: &'a Sources, check: usize, outcome: &'a Outcome) -> Vec
             continue;
         }
         alike.extend((fault.kind == FaultKind::TooShort).then_some(mistakes.len()));
-        mistakes.push(Mistake { sources, check, reference: kind_name(outcome.kind), position, faults: vec![fault] });
+        mistakes.push(Mistake { sources, check, reference: outcome.kind.keyword(), position, faults: vec![fault] });
     }
     mistakes
 }
@@ -89,7 +89,7 @@ fn coverage(outcome: &Outcome, coverage: &Coverage, backdrop: &Backdrop) -> Mark
     let unit = if coverage.unit == CoverageUnit::Flows { "flow" } else { "region" };
     html! {
         div {
-            (figure(&format!("Coverage of the {}", kind_name(outcome.kind)), "coverage", &Diagram::Sequence(sequence)))
+            (figure(&format!("Coverage of the {}", outcome.kind.keyword()), "coverage", &Diagram::Sequence(sequence)))
             @if !coverage.uncovered.is_empty() {
                 details {
                     summary { "The steps of each " (unit) " that no run takes" }

@@ -6,7 +6,7 @@ mod fix;
 
 use serde::{Serialize, Serializer};
 
-use super::words::{is_unprintable, kind_name, verdict_name};
+use super::words::{is_unprintable, verdict_name};
 use crate::outcome::{self, CauseKind, Count, CoverageUnit, FaultKind, Outcome, WarningKind};
 use crate::source::{Diagnostic, Sources, Span};
 use fix::Fix;
@@ -79,7 +79,7 @@ impl<'a> Check<'a> {
         let stats = outcome.stats;
         Self {
             name: &outcome.name,
-            kind: kind_name(outcome.kind),
+            kind: outcome.kind.name(),
             verdict: verdict_name(outcome.verdict()),
             passing: counts.map(|counts| counts.passing.to_string()),
             failing: counts.map(|counts| counts.failing().to_string()),
@@ -140,7 +140,7 @@ struct Fault<'a> {
     count: Option<String>,
     found: Option<&'a str>,
     expected: Vec<&'a str>,
-    run: Vec<&'a str>,
+    run: Vec<String>,
     #[serde(flatten)]
     place: Place<'a>,
     lacks: Option<&'a str>,
@@ -159,7 +159,7 @@ impl<'a> Fault<'a> {
             count: fault.count.as_ref().map(Count::to_string),
             found: fault.found.as_ref().map(name),
             expected: fault.expected.iter().map(name).collect(),
-            run: fault.run.iter().map(|step| name(&step.event)).collect(),
+            run: fault.run.iter().map(ToString::to_string).collect(),
             place: Place::new(sources, fault.span),
             lacks: fault.lacks.as_ref().map(name),
             shortest: fault.shortest,

@@ -19,7 +19,7 @@ pub(super) use style::{PICTURE_STYLE, palette};
 
 use super::phrases::subject;
 use super::words::is_unprintable;
-use crate::model::ReferenceKind;
+use crate::outcome::CheckKind;
 use crate::picture::{Diagram, Picture, View};
 use lettering::{LINE, width_of, wrap};
 
@@ -79,7 +79,7 @@ fn arrow(points: &[(i32, i32)], is_dashed: bool) -> Markup {
 }
 
 /// The title of a view of one reference, with these roles bound.
-pub(crate) fn picture_title(view: View, kind: ReferenceKind, name: &str, binding: &[(String, String)]) -> String {
+pub(crate) fn picture_title(view: View, kind: CheckKind, name: &str, binding: &[(String, String)]) -> String {
     let what = match view {
         View::Plans { reduced: false } => "Plan graph",
         View::Plans { reduced: true } => "Reduced plan graph",

@@ -9,7 +9,7 @@ use twox_hash::XxHash3_128;
 
 use super::json::pretty;
 use super::phrases::{arrow, expectation, subject, what_happens};
-use super::words::{counted, kind_name, printable};
+use super::words::{counted, printable};
 use crate::outcome::{Fault, Fix, Outcome, Verdict};
 use crate::source::{Diagnostic, Label, Sources};
 use places::{artifact, location, region};
@@ -58,7 +58,7 @@ struct Log<'a> {
 
 impl Log<'_> {
     fn fault(&mut self, outcome: &Outcome, fault: &Fault) {
-        let reference = kind_name(outcome.kind);
+        let reference = outcome.kind.keyword();
         let how_often = fault.count.as_ref().map(|count| format!(" ({})", counted(count, "run"))).unwrap_or_default();
         let mut lines = vec![what_happens(reference, &[fault]) + &how_often];
         lines.extend(expectation(reference, &[fault]));

@@ -9,7 +9,7 @@ use super::steps::Steps;
 use crate::outcome::{Cause, Fault, Outcome};
 use crate::source::Label;
 use crate::write::phrases::{arrow, distinct_causes, expectation, how_often, stop_short_together, what_happens};
-use crate::write::words::{kind_name, printable};
+use crate::write::words::printable;
 
 const MOST_FAULTS: usize = 5;
 const MOST_CAUSES: usize = 3;
@@ -31,7 +31,7 @@ pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
     }
     let mut explained = Vec::new();
     for group in &groups {
-        write(page, kind_name(outcome.kind), group, &mut explained);
+        write(page, outcome.kind.keyword(), group, &mut explained);
     }
     if left_out > 0 {
         page.more(left_out, "fault");

@@ -1,0 +1,83 @@
+//! The checks that a design declares, whatever their kind.
+
+use crate::model::{Claim, Design, Ident, Process, Property, Reference, System};
+use crate::outcome::{CheckKind, Outcome};
+
+/// A declaration that is checked.
+#[derive(Clone, Copy)]
+pub(super) enum Check<'d> {
+    Reference(&'d Reference),
+    System(&'d System),
+    Process(&'d Process),
+    Property(&'d Property),
+}
+
+impl<'d> Check<'d> {
+    /// In the order written.
+    pub fn all(design: &'d Design) -> Vec<Self> {
+        let mut others = Vec::from_iter(Self::subjects(design).chain(design.properties.iter().map(Self::Property)));
+        others.sort_by_key(|check| check.name().span);
+        // References keep the order that their reader gave them, which in a `.pd` file is not that of their places.
+        let (mut others, mut all) = (others.into_iter().peekable(), Vec::new());
+        for reference in &design.references {
+            all.extend(std::iter::from_fn(|| others.next_if(|other| other.name().span < reference.name.span)));
+            all.push(Self::Reference(reference));
+        }
+        all.extend(others);
+        all
+    }
+
+    /// The systems, and then the processes.
+    pub fn subjects(design: &'d Design) -> impl Iterator<Item = Self> {
+        design.systems.iter().map(Self::System).chain(design.processes.iter().map(Self::Process))
+    }
+
+    pub fn name(self) -> Ident {
+        match self {
+            Self::Reference(reference) => reference.name,
+            Self::System(system) => system.name,
+            Self::Process(process) => process.name,
+            Self::Property(property) => property.name,
+        }
+    }
+
+    pub fn kind(self) -> CheckKind {
+        match self {
+            Self::Reference(reference) => reference.kind.into(),
+            Self::System(_) => CheckKind::Tasks,
+            Self::Process(_) => CheckKind::Process,
+            Self::Property(_) => CheckKind::Property,
+        }
+    }
+
+    pub fn reference(self) -> Option<&'d Reference> {
+        if let Self::Reference(reference) = self { Some(reference) } else { None }
+    }
+
+    pub fn property(self) -> Option<&'d Property> {
+        if let Self::Property(property) = self { Some(property) } else { None }
+    }
+
+    pub fn is_formula(self) -> bool {
+        self.property().is_some_and(|property| matches!(property.claim, Claim::Ltl(_)))
+    }
+
+    /// The name of the system or the process that it is, or is a property of.
+    pub fn subject_name(self) -> Ident {
+        self.property().map_or(self.name(), |property| property.subject)
+    }
+
+    /// That system or process, if there is one.
+    pub fn subject(self, design: &'d Design) -> Option<Self> {
+        match self {
+            Self::Reference(_) => None,
+            Self::System(_) | Self::Process(_) => Some(self),
+            Self::Property(property) => Self::subjects(design).find(|it| it.name().name == property.subject.name),
+        }
+    }
+
+    /// What is known before the check.
+    pub fn blank(self, design: &Design) -> Outcome {
+        Outcome::blank(design, self.name(), self.kind())
+    }
+}

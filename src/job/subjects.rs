@@ -1,0 +1,99 @@
+//! Builds systems and processes, and runs their checks.
+
+use ahash::AHashMap;
+
+use super::checks::Check;
+use crate::conformance::{Counting, Engine, Settings};
+use crate::data::Vocabulary;
+use crate::engine::Supervisor;
+use crate::machine::{Order, Shortcuts, Subject};
+use crate::model::{Design, Ident, unknown};
+use crate::outcome::{Change, Outcome, Premises};
+use crate::source::{Diagnostic, Name};
+use crate::verify::{self, Options};
+
+/// A subject, or what is wrong with it.
+pub(super) type Built<'d> = Result<Box<dyn Subject + 'd>, Vec<Diagnostic>>;
+
+/// Builds the system or the process of this name.
+pub(super) fn build<'d>(design: &'d Design, name: Ident, settings: &Settings) -> Built<'d> {
+    let _bound = settings.bound.unwrap_or(Settings::DEFAULT_PROCESS_BOUND);
+    match Check::subjects(design).find(|subject| subject.name().name == name.name) {
+        Some(Check::System(_system)) => Err(vec![Diagnostic::new("a system cannot be built yet")]),
+        Some(Check::Process(_process)) => Err(vec![Diagnostic::new("a process cannot be built yet")]),
+        _ => {
+            let known = Check::subjects(design).map(|subject| subject.name().name);
+            Err(vec![unknown("system or process", name, known, &design.names)])
+        }
+    }
+}
+
+/// Checks the systems, processes and properties of one design. Each subject is built once for all its checks.
+pub(super) struct Verifier<'d> {
+    design: &'d Design,
+    subjects: AHashMap<Name, Built<'d>>,
+    options: Options,
+}
+
+impl<'d> Verifier<'d> {
+    pub fn new(design: &'d Design, checks: &[Check], settings: &Settings) -> Self {
+        let mut subjects = AHashMap::new();
+        for name in checks.iter().filter(|check| check.reference().is_none()).map(|check| check.subject_name()) {
+            subjects.entry(name.name).or_insert_with(|| build(design, name, settings));
+        }
+        Self { design, subjects, options: options(settings) }
+    }
+
+    /// Runs one of the checks that it was made for.
+    pub fn check(&self, check: Check, supervisor: &Supervisor) -> Outcome {
+        let Self { design, subjects, options } = self;
+        match &subjects[&check.subject_name().name] {
+            Ok(subject) => {
+                let blank = Outcome { premises: self.premises(check), ..check.blank(design) };
+                verify::check(&**subject, check.property(), &design.names, options, supervisor, blank)
+            }
+            Err(errors) => Outcome { errors: errors.clone(), ..check.blank(design) },
+        }
+    }
+
+    /// Every check whose subject can be built has them.
+    fn premises(&self, check: Check) -> Option<Premises> {
+        let design = self.design;
+        let vocabulary = Vocabulary::new(design, [], []).ok()?;
+        let constants = design.constants.iter().filter_map(|constant| {
+            let (value, of) = vocabulary.constant(&constant.value).ok()?;
+            Some(Change { name: design.names[constant.name.name].to_owned(), value: vocabulary.show(of, value) })
+        });
+        let buffer = match check.subject(design)? {
+            Check::System(system) => system.buffer.as_ref().map_or(Some(0), |size| {
+                vocabulary.constant(size).ok().and_then(|(messages, _)| u64::try_from(messages).ok())
+            }),
+            _ => None,
+        };
+        Some(Premises {
+            subject: design.names[check.subject_name().name].to_owned(),
+            constants: constants.collect(),
+            buffer,
+            fair: check.is_formula().then_some(self.options.fair),
+        })
+    }
+}
+
+fn options(settings: &Settings) -> Options {
+    let mut allowed = Shortcuts::default();
+    settings.reduce.iter().for_each(|reduction| reduction.allow(&mut allowed));
+    let may_skip_states = settings.engine != Engine::Graph || settings.reduce.are_named();
+    Options {
+        fair: settings.fair,
+        slice: allowed.slice,
+        order: may_skip_states && allowed.order != Order::Every,
+        symmetry: may_skip_states && allowed.symmetry,
+        first_fault: settings.first_fault,
+        most_states: settings.most_states,
+        most_states_to_shorten: match settings.counting {
+            Counting::Auto => Some(settings.most_states_to_count),
+            Counting::Always => None,
+            Counting::Never => Some(0),
+        },
+    }
+}
