@@ -10,8 +10,11 @@ mod interpreter;
 mod known_answers;
 mod one_by_one;
 mod overnight;
+#[allow(dead_code)]
+mod plain;
 mod ports;
 mod subsets;
+mod tasks;
 mod ways;
 
 #[path = "../reductions/forks.rs"]

@@ -7,4 +7,4 @@ pub mod random;
 mod reference;
 pub mod shrink;
 pub mod tiny;
-mod tree;
+pub mod tree;
