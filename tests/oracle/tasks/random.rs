@@ -45,6 +45,8 @@ struct Author {
     deeds: Vec<(String, usize)>,
     /// Whether nothing may tell the instances of an agent type apart.
     is_symmetric: bool,
+    /// Whether there is an enumeration. The very first variable declares it.
+    has_colours: bool,
     /// The chance, in hundredths, that an expression may go wrong.
     risk: u8,
     bound_names: usize,
@@ -54,7 +56,8 @@ impl Author {
     fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let (is_symmetric, risk) = (chance(&mut rng, 50), pick(&mut rng, &[0, 0, 0, 10, 30]));
-        Self { rng, agents: Vec::new(), signals: Vec::new(), deeds: Vec::new(), is_symmetric, risk, bound_names: 0 }
+        let (has_colours, agents, signals, deeds) = (chance(&mut rng, 35), Vec::new(), Vec::new(), Vec::new());
+        Self { rng, agents, signals, deeds, is_symmetric, has_colours, risk, bound_names: 0 }
     }
 
     fn chance(&mut self, hundredths: u8) -> bool {

@@ -84,7 +84,8 @@ impl Author {
 
     pub fn add_variables(&mut self, agent: usize, part: Range<usize>) {
         for number in 0..self.rng.usize(1..=if self.agents[agent].count.is_some() { 2 } else { 3 }) {
-            let sort = self.sort(part.clone());
+            let declares_colours = self.has_colours && (agent, number) == (0, 0);
+            let sort = if declares_colours { Sort::Colour } else { self.sort(part.clone()) };
             let (stem, of) = match sort {
                 Sort::Truth => ("flag", "bool".to_owned()),
                 Sort::Number => ("num", pick(&mut self.rng, &["0..2", "0..Top", "0..Top + 1"]).to_owned()),
@@ -98,7 +99,9 @@ impl Author {
             let variable = Variable { known: Known { name: format!("{stem}{number}"), sort }, declaration };
             let agent = &mut self.agents[agent];
             match self.rng.usize(..agent.tasks.len()) {
-                task if agent.is_task() || self.rng.u8(..3) == 0 => agent.tasks[task].variables.push(variable),
+                task if agent.is_task() || !declares_colours && self.rng.u8(..3) == 0 => {
+                    agent.tasks[task].variables.push(variable)
+                }
                 _ => agent.variables.push(variable),
             }
         }
@@ -107,7 +110,8 @@ impl Author {
     pub fn sort(&mut self, part: Range<usize>) -> Sort {
         use Sort::{Agent, Agents, Colour, Colours, Number, Truth};
         let agent = self.rng.usize(part);
-        pick(&mut self.rng, &[Truth, Truth, Number, Number, Number, Colour, Colours, Agent(agent), Agents(agent)])
+        let sorts = [Truth, Truth, Number, Number, Number, Agent(agent), Agents(agent), Colour, Colours, Colours];
+        pick(&mut self.rng, &sorts[..if self.has_colours { 10 } else { 7 }])
     }
 
     pub fn task(&mut self, (agent, task): Who) -> &mut Task {

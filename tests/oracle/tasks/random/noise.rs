@@ -82,7 +82,7 @@ impl Author {
     fn add_pick(&mut self, way: &mut Transition) {
         let agent = self.anyone().0;
         let (sort, from) = match self.rng.u8(..3) {
-            0 => (Sort::Colour, format!("{{Red}} + {}", self.leaf(Sort::Colours, &way.scope))),
+            0 if self.has_colours => (Sort::Colour, format!("{{Red}} + {}", self.leaf(Sort::Colours, &way.scope))),
             1 => (Sort::Agent(agent), format!("(all {}) - {{}}", self.agents[agent].name)),
             _ => (Sort::Number, format!("1..{}", self.leaf(Sort::Number, &way.scope))),
         };
