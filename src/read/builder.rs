@@ -4,7 +4,9 @@ use ahash::{AHashMap, AHashSet};
 
 use super::errors::{Errors, note_on};
 use super::{limits, validate};
-use crate::model::{Agent, Belief, Block, Design, Goal, Ident, Reference, Shape, Step};
+use crate::model::{
+    Agent, Belief, Block, Constant, Design, Goal, Ident, Process, Property, Reference, Shape, Step, System,
+};
 use crate::source::{Diagnostic, Name, Names, Span};
 
 #[derive(Default)]
@@ -79,6 +81,22 @@ impl Builder {
 
     pub fn goal(&mut self, goal: Goal) {
         self.design.goals.push(goal);
+    }
+
+    pub fn constant(&mut self, constant: Constant) {
+        self.design.constants.push(constant);
+    }
+
+    pub fn system(&mut self, system: System) {
+        self.design.systems.push(system);
+    }
+
+    pub fn process(&mut self, process: Process) {
+        self.design.processes.push(process);
+    }
+
+    pub fn property(&mut self, property: Property) {
+        self.design.properties.push(property);
     }
 
     pub fn reference(&mut self, reference: Reference) {

@@ -6,6 +6,10 @@ pub const FILE_BYTES: usize = 64 << 20;
 /// Blocks inside one another, the outermost included. Later stages may recurse over blocks.
 pub const BLOCK_DEPTH: usize = 200;
 
+/// Levels of an expression or a formula: brackets inside one another, operators in a row, or members of a set. Later
+/// stages recurse over them.
+pub const EXPRESSION_DEPTH: usize = 200;
+
 /// Characters in a name. Looking for a misspelling takes time quadratic in this.
 pub const NAME_LENGTH: usize = 1000;
 

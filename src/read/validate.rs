@@ -6,19 +6,54 @@ use ahash::{AHashMap, AHashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::builder::distinct;
 use super::errors::{Errors, did_you_mean};
-use crate::model::{Agent, Design, Goal, Ident, Statement, declared_twice, leaves};
+use crate::model::{Agent, Design, Goal, Ident, Property, Statement, declared_twice, leaves, unknown};
 use crate::source::{Diagnostic, Name, Names, Span};
 
 pub(super) fn design(design: &Design, errors: &mut Errors) {
     let names = &design.names;
     let actors = design.actors.iter().map(|actor| (actor.name, actor.span)).collect();
     errors.extend(declared_twice("protocol or scenario", design.references.iter().map(|it| it.name), names));
+    errors.extend(checks_with_one_name(design));
+    errors.extend(declared_twice("constant", design.constants.iter().map(|it| it.name), names));
+    errors.extend(wrong_subjects(design));
     errors.extend(declared_twice("goal", design.goals.iter().map(|goal| goal.name), names));
     errors.extend(goal_cycles(&design.goals).iter().map(|cycle| own_descendant(cycle, names)));
     errors.extend(agents_that_are_actors(design, &actors));
     errors.extend(wrong_receivers(design, &actors));
     errors.extend(design.agents.iter().flat_map(|agent| unknown_beliefs(agent, names)));
+}
+
+/// A check is picked and reported by its name. Two references with one name have their own message.
+fn checks_with_one_name(design: &Design) -> impl Iterator<Item = Diagnostic> {
+    let mut references = Vec::from_iter(design.references.iter().map(|it| it.name));
+    distinct(&mut references);
+    let properties = design.properties.iter().map(|it| it.name);
+    let help = "every protocol, scenario, system, process and property needs a name of its own";
+    declared_twice("name", references.into_iter().chain(subjects(design)).chain(properties), &design.names)
+        .map(|error| error.help(help.to_owned()))
+}
+
+/// What a property can speak of.
+fn subjects(design: &Design) -> impl Iterator<Item = Ident> {
+    design.systems.iter().map(|it| it.name).chain(design.processes.iter().map(|it| it.name))
+}
+
+fn wrong_subjects(design: &Design) -> impl Iterator<Item = Diagnostic> {
+    let known: AHashSet<Name> = subjects(design).map(|it| it.name).collect();
+    design.properties.iter().filter_map(move |&Property { subject, .. }| {
+        if known.contains(&subject.name) {
+            return None;
+        }
+        Some(match design.references.iter().find(|it| it.name.name == subject.name) {
+            Some(reference) => Diagnostic::new("a property of a protocol or a scenario is not supported")
+                .at(subject.span, "")
+                .at(reference.name.span, "declared here")
+                .help("a property speaks of a `system` or a `process`".to_owned()),
+            None => unknown("system or process", subject, known.iter().copied(), &design.names),
+        })
+    })
 }
 
 /// Goals that are each other's descendants.

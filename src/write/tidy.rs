@@ -1,11 +1,11 @@
 //! A `.mas` file in the standard layout. Only white space and `;` change.
 //!
-//! The author still decides what stays on one line, where a long list breaks, and where an empty line stands.
+//! The author still decides what stays on one line, where a long list, transition or expression breaks, and where an empty line stands.
 
 use std::iter::Peekable;
 use std::slice::Iter;
 
-use crate::read::syntax::{Braces, Item, Syntax, Word, line_ending};
+use crate::read::syntax::{Braces, Item, Joint, Syntax, Word, line_ending};
 
 const INDENT: &str = "  ";
 const BEFORE_COMMENT: &str = "  ";
@@ -13,7 +13,7 @@ const BEFORE_COMMENT: &str = "  ";
 /// `syntax` is that of `text`.
 pub(crate) fn tidy(text: &str, syntax: &Syntax) -> String {
     let comments = syntax.comments.iter().peekable();
-    let mut page = Page { source: text, comments, read: 0, last: "", lines: Vec::new() };
+    let mut page = Page { source: text, syntax, comments, read: 0, last: "", lines: Vec::new() };
     syntax.items.iter().for_each(|item| page.item(item, 0, Gap::Line));
     page.comments_before(text.len(), 0);
     page.lines.iter().flat_map(|line| [line, line_ending(text)]).collect()
@@ -28,6 +28,7 @@ enum Gap {
 
 struct Page<'a> {
     source: &'a str,
+    syntax: &'a Syntax<'a>,
     comments: Peekable<Iter<'a, Word<'a>>>,
     /// The offset up to which the source has been written.
     read: usize,
@@ -43,9 +44,11 @@ impl<'a> Page<'a> {
         for &word in &item.words[1..] {
             let block = blocks.next_if(|block| block.inside.start <= word.start);
             block.into_iter().for_each(|block| self.block(block, depth));
-            let gap = match word.text {
-                "," | ":" => Gap::Text(""),
-                _ if self.last == "," && self.line_breaks_before(word.start) > 0 => Gap::Line,
+            let is_on_new_line = self.line_breaks_before(word.start) > 0;
+            let gap = match self.syntax.joints.get(&word.start) {
+                _ if [",", ":"].contains(&word.text) => Gap::Text(""),
+                Some(Joint::Tight) => Gap::Text(""),
+                joint if is_on_new_line && (self.last == "," || joint == Some(&Joint::Loose)) => Gap::Line,
                 _ => Gap::Text(" "),
             };
             self.word(word, if block.is_some() { depth } else { depth + 2 }, gap);

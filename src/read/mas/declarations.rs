@@ -6,7 +6,7 @@ use crate::model::{Belief, Goal, Ident, Plan, Reference, ReferenceKind, Refineme
 
 pub(super) const FILE: Scope = Scope {
     item: "a declaration",
-    keywords: &["agent", "protocol", "scenario", "actor", "percept", "goal"],
+    keywords: &["agent", "protocol", "scenario", "actor", "percept", "goal", "const", "system", "process", "property"],
     outer: &[],
 };
 
@@ -26,6 +26,10 @@ impl Parser<'_> {
             "protocol" => self.reference(ReferenceKind::Protocol)?,
             "scenario" => self.reference(ReferenceKind::Scenario)?,
             "agent" => self.agent()?,
+            "const" => self.constant().map(|it| self.builder.constant(it))?,
+            "system" => self.system().map(|it| self.builder.system(it))?,
+            "process" => self.process().map(|it| self.builder.process(it))?,
+            "property" => self.property()?.into_iter().for_each(|it| self.builder.property(it)),
             _ => return Err(self.no_item(&FILE)),
         }
         Ok(())
@@ -36,13 +40,8 @@ impl Parser<'_> {
         self.advance();
         let name = self.name("a goal")?;
         self.expect("=")?;
-        let refinement = match self.current.text {
-            "and" => Refinement::And,
-            "seq" => Refinement::Seq,
-            "or" => Refinement::Or,
-            _ => return Err(self.expected("`and`, `seq` or `or`", &["and", "seq", "or"])),
-        };
-        self.advance();
+        let refinements = [("and", Refinement::And), ("seq", Refinement::Seq), ("or", Refinement::Or)];
+        let (_, refinement) = self.one_of(&refinements, |(keyword, _)| keyword)?;
         let children = self.names("a goal")?;
         self.builder.goal(Goal { name, refinement, children });
         Ok(())
@@ -101,7 +100,7 @@ impl Parser<'_> {
     }
 
     /// Refuses more text on the line of a head: it may be a misspelling of one of its `optional` keywords.
-    fn end_of_head(&self, optional: &[&str]) -> Parsed<()> {
+    pub fn end_of_head(&self, optional: &[&str]) -> Parsed<()> {
         if self.at("{") || self.current.starts_line { Ok(()) } else { Err(self.expected("`{`", optional)) }
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Token<'a> {
 }
 
 /// The symbols of more than one character.
-const LONG_SYMBOLS: &[&str] = &["->"];
+const LONG_SYMBOLS: &[&str] = &["->", "==", "!=", "<=", ">=", "..", "&&", "||"];
 
 pub(super) struct Lexer<'a> {
     file: FileId,

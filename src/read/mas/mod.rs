@@ -3,11 +3,19 @@
 //! The lexer knows no keywords. A word is one only where the grammar asks for it, so any word can be a name.
 
 mod blocks;
+mod data;
 mod declarations;
+mod expressions;
+mod formulas;
 mod lexer;
 mod parser;
+mod processes;
+mod properties;
 mod steps;
 pub(crate) mod syntax;
+mod systems;
+mod transitions;
+mod trees;
 
 use super::builder::Builder;
 use crate::source::FileId;

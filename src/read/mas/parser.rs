@@ -1,6 +1,7 @@
 //! The parser's place in the text, names and lists, and how it reports an error and finds its feet again.
 
 use super::lexer::{Kind, Lexer, Token, unquote};
+use super::syntax::{Joint, Layout};
 use crate::model::Ident;
 use crate::read::builder::Builder;
 use crate::read::errors::{did_you_mean, quote, suggest_keyword, too_deep};
@@ -11,7 +12,7 @@ use crate::source::{Diagnostic, FileId, Span};
 pub(super) const RESERVED: &[&str] = &["sender", "self", "all", "any", "none", "until", "failed"];
 
 /// Words that go on with an item, so that after an error their line is no place to start again.
-const CONTINUING: &[&str] = &["and", "or", "else", "to", "by", "on", "realises", "posts"];
+const CONTINUING: &[&str] = &["and", "or", "else", "to", "by", "on", "realises", "posts", "after", "until", "implies"];
 
 pub(super) type Parsed<T> = Result<T, Diagnostic>;
 
@@ -38,8 +39,12 @@ pub(super) struct Parser<'a> {
     misaligned: Option<Span>,
     /// Whether an unclosed string has swallowed a brace, after which no error in this file could be trusted.
     abandoned: bool,
-    /// The whole of each item read, if that is wanted.
-    pub items: Option<Vec<Span>>,
+    /// How many parts of an expression or a formula are being read, one inside another.
+    pub nesting: usize,
+    /// How many `{` of the item being read are open, that start no block.
+    pub open_sets: usize,
+    /// How the text is built, if that is wanted.
+    pub layout: Option<Layout>,
 }
 
 impl<'a> Parser<'a> {
@@ -56,7 +61,9 @@ impl<'a> Parser<'a> {
             depth: 0,
             misaligned: None,
             abandoned: false,
-            items: None,
+            nesting: 0,
+            open_sets: 0,
+            layout: None,
         }
     }
 
@@ -80,6 +87,22 @@ impl<'a> Parser<'a> {
 
     pub fn expect(&mut self, text: &str) -> Parsed<()> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"), &[text])) }
+    }
+
+    /// Reads the keyword of one of `choices`.
+    pub fn one_of<T: Copy>(&mut self, choices: &[T], keyword: fn(T) -> &'static str) -> Parsed<T> {
+        choices.iter().copied().find(|&choice| self.eat(keyword(choice))).ok_or_else(|| {
+            let keywords: Vec<_> = choices.iter().copied().map(keyword).collect();
+            let (last, others) = keywords.split_last().expect("there is a choice");
+            self.expected(&format!("`{}` or `{last}`", others.join("`, `")), &keywords)
+        })
+    }
+
+    /// Says how the current token is joined to the one before.
+    pub fn mark(&mut self, joint: Joint) {
+        if let Some(layout) = &mut self.layout {
+            layout.joints.insert(self.current.span.range().start, joint);
+        }
     }
 
     /// From `start` to the end of the last token read.
@@ -108,11 +131,21 @@ impl<'a> Parser<'a> {
 
     /// One or more names, with commas between them.
     pub fn names(&mut self, what: &str) -> Parsed<Vec<Ident>> {
-        let mut names = vec![self.name(what)?];
+        self.commas(|parser| parser.name(what))
+    }
+
+    /// One or more parts, with commas between them.
+    pub fn commas<T>(&mut self, mut part: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut parts = vec![part(self)?];
         while self.eat(",") {
-            names.push(self.name(what)?);
+            parts.push(part(self)?);
         }
-        Ok(names)
+        Ok(parts)
+    }
+
+    /// The name after `keyword`, if that stands here.
+    pub fn name_after(&mut self, keyword: &str, what: &str) -> Parsed<Option<Ident>> {
+        self.eat(keyword).then(|| self.name(what)).transpose()
     }
 
     /// The names after `keyword`, or none if it does not stand here.
@@ -167,6 +200,7 @@ impl<'a> Parser<'a> {
         if self.depth == limits::BLOCK_DEPTH {
             return Err(too_deep(open.span));
         }
+        self.mark(Joint::Block);
         if let Err(error) = self.expect("{") {
             // If an indented line follows, only the `{` is missing, and its `}` must not close an outer block.
             if !self.current.starts_line || self.current.indent <= open.indent {
@@ -185,6 +219,13 @@ impl<'a> Parser<'a> {
             self.misaligned.get_or_insert(open.span);
         }
         Ok(())
+    }
+
+    /// Like [`Self::braces`], where empty ones may be left out.
+    pub fn optional_braces(&mut self, scope: &Scope, item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        let is_indented = self.current.starts_line && self.current.indent > self.previous.indent;
+        let lacks_brace = is_indented && !self.at("}") && !self.at(";") && !self.at_outer_item(scope);
+        if self.at("{") || lacks_brace { self.braces(scope, item) } else { Ok(()) }
     }
 
     fn is_finished(&self) -> bool {
@@ -218,13 +259,21 @@ impl<'a> Parser<'a> {
             self.builder.errors.push(error);
             self.skip_rest_of_item(scope, start);
         }
-        if let Some(items) = &mut self.items {
-            items.push(start.to(self.previous.span));
+        if let Some(layout) = &mut self.layout {
+            layout.ends.insert(start.range().start, self.previous.span.range().end);
         }
     }
 
     /// Skips whole blocks, so that one mistake makes one error, and at least one token, so that parsing ends.
     fn skip_rest_of_item(&mut self, scope: &Scope, start: Span) {
+        while self.open_sets > 0 && !self.current.starts_line && !self.is_finished() {
+            match self.advance().text {
+                "{" => self.open_sets += 1,
+                "}" => self.open_sets -= 1,
+                _ => {}
+            }
+        }
+        self.open_sets = 0;
         let mut open_blocks = 0_usize;
         while !self.is_finished() && (open_blocks > 0 || self.current.span == start || !self.can_resume(scope)) {
             let skipped = self.advance();

@@ -79,7 +79,7 @@ impl Steps for ScenarioStep {
         };
         let start = parser.advance().span;
         let names = parser.names(what)?;
-        let by = if parser.eat("by") { Some(parser.name("a role")?) } else { None };
+        let by = parser.name_after("by", "a role")?;
         Ok(list(&names, parser.since(start), |name| Entry::Occurs { kind, name, by }))
     }
 }

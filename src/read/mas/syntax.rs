@@ -17,6 +17,27 @@ pub(crate) struct Syntax<'a> {
     pub items: Vec<Item<'a>>,
     /// In the order written, without the white space that ends their lines.
     pub comments: Vec<Word<'a>>,
+    /// By the offset of a word. Most have none, and follow a space.
+    pub joints: AHashMap<usize, Joint>,
+}
+
+/// How a word is joined to the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Joint {
+    /// With no space, as inside brackets.
+    Tight,
+    /// With a space or a line break, as the author likes.
+    Loose,
+    /// It is a `{` that starts a block, and not a set.
+    Block,
+}
+
+/// What the parser notes about the text, by offset.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// Where the item that starts at an offset ends.
+    pub ends: AHashMap<usize, usize>,
+    pub joints: AHashMap<usize, Joint>,
 }
 
 /// A declaration, a member of an agent, or a step.
@@ -44,15 +65,15 @@ impl<'a> Syntax<'a> {
     pub fn of(file: FileId, text: &'a str) -> Result<Self, Vec<Diagnostic>> {
         let mut builder = Builder::default();
         let mut parser = Parser::new(file, text, &mut builder);
-        parser.items = Some(Vec::new());
+        parser.layout = Some(Layout::default());
         parser.declarations();
-        let ends = parser.items.iter().flatten().map(|span| (span.range().start, span.range().end)).collect();
+        let layout = parser.layout.unwrap_or_default();
         if !builder.errors.is_empty() {
             return Err(builder.errors.into_vec());
         }
         let (words, comments) = words_and_comments(file, text);
-        let items = Tree { words: words.into_iter().peekable(), ends }.items();
-        Ok(Self { items, comments })
+        let mut tree = Tree { words: words.into_iter().peekable(), layout };
+        Ok(Self { items: tree.items(), comments, joints: tree.layout.joints })
     }
 }
 
@@ -83,17 +104,17 @@ fn words_and_comments(file: FileId, text: &str) -> (Vec<Word<'_>>, Vec<Word<'_>>
 
 struct Tree<'a> {
     words: Peekable<std::vec::IntoIter<Word<'a>>>,
-    /// Where the item that starts at an offset ends.
-    ends: AHashMap<usize, usize>,
+    layout: Layout,
 }
 
 impl<'a> Tree<'a> {
     fn items(&mut self) -> Vec<Item<'a>> {
         let mut items = Vec::new();
         while let Some(first) = self.words.next_if(|word| word.text != "}") {
-            let mut item = Item { range: first.start..self.ends[&first.start], words: vec![first], blocks: Vec::new() };
+            let mut item =
+                Item { range: first.start..self.layout.ends[&first.start], words: vec![first], blocks: Vec::new() };
             while let Some(word) = self.words.next_if(|word| word.start < item.range.end) {
-                if word.text == "{" {
+                if self.layout.joints.get(&word.start) == Some(&Joint::Block) {
                     let items = self.items();
                     let close = self.words.next().expect("the parser has matched the braces");
                     item.blocks.push(Braces { inside: word.range().end..close.start, items });
