@@ -7,7 +7,7 @@ use plancheck::job::Update;
 use plancheck::{Counting, Engine, Job, Reductions, Report, Resources, Settings};
 
 use super::design::Design;
-use super::flags::{COST, Threads};
+use super::flags::{COST, Fairness, Threads};
 use super::overnight::Overnight;
 use super::reports::Reports;
 use super::{Exit, HELP_TEMPLATE, exit, output, watch};
@@ -33,9 +33,8 @@ pub struct Check {
     #[arg(long)]
     first_fault: bool,
 
-    /// Ask an `ltl` property only of the runs in which each task or instance that can always move does so
-    #[arg(long)]
-    fair: bool,
+    #[command(flatten)]
+    fairness: Fairness,
 
     #[command(flatten)]
     reports: Reports,
@@ -44,7 +43,8 @@ pub struct Check {
     #[arg(long, conflicts_with_all = ["checkpoint", "hosts"])]
     watch: bool,
 
-    /// Whether to count the runs once the verdict is known; `auto` gives up past 50,000,000 states
+    /// Whether to count the runs once the verdict is known; `auto` gives up past 50,000,000 states. For a system or a
+    /// process: whether to go on to every fault and its shortest run
     #[arg(long, value_enum, default_value_t = CountsFlag::Auto, value_name = "WHEN")]
     counts: CountsFlag,
 
@@ -109,7 +109,7 @@ impl Check {
     fn settings(&self) -> Settings {
         let mut settings = self.design.settings();
         settings.first_fault = self.first_fault;
-        settings.fair = self.fair;
+        settings.fair = self.fairness.fair;
         settings.most_states = self.overnight.max_states;
         settings.reduce = self.reduce.clone();
         settings.counting = match self.counts {

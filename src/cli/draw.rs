@@ -9,15 +9,16 @@ use plancheck::write::PictureFormat;
 use plancheck::{Reductions, View};
 
 use super::design::Design;
-use super::flags::Threads;
+use super::flags::{Fairness, Threads};
 use super::progress::Progress;
 use super::{Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
 Examples:
+  plancheck draw design.mas -o design.svg                        each check as it is written
   plancheck draw design.mas --view plans -o plans.svg            the plan graph of each check
   plancheck draw design.mas --view plans --reduce all            the same, after the reductions
-  plancheck draw design.mas --view sequence --fault 1            the run that shows the first fault
+  plancheck draw design.mas --fault 1                            the run that shows the first fault
   plancheck draw shop.pd --view activity --only Sale -o a.dot    one scenario with its goals, for Graphviz";
 
 const EXIT_HELP: &str = "\
@@ -26,13 +27,13 @@ Exit status:
   2    bad usage, bad input, nothing to draw, or output that cannot be written
   130  interrupted";
 
-/// Draw a design, a protocol or a fault's run, as SVG or DOT
+/// Draw plans, protocols, tasks, step trees, properties or a fault's run, as SVG or DOT
 #[derive(Args)]
 #[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP)]
 pub struct Draw {
-    /// What to draw
+    /// What to draw [default: `outline`, each check as it is written; with `--fault`, `sequence`]
     #[arg(long, value_enum)]
-    view: ViewFlag,
+    view: Option<ViewFlag>,
 
     /// Write the picture to FILE instead of standard output
     #[arg(long, short, value_name = "FILE")]
@@ -49,7 +50,7 @@ pub struct Draw {
     #[arg(long, value_name = "N", help = most_states_help())]
     max_states: Option<usize>,
 
-    /// For `sequence`: draw the run of each check's fault number N, in place of the protocol or scenario
+    /// For `sequence`: draw the run of each check's fault number N, for a process on its step tree
     #[arg(long, value_name = "N")]
     fault: Option<NonZeroUsize>,
 
@@ -59,6 +60,9 @@ pub struct Draw {
 
     #[command(flatten)]
     design: Design,
+
+    #[command(flatten)]
+    fairness: Fairness,
 
     #[command(flatten)]
     threads: Threads,
@@ -76,6 +80,10 @@ enum ViewFlag {
     Sequence,
     Goals,
     Activity,
+    Tasks,
+    Steps,
+    Automaton,
+    Outline,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -94,6 +102,7 @@ impl Draw {
         let (view, format) = (self.view().map_err(refuse)?, self.format().map_err(refuse)?);
         let mut settings = self.design.settings();
         settings.reduce = self.reduce.clone().unwrap_or_default();
+        settings.fair = self.fairness.fair;
         let job = self.design.job(settings).threads(self.threads.count());
         self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(refuse)?;
 
@@ -110,28 +119,34 @@ impl Draw {
     }
 
     fn view(&self) -> Result<View, Diagnostic> {
+        let view = self.view.unwrap_or(if self.fault.is_some() { ViewFlag::Sequence } else { ViewFlag::Outline });
         let flags = [
             (
                 self.reduce.is_some(),
-                matches!(self.view, ViewFlag::Plans | ViewFlag::Net),
+                matches!(view, ViewFlag::Plans | ViewFlag::Net),
                 "--reduce",
                 "plans` or `--view net",
             ),
-            (self.max_states.is_some(), self.view == ViewFlag::States, "--max-states", "states"),
-            (self.fault.is_some(), self.view == ViewFlag::Sequence, "--fault", "sequence"),
-            (self.no_shrink, self.view == ViewFlag::Activity, "--no-shrink", "activity"),
+            (self.max_states.is_some(), view == ViewFlag::States, "--max-states", "states"),
+            (self.fault.is_some(), view == ViewFlag::Sequence, "--fault", "sequence"),
+            (self.fairness.fair, self.fault.is_some(), "--fair", "sequence` and `--fault"),
+            (self.no_shrink, view == ViewFlag::Activity, "--no-shrink", "activity"),
         ];
         if let Some((.., flag, view)) = flags.into_iter().find(|&(is_given, applies, ..)| is_given && !applies) {
             return Err(Diagnostic::new(format!("`{flag}` goes only with `--view {view}`")));
         }
         let reduced = self.reduce.as_ref().is_some_and(|reductions| reductions.iter().next().is_some());
-        Ok(match self.view {
+        Ok(match view {
             ViewFlag::Plans => View::Plans { reduced },
             ViewFlag::Net => View::Net { reduced },
             ViewFlag::States => View::States { most: self.max_states.unwrap_or(View::DEFAULT_MOST_STATES) },
             ViewFlag::Sequence => self.fault.map_or(View::Sequence, |number| View::Run { fault: number.get() - 1 }),
             ViewFlag::Goals => View::Goals,
             ViewFlag::Activity => View::Activity { shrunk: !self.no_shrink },
+            ViewFlag::Tasks => View::Tasks,
+            ViewFlag::Steps => View::Steps,
+            ViewFlag::Automaton => View::Automaton,
+            ViewFlag::Outline => View::Outline,
         })
     }
 

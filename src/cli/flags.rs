@@ -13,6 +13,13 @@ pub enum Format {
 }
 
 #[derive(Args)]
+pub struct Fairness {
+    /// Ask an `ltl` property only of the runs in which each task or instance that can always move does so
+    #[arg(long)]
+    pub fair: bool,
+}
+
+#[derive(Args)]
 pub struct Threads {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_THREADS), help_heading = COST)]

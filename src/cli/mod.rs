@@ -31,6 +31,7 @@ const EXAMPLES: &str = "\
 Examples:
   plancheck check design.mas                    check a design against its protocols and scenarios
   plancheck check shop.pd --only Checkout       check one protocol of a Prometheus file
+  plancheck check call.mas --set Bidders=5      check a system of tasks or a process, and its properties
   plancheck draw design.mas --view plans        draw the plan graph, as SVG
   plancheck fix design.mas --write              mend its faults with small edits, each checked again
   plancheck runs design.mas --failing           print the runs that fail, as JSON lines
@@ -38,7 +39,8 @@ Examples:
   plancheck explore net.pnml                    count the markings of a Petri net, and find a deadlock
   plancheck generate pipeline 8 8 > big.mas     make a large design to experiment with";
 
-/// Checks that the plans of a multi-agent design follow its protocols and scenarios, in every run
+/// Checks every run of a multi-agent design: plans against protocols and scenarios, and state machines and processes
+/// for faults and properties
 #[derive(Parser)]
 #[command(version, help_template = HELP_TEMPLATE, before_help = EXAMPLES)]
 struct Cli {

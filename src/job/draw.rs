@@ -5,11 +5,13 @@ use std::sync::mpsc::Sender;
 
 use rayon::ThreadPool;
 
+use super::checks::Check;
 use super::listen::watch;
+use super::subjects::Verifier;
 use super::{Job, Origin, Update, pool};
 use crate::conformance::Checker;
 use crate::engine::Supervisor;
-use crate::model::{Reference, ReferenceKind};
+use crate::outcome::CheckKind;
 use crate::picture::{self, Diagram, Graph, Picture, View};
 use crate::read::{self, BadInput, Input, NetInput};
 use crate::source::{Diagnostic, Sources};
@@ -25,7 +27,7 @@ pub struct Drawing {
     pub notes: Vec<Diagnostic>,
     /// Why some pictures are missing.
     pub errors: Vec<Diagnostic>,
-    /// In the order in which the references are written. There is at least one.
+    /// In the order in which the checks are written. There is at least one.
     pub pictures: Vec<Picture>,
 }
 
@@ -100,33 +102,41 @@ impl Job {
                 let trees = picture::goal_trees(design, design.goals.iter().map(|goal| goal.name.name));
                 return Ok(Vec::from_iter((!design.goals.is_empty()).then(|| Ok(titled("Goals", trees)))));
             }
-            View::Plans { .. } if design.references.is_empty() => {
+            View::Plans { .. } | View::Outline
+                if design.references.is_empty() && (view != View::Outline || Check::all(design).is_empty()) =>
+            {
                 return Ok(vec![pool.install(|| checker.depict_all_plans()).map(|graph| titled("All plans", graph))]);
             }
             _ => {}
         }
-        let mut references = self.chosen_references(input, "draw")?.0;
-        if matches!(view, View::Activity { .. }) && self.only.is_empty() {
-            references.retain(|reference| reference.kind == ReferenceKind::Scenario);
-        }
-        let draw = |reference: &Reference, supervisor: &Supervisor| {
+        let mut checks = self.chosen(input)?;
+        let has_scenarios_alone = matches!(view, View::Activity { .. }) && self.only.is_empty();
+        checks.retain(|check| check.has_view(view) && (!has_scenarios_alone || check.kind() == CheckKind::Scenario));
+        let draw = |check: Check, verifier: &Verifier, supervisor: &Supervisor| {
+            let Check::Reference(reference) = check else {
+                let pictures = verifier.depict(check, view, supervisor);
+                return pictures.map_or_else(|errors| vec![Err(errors)], |all| all.into_iter().map(Ok).collect());
+            };
             let title = |binding: Vec<_>| {
-                write::picture_title(view, reference.kind.into(), &design.names[reference.name.name], &binding)
+                write::picture_title(view, check.kind(), &design.names[reference.name.name], &binding)
             };
             let diagrams = checker.depict(reference, view, supervisor).into_iter();
             diagrams.map(|it| it.map(|(binding, diagram)| Picture { title: title(binding), diagram })).collect()
         };
         let work = |supervisor: &Supervisor, sender: &Sender<Vec<Attempt>>| {
-            references.iter().for_each(|it| sender.send(draw(it, supervisor)).expect("the receiver outlives the work"));
+            let verifier = Verifier::new(input, &checks, &self.settings);
+            for &check in &checks {
+                sender.send(draw(check, &verifier, supervisor)).expect("the receiver outlives the work");
+            }
         };
-        let attempts = watch(pool, references.len(), work, &mut observe);
+        let attempts = watch(pool, checks.len(), work, &mut observe);
         Ok(attempts.into_iter().flatten().collect())
     }
 }
 
 fn of_net(net: &crate::model::PetriNet, view: View) -> Attempt {
     match view {
-        View::Net { .. } => Ok(titled(&format!("Net `{}`", net.name), picture::petri_net(net))),
+        View::Net { .. } | View::Outline => Ok(titled(&format!("Net `{}`", net.name), picture::petri_net(net))),
         View::States { most } => Ok(titled(&format!("States of net `{}`", net.name), picture::markings(net, most))),
         _ => Err(vec![Diagnostic::new("a Petri net has only the views `net` and `states`")]),
     }
@@ -137,10 +147,18 @@ fn titled(title: &str, graph: Graph) -> Picture {
 }
 
 fn nothing_to_draw(view: View) -> Diagnostic {
+    let lacking =
+        |kind| (format!("none of the chosen checks is a {kind}"), "without `--view`, each is drawn as it is written");
     let (reason, help) = match view {
-        View::Run { fault } => (format!("no check has a fault {}", fault + 1), "`plancheck check` lists the faults"),
+        View::Run { fault } => {
+            (format!("no check has a fault {} with a run", fault + 1), "`plancheck check` lists the faults")
+        }
         View::Goals => ("no goal has children".to_owned(), "declare one, as in `goal Notify = and Mail, Ring`"),
-        _ => ("the files hold no scenario".to_owned(), "`--view sequence` draws a protocol"),
+        View::Activity { .. } => ("the files hold no scenario".to_owned(), "`--view sequence` draws a protocol"),
+        View::Tasks => lacking("system"),
+        View::Steps => lacking("process"),
+        View::Automaton | View::Outline => lacking("property"),
+        _ => lacking("protocol or scenario"),
     };
     Diagnostic::new(format!("nothing to draw: {reason}")).help(help.to_owned())
 }

@@ -4,9 +4,11 @@ use std::num::NonZeroUsize;
 
 use ahash::AHashMap;
 
+use super::checks::Check;
 use super::{Report, pool};
 use crate::conformance::Checker;
-use crate::picture::Backdrop;
+use crate::outcome::Outcome;
+use crate::picture::Stage;
 use crate::write;
 
 impl Report {
@@ -19,23 +21,29 @@ impl Report {
     /// ```
     pub fn html(&self) -> String {
         // A pool's thread has the stack for the deepest design, and the caller's may not.
-        let backdrops = match pool::start(Some(NonZeroUsize::MIN)) {
-            Ok(pool) => pool.install(|| self.backdrops()),
-            Err(_) => self.backdrops(),
+        let stages = match pool::start(Some(NonZeroUsize::MIN)) {
+            Ok(pool) => pool.install(|| self.stages()),
+            Err(_) => self.stages(),
         };
-        write::html(&self.sources, &self.outcomes, &backdrops, &self.notes)
+        write::html(&self.sources, &self.outcomes, &stages, &self.notes)
     }
 
     /// One for each outcome.
-    fn backdrops(&self) -> Vec<Option<Backdrop>> {
-        let Self { design, settings, outcomes, .. } = self;
+    fn stages(&self) -> Vec<Option<Stage>> {
+        let Self { sources, design, settings, outcomes, .. } = self;
         let checker = Checker::new(design, settings);
-        let references = AHashMap::from_iter(design.references.iter().map(|it| (&design.names[it.name.name], it)));
-        let by_reference = outcomes.chunk_by(|one, next| one.name == next.name);
-        let backdrops = by_reference.flat_map(|outcomes| match references.get(outcomes[0].name.as_str()) {
-            Some(reference) => checker.backdrops(reference, outcomes),
-            None => outcomes.iter().map(|_| None).collect(),
+        let key = |check: &Check| (&design.names[check.name().name], check.name().span);
+        let checks = AHashMap::from_iter(Check::all(design).into_iter().map(|check| (key(&check), check)));
+        let by_check = outcomes.chunk_by(|one, next| (&one.name, one.span) == (&next.name, next.span));
+        let stages = by_check.flat_map(|outcomes| match checks.get(&(outcomes[0].name.as_str(), outcomes[0].span)) {
+            Some(Check::Reference(reference)) => {
+                Vec::from_iter(checker.backdrops(reference, outcomes).into_iter().map(|it| it.map(Stage::Plans)))
+            }
+            check => {
+                let portrait = |it: &Outcome| Some(check.filter(|_| it.errors.is_empty())?.portrait(sources, design));
+                outcomes.iter().map(|outcome| portrait(outcome).map(Stage::Subject)).collect()
+            }
         });
-        backdrops.collect()
+        stages.collect()
     }
 }

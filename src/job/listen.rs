@@ -44,7 +44,7 @@ pub enum Update<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Status {
-    /// The protocols and scenarios to check. A net has none.
+    /// The protocols, scenarios, systems, processes and properties to check. A net has none.
     pub references: usize,
     /// Those of them that are checked.
     pub finished: usize,

@@ -13,6 +13,7 @@ mod output;
 mod overrides;
 mod patch;
 mod pool;
+mod portray;
 mod report;
 mod resources;
 mod runs;

@@ -41,7 +41,7 @@ pub(super) fn run(
     let (shared, settings) = (input.clone(), settings.clone());
     let work = move |supervisor: &Supervisor, sender: &Sender<Checked>| {
         let (design, checks) = (&shared.design, named(&shared.design, &names));
-        let (checker, verifier) = (Checker::new(design, &settings), Verifier::new(design, &checks, &settings));
+        let (checker, verifier) = (Checker::new(design, &settings), Verifier::new(&shared, &checks, &settings));
         let check = |position: usize| match checks[position] {
             Check::Reference(reference) => checker.check(reference, supervisor),
             other => vec![verifier.check(other, supervisor)],

@@ -1,6 +1,6 @@
 //! Builds systems and processes, and runs their checks.
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 
 use super::checks::Check;
 use crate::conformance::{Counting, Engine, Settings};
@@ -8,7 +8,8 @@ use crate::data::Vocabulary;
 use crate::engine::Supervisor;
 use crate::machine::{Order, Shortcuts, Subject};
 use crate::model::{Design, Ident, unknown};
-use crate::outcome::{Change, Outcome, Premises};
+use crate::outcome::{Change, FaultKind, Outcome, Premises};
+use crate::read::Input;
 use crate::source::{Diagnostic, Name};
 use crate::verify::{self, Options};
 
@@ -30,35 +31,46 @@ pub(super) fn build<'d>(design: &'d Design, name: Ident, settings: &Settings) ->
 
 /// Checks the systems, processes and properties of one design. Each subject is built once for all its checks.
 pub(super) struct Verifier<'d> {
-    design: &'d Design,
+    pub input: &'d Input,
     subjects: AHashMap<Name, Built<'d>>,
     options: Options,
 }
 
 impl<'d> Verifier<'d> {
-    pub fn new(design: &'d Design, checks: &[Check], settings: &Settings) -> Self {
+    pub fn new(input: &'d Input, checks: &[Check], settings: &Settings) -> Self {
         let mut subjects = AHashMap::new();
         for name in checks.iter().filter(|check| check.reference().is_none()).map(|check| check.subject_name()) {
-            subjects.entry(name.name).or_insert_with(|| build(design, name, settings));
+            subjects.entry(name.name).or_insert_with(|| build(&input.design, name, settings));
         }
-        Self { design, subjects, options: options(settings) }
+        Self { input, subjects, options: options(settings) }
     }
 
-    /// Runs one of the checks that it was made for.
+    /// The subject of one of the checks that it was made for.
+    pub fn subject(&self, check: Check) -> Result<&dyn Subject, Vec<Diagnostic>> {
+        self.subjects[&check.subject_name().name].as_deref().map_err(Vec::clone)
+    }
+
+    /// Runs one of those checks.
     pub fn check(&self, check: Check, supervisor: &Supervisor) -> Outcome {
-        let Self { design, subjects, options } = self;
-        match &subjects[&check.subject_name().name] {
-            Ok(subject) => {
-                let blank = Outcome { premises: self.premises(check), ..check.blank(design) };
-                verify::check(&**subject, check.property(), &design.names, options, supervisor, blank)
-            }
-            Err(errors) => Outcome { errors: errors.clone(), ..check.blank(design) },
-        }
+        let Input { sources, design, .. } = self.input;
+        let subject = match self.subject(check) {
+            Ok(subject) => subject,
+            Err(errors) => return Outcome { errors, ..check.blank(design) },
+        };
+        let blank = Outcome { premises: self.premises(check), ..check.blank(design) };
+        let mut outcome = verify::check(subject, check.property(), &design.names, &self.options, supervisor, blank);
+        // A subject knows no lines, so it gives these faults for each statement. The first has the shortest run.
+        let mut lines = AHashSet::new();
+        outcome.faults.retain(|fault| {
+            !matches!(fault.kind, FaultKind::Assertion | FaultKind::Range)
+                || lines.insert((fault.kind, fault.span.file, sources.locate(fault.span).line))
+        });
+        outcome
     }
 
     /// Every check whose subject can be built has them.
-    fn premises(&self, check: Check) -> Option<Premises> {
-        let design = self.design;
+    pub fn premises(&self, check: Check) -> Option<Premises> {
+        let design = &self.input.design;
         let vocabulary = Vocabulary::new(design, [], []).ok()?;
         let constants = design.constants.iter().filter_map(|constant| {
             let (value, of) = vocabulary.constant(&constant.value).ok()?;

@@ -136,6 +136,11 @@ impl Fault {
         }
     }
 
+    /// Whether a run shows it, even one of no step.
+    pub(crate) fn has_run(&self) -> bool {
+        self.kind != FaultKind::Unreachable
+    }
+
     /// The only offending token that the reference allows is a percept that no agent takes.
     pub(crate) fn is_ignored_percept(&self) -> bool {
         let is_same =

@@ -8,6 +8,7 @@ mod kind;
 mod run;
 mod step;
 pub mod sweep;
+mod trace;
 
 pub use crate::engine::Count;
 pub use exploration::{Exploration, Extent};
@@ -17,6 +18,7 @@ pub use fix::{Fix, FixKind, Repair};
 pub use kind::{CheckKind, Premises};
 pub use run::{ListedCheck, Run};
 pub use step::{Change, Event, RunStep, StepKind};
+pub(crate) use trace::{InstancePath, Trace};
 
 use std::time::Duration;
 

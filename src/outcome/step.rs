@@ -31,7 +31,8 @@ pub struct RunStep {
     /// What kind of step it is.
     #[serde(default)]
     pub kind: StepKind,
-    /// The states that tasks enter, each as a change of the task.
+    /// The states that tasks enter, each as a change of the task. In a process, the further events of the move, each
+    /// with its verb as the value.
     #[serde(default)]
     pub entered: Vec<Change>,
     /// The variables that it changes.
@@ -74,14 +75,29 @@ pub struct Change {
     pub value: String,
 }
 
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.name, self.value)
+    }
+}
+
 impl RunStep {
     pub(crate) fn new(event: Event, kind: StepKind) -> Self {
         Self { event, plan: None, kind, entered: Vec::new(), changes: Vec::new() }
     }
 
-    /// What makes it, as it stands after the token.
-    pub(crate) fn maker(&self) -> String {
+    /// What it is, where a lifeline or an arrow says who takes part.
+    pub(crate) fn deed(&self) -> String {
+        match (&self.kind, &self.event.from) {
+            (StepKind::Dequeue, Some(sender)) => format!("takes {} from {sender}", self.event.name),
+            _ => self.event.name.clone(),
+        }
+    }
+
+    /// What stands after it: for a token what makes it, and for any other step its effects.
+    pub(crate) fn remark(&self) -> String {
         match self.plan.as_deref() {
+            _ if self.kind != StepKind::Token => Vec::from_iter(self.effects()).join("; "),
             None => "from outside".to_owned(),
             Some("start") => "at the start".to_owned(),
             Some(plan) => format!("by plan {plan}"),

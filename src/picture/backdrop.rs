@@ -128,7 +128,7 @@ fn mark_reference<'a>(
     }
 }
 
-fn mark_steps(caption: &mut Caption, mut numbers: Vec<usize>) {
+pub(super) fn mark_steps(caption: &mut Caption, mut numbers: Vec<usize>) {
     numbers.sort_unstable();
     numbers.dedup();
     if !numbers.is_empty() {

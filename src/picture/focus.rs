@@ -16,6 +16,7 @@ impl Graph {
             return;
         }
         let mut is_kept = Vec::from_iter(self.nodes.iter().map(|node| node.caption.tone != Tone::Plain));
+        let place = if is_kept.contains(&true) { "around the run" } else { "at the beginning" };
         if !is_kept.contains(&true) {
             self.in_flow_order().into_iter().take(SMALL / 2).for_each(|node| is_kept[node] = true);
         }
@@ -27,7 +28,7 @@ impl Graph {
         }
         self.retain(&is_kept);
         if self.nodes.len() < all {
-            self.remarks.push(format!("Only the {} of {all} nodes around the run are shown.", self.nodes.len()));
+            self.remarks.push(format!("Only the {} of {all} nodes {place} are shown.", self.nodes.len()));
         }
     }
 }

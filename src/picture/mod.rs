@@ -2,19 +2,29 @@
 
 pub(crate) mod activity;
 mod backdrop;
+mod chart;
 mod focus;
 mod goals;
 mod graph;
+mod instances;
 mod petri;
+mod portrait;
+mod quote;
 mod run;
 mod sequence;
 pub(crate) mod states;
+mod steps;
+mod tasks;
 
 pub(crate) use backdrop::{Backdrop, MOST_STEPS_SHOWN};
 pub(crate) use goals::goal_trees;
 pub use graph::{Edge, Graph, Line, Node, NodeId, Shape};
 pub(crate) use petri::{NET_LEGEND, markings, petri_net};
+pub(crate) use portrait::{Portrait, run_diagram};
+pub(crate) use quote::Quoter;
 pub use sequence::{Lifeline, Row, Sequence};
+pub(crate) use steps::step_tree;
+pub(crate) use tasks::{StateMachine, state_machines};
 
 use crate::source::Span;
 
@@ -39,7 +49,7 @@ pub enum View {
     },
     /// Each protocol or scenario as a sequence diagram.
     Sequence,
-    /// The run that shows one fault of each check, as a sequence diagram.
+    /// The run that shows one fault of each check, as a sequence diagram. That of a process is drawn on its step tree.
     Run {
         /// The fault's position in [`Outcome::faults`](crate::outcome::Outcome::faults), from 0.
         fault: usize,
@@ -51,6 +61,15 @@ pub enum View {
         /// Whether to apply the four rules that shrink it.
         shrunk: bool,
     },
+    /// The tasks of each system, as state machines.
+    Tasks,
+    /// The step tree of each process.
+    Steps,
+    /// The automaton of each property.
+    Automaton,
+    /// Each check as it is written: whichever of `Sequence`, `Tasks`, `Steps` and `Automaton` it has. For a PNML file
+    /// it is the net.
+    Outline,
 }
 
 impl View {
@@ -85,6 +104,14 @@ impl Diagram {
             Diagram::Sequence(_) => &[],
         }
     }
+}
+
+/// What a report draws the results of one check on.
+pub(crate) enum Stage {
+    /// For a protocol or a scenario.
+    Plans(Backdrop),
+    /// For a system, a process or a property.
+    Subject(Portrait),
 }
 
 /// The words on a node or an arrow, and how it stands out.

@@ -18,9 +18,9 @@ impl Sequence {
         let lifelines = self.lifelines.iter().filter(|it| parties.contains(&it.caption.text));
         let mut run = Sequence { lifelines: lifelines.cloned().collect(), rows: Vec::new() };
 
-        run.rows.extend((skipped > 0).then(|| Row::Banner(Caption::new(format!("steps 1 to {skipped} are left out")))));
+        run.rows.extend(Row::skipping(skipped));
         for (number, step) in (1..).zip(&fault.run).skip(skipped) {
-            let mut caption = Caption::new(format!("{number}. {}", step.event.name)).noted(step.maker());
+            let mut caption = Caption::new(format!("{number}. {}", step.event.name)).noted(step.remark());
             caption.steps.push(number);
             if number == fault.run.len() && fault.found.is_some() {
                 caption.mark(Tone::Fault, if is_ignored { "ignored" } else { "deviates" });
@@ -64,6 +64,6 @@ impl Sequence {
 
     fn party(&mut self, name: &str) -> usize {
         let known = self.lifelines.iter().position(|it| it.caption.text == name);
-        known.unwrap_or_else(|| self.lifeline(Lifeline { caption: Caption::new(name), is_outside: false }))
+        known.unwrap_or_else(|| self.lifeline(Lifeline::inside(name)))
     }
 }

@@ -48,7 +48,18 @@ pub enum Row {
     Banner(Caption),
 }
 
+impl Row {
+    /// What stands for the first steps of a run, if any are `skipped`.
+    pub(super) fn skipping(skipped: usize) -> Option<Self> {
+        (skipped > 0).then(|| Row::Banner(Caption::new(format!("steps 1 to {skipped} are left out"))))
+    }
+}
+
 impl Lifeline {
+    pub(super) fn inside(name: &str) -> Self {
+        Self { caption: Caption::new(name), is_outside: false }
+    }
+
     /// The source of a scenario's percepts, and the target of its actions.
     pub(crate) fn environment() -> Self {
         Self { caption: Caption::new("(outside)"), is_outside: true }

@@ -1,4 +1,4 @@
-//! The report as JUnit XML: a suite for each file that declares protocols or scenarios, and a case for each check.
+//! The report as JUnit XML: a suite for each file that declares checks, and a case for each check.
 
 use std::collections::BTreeMap;
 use std::io;

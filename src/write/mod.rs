@@ -25,6 +25,7 @@ pub(crate) use html::html;
 pub use json::json;
 pub use junit::junit;
 pub use net_json::net_json;
+pub(crate) use phrases::premises_sentence;
 pub(crate) use picture::picture_title;
 pub use picture::{PictureFormat, dot, svg};
 pub use runs::run_line;

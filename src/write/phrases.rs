@@ -1,7 +1,11 @@
 //! What checks, faults and steps are called, in every report that has prose.
 
 use super::words::{agreeing, amount, counted, grouped, list, quoted_list};
-use crate::outcome::{Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Verdict};
+use crate::outcome::{
+    Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Premises, RunStep, StepKind,
+    Stuck, Trace, Verdict,
+};
+use crate::source::Label;
 
 pub(super) fn subject(kind: CheckKind, name: &str, binding: &[(String, String)]) -> String {
     let reference = format!("{} `{name}`", kind.keyword());
@@ -18,10 +22,26 @@ pub(super) fn finding(outcome: &Outcome) -> String {
     }
     match &outcome.counts {
         Some(counts) => tally(counts),
+        None if outcome.limit.is_some() && outcome.faults.is_empty() => {
+            "a limit cut the search short before any fault".to_owned()
+        }
+        None if !outcome.kind.is_conformance() => standing(outcome),
         None if outcome.verdict() == Verdict::Pass => "every run conforms".to_owned(),
         None if outcome.limit.is_none() => "some runs fail, perhaps in more ways than these".to_owned(),
-        None if outcome.faults.is_empty() => "a limit cut the search short before any fault".to_owned(),
         None => "some runs fail; the search was cut short, so there may be more faults".to_owned(),
+    }
+}
+
+/// How a system, a process or a property stands, once it has a verdict.
+fn standing(outcome: &Outcome) -> String {
+    let faults = counted(&(outcome.faults.len() as u64).into(), "fault");
+    match (outcome.kind, outcome.faults.is_empty()) {
+        (CheckKind::Property, true) => "it holds".to_owned(),
+        (CheckKind::Property, false) => "it does not hold".to_owned(),
+        (_, true) => "no run has a fault".to_owned(),
+        _ if outcome.limit.is_some() => format!("{faults}; the search was cut short, so there may be more"),
+        _ if outcome.uncounted.is_some() => format!("{faults}, and perhaps more"),
+        _ => faults,
     }
 }
 
@@ -93,6 +113,42 @@ pub(super) fn arrow(event: &Event) -> String {
     }
 }
 
+/// A step with those who take part in it.
+pub(super) fn step_in_words(step: &RunStep) -> String {
+    if step.kind == StepKind::Token { arrow(&step.event) } else { step.to_string() }
+}
+
+pub(super) fn run_title(trace: Trace) -> &'static str {
+    match trace.fault {
+        None => "a run that shows it",
+        Some(_) if !trace.cycle.is_empty() => "endless run",
+        Some(fault) if fault.shortest => "shortest run",
+        Some(_) => "run (perhaps not the shortest)",
+    }
+}
+
+pub(super) fn capitalised(phrase: &str) -> String {
+    let mut characters = phrase.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// Where the fault of a system or a process shows: the places of what is stuck, or else its own. Instances that are
+/// stuck alike share a label.
+pub(super) fn fault_labels(fault: &Fault) -> Vec<Label> {
+    let mut groups = std::collections::BTreeMap::<_, (usize, Vec<&str>)>::new();
+    for (rank, Stuck { task, state, blocked, span }) in fault.stuck.iter().enumerate() {
+        groups.entry((*span, state, blocked)).or_insert((rank, Vec::new())).1.push(task);
+    }
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(_, (rank, _))| *rank);
+    let labels = Vec::from_iter(groups.into_iter().map(|((span, state, blocked), (_, tasks))| {
+        let standing = if fault.kind == FaultKind::Unreceived { "unread" } else { "stuck" };
+        let blocked = if blocked.is_empty() { String::new() } else { format!(": {blocked}") };
+        Label { span, text: format!("{standing}: {} in `{state}`{blocked}", quoted_list(tasks, "and")) }
+    }));
+    if labels.is_empty() { vec![Label { span: fault.span, text: String::new() }] } else { labels }
+}
+
 /// A run that stops where several tokens could come is a fault for each of them, but one thing to mend.
 pub(super) fn stop_short_together(one: &Fault, other: &Fault) -> bool {
     one.kind == FaultKind::TooShort && other.kind == FaultKind::TooShort && one.run == other.run
@@ -117,10 +173,28 @@ pub(super) fn distinct_causes<'a>(group: &[&'a Fault]) -> Vec<&'a Cause> {
 
 /// What a verdict rests on, besides its assumptions.
 pub(super) fn facts(outcome: &Outcome) -> Vec<String> {
+    if let Some(premises) = &outcome.premises {
+        let subject = (outcome.kind == CheckKind::Property).then(|| format!("of `{}`", premises.subject));
+        let fairness = premises.fair.map(|fair| if fair { "weak fairness" } else { "no fairness" }.to_owned());
+        let states = counted(&outcome.stats.states.into(), "state");
+        return subject.into_iter().chain(values(premises)).chain(fairness).chain([states]).collect();
+    }
     let covers = outcome.coverage.as_ref().map(coverage);
     let opens = (!outcome.entries.is_empty()).then(|| format!("opens at {}", quoted_list(&outcome.entries, "and")));
     let repeated = outcome.repeated.then(|| "held again and again".to_owned());
     [covers, opens, repeated].into_iter().flatten().collect()
+}
+
+/// The constants and the buffer.
+fn values(premises: &Premises) -> impl Iterator<Item = String> {
+    let constants = list(premises.constants.iter().map(ToString::to_string), "and");
+    Some(constants).filter(|it| !it.is_empty()).into_iter().chain(premises.buffer.map(|size| format!("buffer {size}")))
+}
+
+/// The constants and the buffer that a picture is drawn for, if there are any.
+pub(crate) fn premises_sentence(premises: &Premises) -> Option<String> {
+    let values = Vec::from_iter(values(premises));
+    (!values.is_empty()).then(|| format!("With {}.", values.join("; ")))
 }
 
 pub(super) fn coverage(coverage: &Coverage) -> String {

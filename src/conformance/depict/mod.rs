@@ -32,7 +32,8 @@ impl Checker<'_> {
             View::Plans { reduced } => of_each_check(&|graph| plans::graph(graph, &self.settings_if(reduced).reduce)),
             View::Net { reduced } => of_each_check(&|graph| net::graph(graph, &self.settings_if(reduced))),
             View::States { most } => of_each_check(&|graph| states::graph(graph, &self.settings, most, supervisor)),
-            View::Sequence => unbound(self.sequence(reference, &[]).map(Diagram::Sequence)),
+            View::Tasks | View::Steps | View::Automaton => Vec::new(),
+            View::Sequence | View::Outline => unbound(self.sequence(reference, &[]).map(Diagram::Sequence)),
             View::Run { fault } => {
                 self.check(reference, supervisor).into_iter().filter_map(|it| self.run(reference, it, fault)).collect()
             }

@@ -6,8 +6,9 @@ use maud::{Markup, html};
 use super::fault::{Mistake, headline};
 use super::figure::figure;
 use super::prose::{badge, briefly, diagnostic, sentence};
+use super::trace::Traces;
 use crate::outcome::{Coverage, CoverageUnit, FaultKind, Outcome};
-use crate::picture::{Backdrop, Diagram};
+use crate::picture::{Backdrop, Diagram, Stage};
 use crate::source::Sources;
 use crate::write::phrases::{facts, finding, stop_short_together, subject};
 use crate::write::words::grouped;
@@ -21,10 +22,11 @@ pub(super) fn check(
     sources: &Sources,
     number: usize,
     outcome: &Outcome,
-    backdrop: Option<&Backdrop>,
+    stage: Option<&Stage>,
     is_unfolded: bool,
 ) -> Markup {
     let (at, subject) = (sources.locate(outcome.span), subject(outcome.kind, &outcome.name, &outcome.binding));
+    let shortfall = if outcome.kind.is_conformance() { "Not counted" } else { "Not searched in full" };
     html! {
         details.check open[is_unfolded] {
             summary { h2 { (badge(outcome.verdict())) " " (sentence(&subject)) } }
@@ -38,9 +40,14 @@ pub(super) fn check(
                 }
                 @for error in &outcome.errors { (diagnostic(sources, "Error", error)) }
                 @if let Some(limit) = &outcome.limit { (diagnostic(sources, "Limit", limit)) }
-                @if let Some(reason) = &outcome.uncounted { (diagnostic(sources, "Not counted", reason)) }
+                @if let Some(reason) = &outcome.uncounted { (diagnostic(sources, shortfall, reason)) }
                 @if !outcome.assumptions.is_empty() { h3 { "Assumptions" } (briefly(sources, &outcome.assumptions)) }
-                @if let Some(backdrop) = backdrop {
+                @if let Some(Stage::Subject(portrait)) = stage {
+                    @let it = Traces { sources, check: number, outcome, portrait };
+                    (listed(outcome.faults.len(), &|at, is_unfolded| it.fault(at, is_unfolded), &|at| it.headline(at)))
+                    (it.overview())
+                }
+                @if let Some(Stage::Plans(backdrop)) = stage {
                     (faults(sources, number, outcome, backdrop))
                     @if let Some(it) = &outcome.coverage { (coverage(outcome, it, backdrop)) }
                 }
@@ -56,13 +63,19 @@ pub(super) fn check(
 
 fn faults(sources: &Sources, check: usize, outcome: &Outcome, backdrop: &Backdrop) -> Markup {
     let mistakes = mistakes(sources, check, outcome);
-    let (drawn, others) = mistakes.split_at(mistakes.len().min(MOST_DRAWN));
+    listed(mistakes.len(), &|at, is_unfolded| mistakes[at].in_full(backdrop, is_unfolded), &|at| {
+        headline(&mistakes[at])
+    })
+}
+
+/// So many faults: the first ones in full, folded or not, and the others by their headlines.
+fn listed(count: usize, in_full: &dyn Fn(usize, bool) -> Markup, headline: &dyn Fn(usize) -> Markup) -> Markup {
     html! {
-        @for (rank, mistake) in drawn.iter().enumerate() { "\n" (mistake.in_full(backdrop, rank < MOST_UNFOLDED)) }
-        @if !others.is_empty() {
+        @for rank in 0..count.min(MOST_DRAWN) { "\n" (in_full(rank, rank < MOST_UNFOLDED)) }
+        @if count > MOST_DRAWN {
             h3 { "Further faults" }
             p.aside { (sentence("`plancheck draw --view sequence --fault N` draws the run of any of them.")) }
-            ul { @for mistake in others { li { (headline(mistake)) } } }
+            ul { @for rank in MOST_DRAWN..count { li { (headline(rank)) } } }
         }
     }
 }

@@ -6,11 +6,11 @@ use super::figure::figure;
 use super::fix::fixes;
 use super::prose::{diagnostic, sentence};
 use super::source::excerpts;
-use crate::outcome::Fault;
+use super::stepper::stepper;
+use crate::outcome::{Fault, Trace};
 use crate::picture::Backdrop;
 use crate::source::{Label, Sources};
-use crate::write::phrases::{arrow, distinct_causes, expectation, how_often, what_happens};
-use crate::write::picture::step_class;
+use crate::write::phrases::{distinct_causes, expectation, how_often, what_happens};
 use crate::write::words::counted;
 
 const MOST_CAUSES: usize = 3;
@@ -39,6 +39,7 @@ impl Mistake<'_> {
     pub fn in_full(&self, backdrop: &Backdrop, is_unfolded: bool) -> Markup {
         let scene = backdrop.scene(&self.faults, self.position);
         let run = if self.faults[0].shortest { "A shortest run" } else { "A run, perhaps not the shortest" };
+        let ending = expectation(self.reference, &self.faults);
         html! {
             details.mistake open[is_unfolded] {
                 summary { h3 { (headline(self)) } }
@@ -46,7 +47,7 @@ impl Mistake<'_> {
                     section { (self.explanation()) }
                     (fixes(self.sources, &self.faults))
                 }
-                (self.stepper(scene.skipped))
+                (stepper(self.sources, &self.id(), Trace::of(self.faults[0]), scene.skipped, ending))
                 div.columns {
                     (figure(run, "run", &scene.run))
                     (figure(&format!("The {}", self.reference), "reference", &scene.reference))
@@ -69,37 +70,6 @@ impl Mistake<'_> {
             @for cause in shown { (diagnostic(self.sources, "Likely cause", &cause.diagnostic)) }
             @if !more.is_empty() {
                 p.aside { (counted(&(more.len() as u64).into(), "more cause")) ": see the JSON report." }
-            }
-        }
-    }
-
-    fn stepper(&self, skipped: usize) -> Markup {
-        let (fault, name) = (self.faults[0], self.id());
-        let steps = || (1..).zip(&fault.run).skip(skipped);
-        let ending = expectation(self.reference, &self.faults);
-        html! {
-            @if !fault.run.is_empty() {
-                div.stepper role="radiogroup" aria-label="Step through the run" {
-                    b { "Step " }
-                    label { input type="radio" name=(name) value="all" checked; span { "all" } }
-                    @for (number, step) in steps() {
-                        label {
-                            input type="radio" name=(name) value=(step_class(number))
-                                aria-label={ (number) ". " (arrow(&step.event)) ", " (step.maker()) };
-                            span { (number) }
-                        }
-                    }
-                    p.all.aside { "Choose a step, or use the arrow keys, to follow it in all three pictures." }
-                    @for (number, step) in steps() {
-                        @let at = self.sources.locate(step.event.span);
-                        p class=(step_class(number)) {
-                            code { (arrow(&step.event)) } " " (step.maker()) " " span.aside { (at.file) ":" (at.line) }
-                            @if let Some(ending) = ending.as_ref().filter(|_| number == fault.run.len()) {
-                                "; " (sentence(ending))
-                            }
-                        }
-                    }
-                }
             }
         }
     }

@@ -9,14 +9,16 @@ mod figure;
 mod fix;
 mod prose;
 mod source;
+mod stepper;
 mod summary;
+mod trace;
 
 use maud::{DOCTYPE, PreEscaped, html};
 
 use super::picture::{PICTURE_STYLE, finish, palette, step_class};
 use super::words::verdict_name;
 use crate::outcome::{Outcome, Verdict};
-use crate::picture::{Backdrop, MOST_STEPS_SHOWN};
+use crate::picture::{MOST_STEPS_SHOWN, Stage};
 use crate::source::{Diagnostic, Sources};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -24,13 +26,8 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 /// So many checks are unfolded at first, the worst ones. A browser lays out only those.
 const MOST_UNFOLDED: usize = 3;
 
-/// `backdrops` has one for each outcome.
-pub(crate) fn html(
-    sources: &Sources,
-    outcomes: &[Outcome],
-    backdrops: &[Option<Backdrop>],
-    notes: &[Diagnostic],
-) -> String {
+/// `stages` has one for each outcome.
+pub(crate) fn html(sources: &Sources, outcomes: &[Outcome], stages: &[Option<Stage>], notes: &[Diagnostic]) -> String {
     // Each keeps its number from the order written, so that a link to it outlives a change of verdict.
     let mut checks = Vec::from_iter((1..).zip(outcomes));
     checks.sort_by_key(|(_, outcome)| std::cmp::Reverse(urgency(outcome.verdict())));
@@ -54,8 +51,8 @@ pub(crate) fn html(
                 (summary::summary(sources, &checks, notes))
                 main {
                     @for (rank, &(number, outcome)) in checks.iter().enumerate() {
-                        @let backdrop = backdrops[number - 1].as_ref();
-                        "\n" (check::check(sources, number, outcome, backdrop, is_unfolded(rank, outcome)))
+                        @let stage = stages[number - 1].as_ref();
+                        "\n" (check::check(sources, number, outcome, stage, is_unfolded(rank, outcome)))
                     }
                 }
                 footer { "Written by plancheck " (env!("CARGO_PKG_VERSION")) "." }

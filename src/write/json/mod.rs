@@ -2,14 +2,15 @@
 //!
 //! Every field is always there and has one type, or is `null`.
 
+mod fault;
 mod fix;
 
 use serde::{Serialize, Serializer};
 
 use super::words::{is_unprintable, verdict_name};
-use crate::outcome::{self, CauseKind, Count, CoverageUnit, FaultKind, Outcome, WarningKind};
+use crate::outcome::{self, Count, CoverageUnit, FaultKind, Outcome, WarningKind};
 use crate::source::{Diagnostic, Sources, Span};
-use fix::Fix;
+use fault::{Fault, Pair, Step, strings};
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
 pub(super) const FORMAT: u32 = 1;
@@ -57,6 +58,12 @@ struct Check<'a> {
     failing: Option<String>,
     by_kind: Option<ByKind<'a>>,
     faults: Vec<Fault<'a>>,
+    witness: Option<Vec<String>>,
+    witness_steps: Option<Vec<Step<'a>>>,
+    subject: Option<&'a str>,
+    constants: Vec<Pair<'a>>,
+    buffer: Option<u64>,
+    fair: Option<bool>,
     coverage: Option<Coverage<'a>>,
     entries: &'a [String],
     repeated: bool,
@@ -76,7 +83,9 @@ impl<'a> Check<'a> {
     fn new(sources: &'a Sources, outcome: &'a Outcome) -> Self {
         let counts = outcome.counts.as_ref();
         let obstacle = outcome.errors.first().or(outcome.limit.as_ref()).or(outcome.uncounted.as_ref());
-        let stats = outcome.stats;
+        let never_counted =
+            (!outcome.kind.is_conformance()).then_some("runs are counted only for protocols and scenarios");
+        let (stats, premises) = (outcome.stats, outcome.premises.as_ref());
         Self {
             name: &outcome.name,
             kind: outcome.kind.name(),
@@ -85,6 +94,12 @@ impl<'a> Check<'a> {
             failing: counts.map(|counts| counts.failing().to_string()),
             by_kind: counts.map(|counts| ByKind(&counts.by_kind)),
             faults: outcome.faults.iter().map(|fault| Fault::new(sources, fault)).collect(),
+            witness: outcome.witness.as_deref().map(strings),
+            witness_steps: outcome.witness.as_ref().map(|run| Step::all(sources, run)),
+            subject: premises.map(|it| it.subject.as_str()),
+            constants: premises.map_or_else(Vec::new, |it| Pair::all(&it.constants)),
+            buffer: premises.and_then(|it| it.buffer),
+            fair: premises.and_then(|it| it.fair),
             coverage: outcome.coverage.as_ref().map(|coverage| Coverage::new(sources, coverage)),
             entries: &outcome.entries,
             repeated: outcome.repeated,
@@ -97,7 +112,10 @@ impl<'a> Check<'a> {
                 seconds: stats.elapsed.as_secs_f64(),
             },
             partial: outcome.is_partial(),
-            counts_omitted: obstacle.filter(|_| counts.is_none()).map(|obstacle| obstacle.message.as_str()),
+            counts_omitted: obstacle
+                .filter(|_| counts.is_none())
+                .map(|obstacle| obstacle.message.as_str())
+                .or(never_counted),
             limit: outcome.limit.as_ref().map(|limit| Message::new(sources, limit)),
             errors: Message::all(sources, &outcome.errors),
             binding: Role::all(&outcome.binding),
@@ -131,60 +149,6 @@ pub(super) struct Role<'a> {
 impl<'a> Role<'a> {
     pub fn all(binding: &'a [(String, String)]) -> Vec<Self> {
         binding.iter().map(|(role, agent)| Role { role, agent }).collect()
-    }
-}
-
-#[derive(Serialize)]
-struct Fault<'a> {
-    kind: &'static str,
-    count: Option<String>,
-    found: Option<&'a str>,
-    expected: Vec<&'a str>,
-    run: Vec<String>,
-    #[serde(flatten)]
-    place: Place<'a>,
-    lacks: Option<&'a str>,
-    shortest: bool,
-    steps: Vec<Step<'a>>,
-    expected_steps: Vec<Step<'a>>,
-    causes: Vec<Kinded<'a, CauseKind>>,
-    fixes: Vec<Fix<'a>>,
-}
-
-impl<'a> Fault<'a> {
-    fn new(sources: &'a Sources, fault: &'a outcome::Fault) -> Self {
-        let name = |event: &'a outcome::Event| event.name.as_str();
-        Self {
-            kind: fault.kind.name(),
-            count: fault.count.as_ref().map(Count::to_string),
-            found: fault.found.as_ref().map(name),
-            expected: fault.expected.iter().map(name).collect(),
-            run: fault.run.iter().map(ToString::to_string).collect(),
-            place: Place::new(sources, fault.span),
-            lacks: fault.lacks.as_ref().map(name),
-            shortest: fault.shortest,
-            steps: fault.run.iter().map(|step| Step::new(sources, &step.event, step.plan.as_deref())).collect(),
-            expected_steps: fault.expected.iter().map(|event| Step::new(sources, event, None)).collect(),
-            causes: fault.causes.iter().map(|cause| Kinded::new(sources, cause.kind, &cause.diagnostic)).collect(),
-            fixes: fault.fixes.iter().map(|fix| Fix::new(sources, fix)).collect(),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Step<'a> {
-    name: &'a str,
-    from: Option<&'a str>,
-    to: Option<&'a str>,
-    plan: Option<&'a str>,
-    #[serde(flatten)]
-    place: Place<'a>,
-}
-
-impl<'a> Step<'a> {
-    fn new(sources: &'a Sources, event: &'a outcome::Event, plan: Option<&'a str>) -> Self {
-        let place = Place::new(sources, event.span);
-        Self { name: &event.name, from: event.from.as_deref(), to: event.to.as_deref(), plan, place }
     }
 }
 

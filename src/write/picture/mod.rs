@@ -78,7 +78,7 @@ fn arrow(points: &[(i32, i32)], is_dashed: bool) -> Markup {
     html! { path.line.dashed[is_dashed] d={ "M" (line) } {} path.tip d=(tip) {} }
 }
 
-/// The title of a view of one reference, with these roles bound.
+/// The title of a view of one check, with these roles bound.
 pub(crate) fn picture_title(view: View, kind: CheckKind, name: &str, binding: &[(String, String)]) -> String {
     let what = match view {
         View::Plans { reduced: false } => "Plan graph",
@@ -86,7 +86,10 @@ pub(crate) fn picture_title(view: View, kind: CheckKind, name: &str, binding: &[
         View::Net { reduced: false } => "Net",
         View::Net { reduced: true } => "Reduced net",
         View::States { .. } => "States",
-        View::Sequence => "Steps",
+        View::Sequence | View::Outline => "Steps",
+        View::Tasks => "Tasks",
+        View::Steps => "Step tree",
+        View::Automaton => "Automaton",
         View::Run { fault } => &format!("Fault {}", fault + 1),
         View::Goals => "Goals",
         View::Activity { .. } => "Activity",

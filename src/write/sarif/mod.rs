@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use twox_hash::XxHash3_128;
 
 use super::json::pretty;
-use super::phrases::{arrow, expectation, subject, what_happens};
+use super::phrases::{arrow, expectation, facts, fault_labels, step_in_words, subject, what_happens};
 use super::words::{counted, printable};
-use crate::outcome::{Fault, Fix, Outcome, Verdict};
+use crate::outcome::{Fault, Fix, Outcome, Trace, Verdict};
 use crate::source::{Diagnostic, Label, Sources};
 use places::{artifact, location, region};
 use rules::Rule;
@@ -64,12 +64,16 @@ impl Log<'_> {
         lines.extend(expectation(reference, &[fault]));
         lines.extend(fault.causes.iter().map(|cause| format!("likely cause: {}", advice(&cause.diagnostic))));
         lines.extend(fault.fixes.iter().map(|fix| format!("checked fix: {}", fix.description)));
+        lines.extend(outcome.premises.is_some().then(|| facts(outcome).join("; ")));
         let main = Label { span: fault.span, text: String::new() };
-        let labels = std::iter::once(&main).chain(fault.causes.iter().flat_map(|cause| &cause.diagnostic.labels));
-        let token = fault.found.as_ref().or(fault.lacks.as_ref()).map(arrow).unwrap_or_default();
+        let stuck = if fault.stuck.is_empty() { Vec::new() } else { fault_labels(fault) };
+        let labels =
+            std::iter::once(&main).chain(fault.causes.iter().flat_map(|cause| &cause.diagnostic.labels)).chain(&stuck);
+        let token =
+            fault.found.as_ref().or(fault.lacks.as_ref()).map(arrow).or(fault.message.clone()).unwrap_or_default();
         let mut result = self.result(Rule::fault(fault.kind), outcome, lines, labels, &token);
         // The standard allows no flow without a step, and no fix without a change.
-        if !fault.run.is_empty() {
+        if Trace::of(fault).len() > 0 {
             result["codeFlows"] = json!([self.code_flow(fault)]);
         }
         let fixes = Vec::from_iter(fault.fixes.iter().filter(|fix| !fix.edits.is_empty()).map(|fix| self.fix(fix)));
@@ -123,16 +127,24 @@ impl Log<'_> {
 
     /// One thread, although the agents run side by side, because viewers show each thread as a path of its own.
     fn code_flow(&self, fault: &Fault) -> Value {
-        let steps = (1..).zip(&fault.run).map(|(order, step)| {
-            let deviates = order == fault.run.len() && fault.found.is_some();
-            let text = format!("{} {}", arrow(&step.event), step.maker());
+        let trace = Trace::of(fault);
+        let steps = trace.steps().map(|(order, step)| {
+            let deviates = order == fault.run.len() && fault.found.is_some()
+                || fault.message.is_some() && trace.goes_wrong_at(order);
+            let cycle = if order > fault.run.len() { "in the cycle: " } else { "" };
+            let text = format!("{cycle}{} {}", step_in_words(step), step.remark());
             json!({
-                "location": location(self.sources, step.event.span, &text),
+                "location": location(self.sources, step.event.span, text.trim_end()),
+                "nestingLevel": step.depth(),
                 "executionOrder": order,
                 "importance": if deviates { "essential" } else { "important" },
             })
         });
-        let title = if fault.shortest { "a shortest run" } else { "a run, perhaps not the shortest" };
+        let title = match fault.shortest {
+            _ if !fault.cycle.is_empty() => "a run that ends in a cycle",
+            true => "a shortest run",
+            false => "a run, perhaps not the shortest",
+        };
         json!({"message": message([title]), "threadFlows": [{"locations": Vec::from_iter(steps)}]})
     }
 

@@ -1,8 +1,8 @@
 //! One check: its verdict, what that rests on, and then its faults and warnings.
 
-use super::fault;
 use super::page::{Heading, Page};
-use crate::outcome::{Outcome, Verdict};
+use super::{fault, trace};
+use crate::outcome::{Outcome, Trace, Verdict};
 use crate::write::phrases::{facts, finding, subject};
 
 const MOST_ASSUMPTIONS: usize = 5;
@@ -28,6 +28,10 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
         page.line(&format!("  {}; {}", uncounted.message, uncounted.help.as_deref().unwrap_or_default()));
     }
     fault::write_all(page, outcome);
+    if let Some(run) = &outcome.witness {
+        trace::write(page, Trace::witness(run));
+        page.gap();
+    }
     warnings(page, outcome);
 }
 

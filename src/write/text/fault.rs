@@ -6,9 +6,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::page::{Heading, Page};
 use super::steps::Steps;
-use crate::outcome::{Cause, Fault, Outcome};
+use super::trace;
+use crate::outcome::{Cause, Fault, Outcome, Trace};
 use crate::source::Label;
-use crate::write::phrases::{arrow, distinct_causes, expectation, how_often, stop_short_together, what_happens};
+use crate::write::phrases::{
+    arrow, distinct_causes, expectation, fault_labels, how_often, run_title, stop_short_together, what_happens,
+};
 use crate::write::words::printable;
 
 const MOST_FAULTS: usize = 5;
@@ -31,7 +34,15 @@ pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
     }
     let mut explained = Vec::new();
     for group in &groups {
-        write(page, outcome.kind.keyword(), group, &mut explained);
+        let word = format!("fault[{}]", group[0].kind.name());
+        let (heading, reference) = (Heading::fault(&word), outcome.kind.keyword());
+        page.gap();
+        page.title(heading, &format!("{}{}", what_happens(reference, group), how_often(group)));
+        match outcome.kind.is_conformance() {
+            true => deviation(page, heading, reference, group, &mut explained),
+            false => flaw(page, heading, group[0]),
+        }
+        page.gap();
     }
     if left_out > 0 {
         page.more(left_out, "fault");
@@ -39,14 +50,26 @@ pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
     }
 }
 
-/// `group` is one fault, or several that stop short together.
-fn write<'a>(page: &mut Page, reference: &str, group: &[&'a Fault], explained: &mut Vec<&'a Cause>) {
+/// A fault of a system, a process or a property. What is stuck follows the run that leads there.
+fn flaw(page: &mut Page, heading: Heading, fault: &Fault) {
+    let (labels, is_stuck) = (fault_labels(fault), !fault.stuck.is_empty());
+    page.underline(heading, if is_stuck { &[] } else { &labels });
+    if fault.has_run() {
+        trace::write(page, Trace::of(fault));
+    }
+    page.underline(heading, if is_stuck { &labels } else { &[] });
+}
+
+/// `group` is one fault of a protocol or a scenario, or several that stop short together.
+fn deviation<'a>(
+    page: &mut Page,
+    heading: Heading,
+    reference: &str,
+    group: &[&'a Fault],
+    explained: &mut Vec<&'a Cause>,
+) {
     let fault = group[0];
     let causes = distinct_causes(group);
-    let word = format!("fault[{}]", fault.kind.name());
-    let heading = Heading::fault(&word);
-    page.gap();
-    page.title(heading, &format!("{}{}", what_happens(reference, group), how_often(group)));
     let label = causes.iter().find_map(|cause| shared_label(cause, fault)).cloned();
     page.underline(heading, &[label.unwrap_or(Label { span: fault.span, text: String::new() })]);
     run(page, fault);
@@ -54,12 +77,11 @@ fn write<'a>(page: &mut Page, reference: &str, group: &[&'a Fault], explained: &
         page.line(&format!("  {expectation}"));
     }
     explain(page, fault, &causes, explained);
-    page.gap();
 }
 
 fn run(page: &mut Page, fault: &Fault) {
     let steps = fault.run.len();
-    let title = if fault.shortest { "shortest run" } else { "run (perhaps not the shortest)" };
+    let title = run_title(Trace::of(fault));
     page.line(&format!("  {title}:{}", if steps == 0 { " no step at all" } else { "" }));
     let steps = Steps::new(steps);
     let cell = |index: usize| printable(&arrow(&fault.run[index].event));
@@ -67,7 +89,7 @@ fn run(page: &mut Page, fault: &Fault) {
     steps.write(page, fault.found.is_some(), |index| {
         let cell = cell(index);
         let padding = " ".repeat(column.saturating_sub(cell.width()));
-        format!("{cell}{padding}  {}", fault.run[index].maker())
+        format!("{cell}{padding}  {}", fault.run[index].remark())
     });
 }
 

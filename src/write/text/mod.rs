@@ -1,5 +1,6 @@
 //! Reports for people, in the manner of a compiler.
 
+mod chart;
 mod check;
 mod excerpt;
 mod fault;
@@ -8,6 +9,7 @@ mod net;
 mod page;
 mod stats;
 mod steps;
+mod trace;
 
 use std::fmt;
 use std::time::Duration;

@@ -16,12 +16,16 @@ pub(super) struct Steps {
 
 impl Steps {
     pub fn new(count: usize) -> Self {
+        Self::keeping(count, FIRST_STEPS, LAST_STEPS)
+    }
+
+    pub fn keeping(count: usize, first: usize, last: usize) -> Self {
         // Hiding one step would save no line.
-        let hidden = if count > FIRST_STEPS + LAST_STEPS + 1 { FIRST_STEPS..count - LAST_STEPS } else { count..count };
+        let hidden = if count > first + last + 1 { first..count - last } else { count..count };
         Self { count, hidden }
     }
 
-    pub fn shown(&self) -> impl Iterator<Item = usize> {
+    pub fn shown(&self) -> impl Iterator<Item = usize> + use<> {
         (0..self.hidden.start).chain(self.hidden.end..self.count)
     }
 

@@ -1,0 +1,72 @@
+//! Draws systems, processes and properties, and the runs of their faults.
+
+use super::checks::Check;
+use super::subjects::Verifier;
+use crate::engine::Supervisor;
+use crate::model::Design;
+use crate::outcome::{CheckKind, Trace};
+use crate::picture::{self, Diagram, Graph, Picture, Portrait, Quoter, View};
+use crate::source::{Diagnostic, Sources};
+use crate::write;
+
+impl Check<'_> {
+    /// Whether `view` shows checks of its kind.
+    pub(super) fn has_view(self, view: View) -> bool {
+        match view {
+            View::Outline | View::Run { .. } => true,
+            View::Tasks => self.kind() == CheckKind::Tasks,
+            View::Steps => self.kind() == CheckKind::Process,
+            View::Automaton => self.kind() == CheckKind::Property,
+            View::Activity { .. } | View::Plans { .. } | View::Net { .. } => self.kind().is_conformance(),
+            View::States { .. } | View::Sequence | View::Goals => self.kind().is_conformance(),
+        }
+    }
+
+    /// The diagrams of its subject, and of its property if it is one.
+    pub(super) fn portrait(self, sources: &Sources, design: &Design) -> Portrait {
+        let quoter = Quoter { sources, names: &design.names };
+        let mut portrait = Portrait::default();
+        match self.subject(design) {
+            Some(Check::System(system)) => portrait.tasks = picture::state_machines(system, quoter),
+            Some(Check::Process(process)) => portrait.step_tree = Some(picture::step_tree(process, quoter)),
+            _ => {}
+        }
+        portrait
+    }
+}
+
+impl Verifier<'_> {
+    /// The pictures of one of the checks that it was made for, in a view that the check has.
+    pub(super) fn depict(
+        &self,
+        check: Check,
+        view: View,
+        supervisor: &Supervisor,
+    ) -> Result<Vec<Picture>, Vec<Diagnostic>> {
+        let (sources, design) = (&self.input.sources, &self.input.design);
+        let title = |view| write::picture_title(view, check.kind(), &design.names[check.name().name], &[]);
+        if let View::Run { fault } = view {
+            let outcome = self.check(check, supervisor);
+            let run = outcome.faults.get(fault).filter(|fault| fault.has_run()).map(Trace::of);
+            let picture = run.map(|run| Picture { title: title(view), diagram: picture::run_diagram(run, 0) });
+            return if outcome.errors.is_empty() { Ok(Vec::from_iter(picture)) } else { Err(outcome.errors) };
+        }
+        self.subject(check)?;
+        let Portrait { tasks, step_tree, automaton } = check.portrait(sources, design);
+        let picture = |title, graph: Graph| Picture { title, diagram: Diagram::Graph(graph) };
+        let mut pictures = match check {
+            Check::Property(_) => return Ok(Vec::from_iter(automaton.map(|it| picture(title(View::Automaton), it)))),
+            Check::Process(_) => Vec::from_iter(step_tree.map(|tree| picture(title(View::Steps), tree))),
+            _ => {
+                let system = &design.names[check.name().name];
+                Vec::from_iter(
+                    tasks.into_iter().map(|it| picture(format!("Task `{}` of system `{system}`", it.title), it.graph)),
+                )
+            }
+        };
+        if let Some(Diagram::Graph(first)) = pictures.first_mut().map(|picture| &mut picture.diagram) {
+            first.remarks.extend(self.premises(check).and_then(|premises| write::premises_sentence(&premises)));
+        }
+        Ok(pictures)
+    }
+}
