@@ -66,6 +66,7 @@ pub mod reduce;
 pub mod source;
 mod system;
 pub mod verify;
+pub mod tasks;
 pub mod write;
 
 pub use conformance::{Counting, Engine, Loops, Settings};
