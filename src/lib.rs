@@ -65,8 +65,8 @@ pub mod read;
 pub mod reduce;
 pub mod source;
 mod system;
-pub mod verify;
 pub mod tasks;
+pub mod verify;
 pub mod write;
 
 pub use conformance::{Counting, Engine, Loops, Settings};

@@ -98,6 +98,13 @@ impl Term {
         }
     }
 
+    /// The agent types whose instances it tells apart. One may come several times.
+    pub fn indexed_agents(&self) -> Vec<usize> {
+        let mut agents = Vec::new();
+        self.walk(&mut |term| agents.extend(if let Term::Instance { agent, .. } = term { Some(*agent) } else { None }));
+        agents
+    }
+
     /// The slots that it may read. One may come several times.
     pub fn reads(&self) -> Vec<usize> {
         let mut slots = Vec::new();
