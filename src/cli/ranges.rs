@@ -3,6 +3,9 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use plancheck::job::Literal;
+use plancheck::job::sweep::MAX_POINTS;
+
 /// One number, or `FIRST..LAST` with both ends included.
 pub fn range<T: FromStr<Err: ToString> + PartialOrd>(text: &str) -> Result<RangeInclusive<T>, String> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
@@ -11,6 +14,20 @@ pub fn range<T: FromStr<Err: ToString> + PartialOrd>(text: &str) -> Result<Range
     };
     let range = number(first)?..=number(last)?;
     if range.is_empty() { Err("the range runs backwards".to_owned()) } else { Ok(range) }
+}
+
+/// A constant's name and its values, as in `Bidders=3,5..7` or `Strict=true,false`.
+pub fn constant(text: &str) -> Result<(String, Vec<Literal>), String> {
+    let (name, list) = text.split_once('=').ok_or("write a name, `=` and its values, as in `Bidders=3,5..7`")?;
+    let mut values = Vec::new();
+    for item in list.split(',') {
+        match item.contains("..") {
+            // One more than a grid may have is enough to have it refused.
+            true => values.extend(range::<i64>(item)?.take(MAX_POINTS + 1).map(Literal::from)),
+            false => values.push(item.trim().parse()?),
+        }
+    }
+    Ok((name.trim().to_owned(), values))
 }
 
 /// Every breadth of one range with every depth of another.

@@ -7,18 +7,20 @@ use std::time::Duration;
 use clap::{Args, CommandFactory, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use plancheck::generate::Recipe;
+use plancheck::job::Literal;
 use plancheck::job::sweep::{self, Grid, MAX_POINTS, SweepError, SweepReport, SweepUpdate};
 use plancheck::source::{Diagnostic, Sources};
 use plancheck::write::{self, Severity};
 
 use super::generate::{FamilyName, IRRELEVANT_NEEDS_TREE, irrelevant_help};
-use super::ranges::{Sizes, range};
+use super::ranges::{Sizes, constant, range};
 use super::{Cli, Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
 Examples:
   plancheck sweep a.mas b.mas --reduce none --reduce all --out gains        what the reductions gain
   plancheck sweep --family pipeline --size 8x4..12 --threads 1,2 --out par  how time grows, and what threads gain
+  plancheck sweep call.mas --set Bidders=3..9 --out bidders                 how time grows with a constant
   plancheck sweep design.mas --engine graph,stream --out two -- --loops once
 
 Give the same command again to carry on after an interruption.";
@@ -65,6 +67,10 @@ pub struct Sweep {
 
     #[command(flatten)]
     generated: Generated,
+
+    /// Values for a constant, such as Bidders=3,5..7; repeat the flag for each constant
+    #[arg(long, value_name = "NAME=LIST", value_parser = constant, help_heading = SETTINGS)]
+    set: Vec<(String, Vec<Literal>)>,
 
     /// Engines, with commas [default: auto]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = SETTINGS)]
@@ -131,6 +137,7 @@ impl Sweep {
             .reductions(&self.reduce)
             .threads(self.threads.iter().cloned().flatten().map(usize::from))
             .flags(&self.flags);
+        let grid = self.set.iter().fold(grid, |grid, (name, values)| grid.constant(name, values.iter().copied()));
         grid.arguments()?.iter().try_for_each(|arguments| refuse_bad_flags(arguments))?;
         let program = std::env::current_exe().map_err(|why| stopped(format!("cannot find this program: {why}")))?;
         let mut progress = Progress::new();

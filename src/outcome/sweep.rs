@@ -36,6 +36,15 @@ pub struct Point {
 }
 
 impl Point {
+    /// How each value that a sweep gives a constant begins, among the flags.
+    pub(crate) const SET: &str = "--set=";
+
+    /// The input, and the values that the sweep gives its constants, as in `call.mas Bidders=3`.
+    pub fn case(&self) -> String {
+        let values = self.flags.iter().filter_map(|flag| flag.strip_prefix(Self::SET));
+        values.fold(self.input.clone(), |case, value| format!("{case} {value}"))
+    }
+
     /// The flags that may change the cost, and never an answer.
     pub fn cost_flags(&self) -> Vec<String> {
         let values = [Some(self.engine.clone()), self.reduce.clone(), Some(self.threads.to_string())];
@@ -46,7 +55,7 @@ impl Point {
 
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.input, self.cost_flags().join(" "))
+        write!(f, "{} {}", self.case(), self.cost_flags().join(" "))
     }
 }
 

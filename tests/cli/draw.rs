@@ -32,7 +32,7 @@ fn each_flag_reaches_its_view() {
 fn what_cannot_be_drawn_is_refused_with_the_reason() {
     let project = Project::new(&[("design.mas", &passing()), ("empty.mas", "")]);
     for (arguments, reason) in [
-        ("design.mas", "--view"),
+        ("design.mas --view tasks", "none of the chosen checks is a system"),
         ("design.mas --view goals", "no goal has children"),
         ("design.mas --view activity", "no scenario"),
         ("design.mas --view activity --only Sale", "`Sale` is a protocol"),

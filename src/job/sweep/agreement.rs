@@ -43,7 +43,7 @@ impl Witnesses {
 fn contradiction(row: &Row, other: &Row) -> Option<String> {
     let (what, this, that) = difference(&row.findings.answers, &other.findings.answers)?;
     let [these_flags, those_flags] = [row, other].map(|row| row.point.cost_flags().join(" "));
-    Some(format!("{}: {what} is {this} with `{these_flags}`, but {that} with `{those_flags}`", row.point.input))
+    Some(format!("{}: {what} is {this} with `{these_flags}`, but {that} with `{those_flags}`", row.point.case()))
 }
 
 /// What differs, with its two values. What either side does not know differs from nothing.

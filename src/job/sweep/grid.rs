@@ -8,12 +8,13 @@ use ahash::AHashSet;
 use super::input::Input;
 use super::{SweepError, machine};
 use crate::generate::Recipe;
+use crate::job::Literal;
 use crate::outcome::sweep::Point;
 
 /// The most points that a grid may have.
 pub const MAX_POINTS: usize = 100_000;
 
-/// Inputs, engines, reductions and numbers of threads. Each combination is a point.
+/// Inputs, values of constants, engines, reductions and numbers of threads. Each combination is a point.
 ///
 /// Every method adds to its list, and what is given twice counts once.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +25,8 @@ pub struct Grid {
     reductions: Vec<String>,
     threads: Vec<usize>,
     flags: Vec<String>,
+    /// For each constant, a flag for each of its values.
+    constants: Vec<Vec<String>>,
 }
 
 impl Grid {
@@ -36,6 +39,13 @@ impl Grid {
     /// Each recipe is one input.
     pub fn generated(mut self, recipes: impl IntoIterator<Item = Recipe>) -> Self {
         self.inputs.extend(recipes.into_iter().map(Input::Generated));
+        self
+    }
+
+    /// Values for a constant of every design. Nets have none.
+    pub fn constant(mut self, name: &str, values: impl IntoIterator<Item = impl Into<Literal>>) -> Self {
+        let flags = values.into_iter().take(MAX_POINTS + 1).map(|value| format!("{}{name}={}", Point::SET, value.into()));
+        self.constants.push(distinct(flags));
         self
     }
 
@@ -84,19 +94,22 @@ impl Grid {
         let reductions = or_default(self.reductions.iter().map(|list| Some(list.as_str())), Some("all"));
         let threads = or_default(self.threads.iter().copied(), machine::cores());
 
+        let (design_flags, net_flags) = (self.flag_lists()?, [Vec::new()]);
+
         let (mut names, mut inputs, mut total) = (AHashSet::new(), Vec::new(), 0_usize);
         for input in self.inputs.iter().filter(|input| names.insert(input.to_string())) {
             input.within_limits()?;
             let (engines, reductions, flags) = match input.is_net() {
-                true => (&net_engines, &[None][..], &[][..]),
-                false => (&engines, &reductions[..], &self.flags[..]),
+                true => (&net_engines, &[None][..], &net_flags[..]),
+                false => (&engines, &reductions[..], &design_flags[..]),
             };
-            total = total.saturating_add(engines.len().saturating_mul(reductions.len()).saturating_mul(threads.len()));
+            let sizes = [flags.len(), engines.len(), reductions.len(), threads.len()];
+            total = total.saturating_add(sizes.into_iter().fold(1, usize::saturating_mul));
             if total > MAX_POINTS {
-                return Err(SweepError::new(format!("the grid has more than {MAX_POINTS} points")));
+                return Err(too_many_points());
             }
             let mut points = Vec::new();
-            for engine in engines {
+            for (flags, engine) in flags.iter().flat_map(|flags| engines.iter().map(move |engine| (flags, engine))) {
                 for &reduce in reductions {
                     points.extend(threads.iter().map(|&threads| input.point(engine, reduce, threads, flags)));
                 }
@@ -105,6 +118,21 @@ impl Grid {
         }
         Ok(inputs)
     }
+
+    /// The further flags, with each combination of the constants' values.
+    fn flag_lists(&self) -> Result<Vec<Vec<String>>, SweepError> {
+        self.constants.iter().filter(|values| !values.is_empty()).try_fold(vec![self.flags.clone()], |lists, values| {
+            if lists.len() * values.len() > MAX_POINTS {
+                return Err(too_many_points());
+            }
+            let longer = |list: &[String], value: &String| [list, std::slice::from_ref(value)].concat();
+            Ok(lists.iter().flat_map(|list| values.iter().map(move |value| longer(list, value))).collect())
+        })
+    }
+}
+
+fn too_many_points() -> SweepError {
+    SweepError::new(format!("the grid has more than {MAX_POINTS} points"))
 }
 
 fn or_default<T: Clone + Eq + Hash>(values: impl Iterator<Item = T>, default: T) -> Vec<T> {

@@ -55,7 +55,7 @@ fn columns(points: &[Measured]) -> Vec<Column> {
         Column { heading, is_numeric, cells: cells.collect() }
     };
     let mut columns = vec![
-        column("input", false, |it| Some(it.point().input.clone())),
+        column("input", false, |it| Some(it.point().case())),
         column("plans", true, |it| it.last().plans.map(grouped)),
     ];
     let settings = [

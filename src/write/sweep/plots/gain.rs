@@ -12,7 +12,7 @@ pub(super) fn panels(points: &[Measured]) -> Vec<Panel> {
     let lists = Vec::from_iter(lists.into_iter().map(|(list, _)| list));
     let Some(&baseline) = lists.iter().find(|&&list| list == "none").or(lists.first()) else { return Vec::new() };
     let others = Vec::from_iter(lists.into_iter().filter(|&list| list != baseline));
-    let settings = group_by(points, |it| vec![it.point().input.clone(), engine(it.point()), threads(it.point())]);
+    let settings = group_by(points, |it| vec![it.point().case(), engine(it.point()), threads(it.point())]);
 
     let panel = |(cost, axis, gain): (&str, &'static str, Gain)| {
         let groups = settings.iter().map(|(facets, points)| (facets, bars(points, baseline, &others, gain)));

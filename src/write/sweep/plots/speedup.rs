@@ -7,7 +7,7 @@ use crate::write::words::counted;
 
 pub(super) fn panels(points: &[Measured]) -> Vec<Panel> {
     let Some(fewest) = points.iter().map(|it| it.point().threads).min() else { return Vec::new() };
-    let groups = group_by(points, |it| vec![it.point().input.clone(), engine(it.point()), reduce(it.point())]);
+    let groups = group_by(points, |it| vec![it.point().case(), engine(it.point()), reduce(it.point())]);
     let lines = Vec::from_iter(groups.iter().filter_map(|(facets, points)| Some((facets, marks(points, fewest)?))));
     let names = Names::new(lines.iter().map(|(facets, _)| *facets));
     let chart = Lines {

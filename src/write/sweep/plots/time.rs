@@ -93,7 +93,7 @@ fn chart(family: Option<&str>, points: &[Timed]) -> Lines {
 
 /// The seeds of one size make one mark, at their median. Each file has its own.
 fn marks(size: Size, points: &[&Timed]) -> Vec<Mark> {
-    let file = |point: &Measured| (size == Size::Bytes).then(|| point.point().input.clone());
+    let file = |point: &Measured| (size == Size::Bytes).then(|| point.point().case());
     let places = group_by(points, |(point, _)| (size.of(point), file(point)));
     let marks = places.into_iter().map(|((x, file), seeds)| {
         let seconds = median(seeds.iter().map(|(_, time)| time.seconds).collect());
