@@ -11,6 +11,7 @@ use crate::model::{Design, Ident, unknown};
 use crate::outcome::{Change, FaultKind, Outcome, Premises};
 use crate::read::Input;
 use crate::source::{Diagnostic, Name};
+use crate::tasks::Tasks;
 use crate::verify::{self, Options};
 
 /// A subject, or what is wrong with it.
@@ -20,7 +21,7 @@ pub(super) type Built<'d> = Result<Box<dyn Subject + 'd>, Vec<Diagnostic>>;
 pub(super) fn build<'d>(design: &'d Design, name: Ident, settings: &Settings) -> Built<'d> {
     let _bound = settings.bound.unwrap_or(Settings::DEFAULT_PROCESS_BOUND);
     match Check::subjects(design).find(|subject| subject.name().name == name.name) {
-        Some(Check::System(_system)) => Err(vec![Diagnostic::new("a system cannot be built yet")]),
+        Some(Check::System(system)) => Ok(Box::new(Tasks::new(design, system)?)),
         Some(Check::Process(_process)) => Err(vec![Diagnostic::new("a process cannot be built yet")]),
         _ => {
             let known = Check::subjects(design).map(|subject| subject.name().name);

@@ -44,7 +44,8 @@ impl Grid {
 
     /// Values for a constant of every design. Nets have none.
     pub fn constant(mut self, name: &str, values: impl IntoIterator<Item = impl Into<Literal>>) -> Self {
-        let flags = values.into_iter().take(MAX_POINTS + 1).map(|value| format!("{}{name}={}", Point::SET, value.into()));
+        let flags =
+            values.into_iter().take(MAX_POINTS + 1).map(|value| format!("{}{name}={}", Point::SET, value.into()));
         self.constants.push(distinct(flags));
         self
     }
