@@ -61,6 +61,7 @@ pub mod model;
 mod monitor;
 pub mod outcome;
 pub mod picture;
+pub mod process;
 pub mod read;
 pub mod reduce;
 pub mod source;

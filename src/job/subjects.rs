@@ -9,6 +9,7 @@ use crate::engine::Supervisor;
 use crate::machine::{Order, Shortcuts, Subject};
 use crate::model::{Design, Ident, unknown};
 use crate::outcome::{Change, FaultKind, Outcome, Premises};
+use crate::process::Enactment;
 use crate::read::Input;
 use crate::source::{Diagnostic, Name};
 use crate::tasks::Tasks;
@@ -19,10 +20,10 @@ pub(super) type Built<'d> = Result<Box<dyn Subject + 'd>, Vec<Diagnostic>>;
 
 /// Builds the system or the process of this name.
 pub(super) fn build<'d>(design: &'d Design, name: Ident, settings: &Settings) -> Built<'d> {
-    let _bound = settings.bound.unwrap_or(Settings::DEFAULT_PROCESS_BOUND);
+    let bound = settings.bound.unwrap_or(Settings::DEFAULT_PROCESS_BOUND);
     match Check::subjects(design).find(|subject| subject.name().name == name.name) {
         Some(Check::System(system)) => Ok(Box::new(Tasks::new(design, system)?)),
-        Some(Check::Process(_process)) => Err(vec![Diagnostic::new("a process cannot be built yet")]),
+        Some(Check::Process(process)) => Ok(Box::new(Enactment::new(design, process, bound)?)),
         _ => {
             let known = Check::subjects(design).map(|subject| subject.name().name);
             Err(vec![unknown("system or process", name, known, &design.names)])

@@ -1,0 +1,47 @@
+//! Puts the records of like substeps in order. They are like if they stand side by side in a `parallel` or a `choice`,
+//! and are of one step and one cardinality: no event, variable or resource can then tell them apart.
+
+use std::ops::Range;
+
+use super::bits::{Writer, pieces};
+use super::program::Program;
+use super::tree::Tree;
+
+#[derive(Default)]
+pub struct Sorter {
+    records: Vec<Range<usize>>,
+    unsorted: Vec<u64>,
+}
+
+impl Sorter {
+    pub fn has_work(program: &Program) -> bool {
+        program.steps.iter().any(|step| step.is_wide() && step.substeps.windows(2).any(|pair| pair[0] == pair[1]))
+    }
+
+    /// Goes from the leaves up. Sorting keeps the length of a record, so the places that `tree` gives stay right.
+    pub fn sort(&mut self, program: &Program, tree: &Tree, state: &mut [u64]) {
+        for parent in (0..tree.nodes.len()).rev().filter(|&it| program.steps[tree.nodes[it].used.step].is_wide()) {
+            let mut substeps = tree.substeps(parent).map(|child| &tree.nodes[child]).peekable();
+            while let Some(substep) = substeps.next() {
+                self.records.push(substep.bits.clone());
+                if substeps.peek().is_none_or(|next| next.used != substep.used) {
+                    self.sort_records(state);
+                    self.records.clear();
+                }
+            }
+        }
+    }
+
+    fn sort_records(&mut self, state: &mut [u64]) {
+        let order =
+            |one: &Range<usize>, other: &Range<usize>| pieces(state, one.clone()).cmp(pieces(state, other.clone()));
+        if self.records.is_sorted_by(|one, other| order(one, other).is_le()) {
+            return;
+        }
+        let at = self.records[0].start;
+        self.records.sort_unstable_by(order);
+        state.clone_into(&mut self.unsorted);
+        let mut writer = Writer { words: state, at };
+        self.records.iter().for_each(|record| writer.copy(&self.unsorted, record.clone()));
+    }
+}
