@@ -129,6 +129,11 @@ pub trait Stepper: Send {
     /// The flaw of a state that has no step, unless it is a good end.
     fn flaw_at_rest(&mut self, state: &[u64]) -> Option<Flaw>;
 
+    /// Whether a run is finished in `state`, which has no step. `leads to` and `accept` judge only such runs.
+    fn is_finished(&mut self, _state: &[u64]) -> bool {
+        true
+    }
+
     /// The flaw of a state after which no run ends, and the `starved` duties are never met.
     fn flaw_of_livelock(&mut self, state: &[u64], starved: &[usize]) -> Flaw;
 }
