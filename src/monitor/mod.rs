@@ -8,6 +8,7 @@ mod concurrency;
 mod graph;
 mod packed;
 mod pattern;
+pub mod property;
 mod step;
 #[cfg(test)]
 mod tests;
