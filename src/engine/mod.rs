@@ -5,17 +5,24 @@
 //! A survey can also write the graph out as a [`Listing`], whose runs [`walk`] visits one by one, and a
 //! [`Selection`] gives in order or at random. A [`Hunt`] looks for one run far ahead of a survey.
 //!
+//! A [`Tour`] counts nothing. It tells the endings that it meets, and writes some of its states out as a [`Chart`], which
+//! finds those that reach no ending, and accepting cycles.
+//!
 //! Every search has a [`Supervisor`], which keeps it within its memory and time, saves it, and shares it with other
 //! hosts. None of that changes what it finds.
 
 mod budget;
+mod chart;
 mod checkpoint;
 pub mod cluster;
+mod components;
 mod count;
 mod cycles;
+mod escapes;
 mod flood;
 mod halt;
 mod hunt;
+mod lasso;
 mod layer;
 mod layered;
 mod listing;
@@ -42,6 +49,8 @@ mod tagged;
 mod team;
 #[cfg(test)]
 mod tests;
+mod tips;
+mod tour;
 mod trail;
 mod trapped;
 mod trend;
@@ -51,11 +60,13 @@ mod weights;
 mod worker;
 
 pub use budget::Budget;
+pub use chart::{Chart, Marked, Prospects};
 pub use checkpoint::Term;
 pub use count::Count;
 pub use flood::{Depths, Flood};
 pub use halt::Halt;
 pub use hunt::{Catch, Hunt, Sighting};
+pub use lasso::{Accepting, states_after};
 pub use listing::Listing;
 pub use paths::shorten;
 pub(crate) use peers::{take, to_bytes};
@@ -69,3 +80,4 @@ pub use space::{Class, GROUP, Label, Space, State, Successors, TRAPPED};
 pub use stream::{Walked, walk};
 pub use supervisor::Supervisor;
 pub use survey::{Finish, Milestone, Reached, Survey, survey, survey_until};
+pub use tour::{Tour, Tracer};

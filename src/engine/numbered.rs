@@ -3,7 +3,7 @@
 //! States that are found together are mostly met again together, so only the index is read at random.
 
 use super::pages::{Pages, prefetch};
-use super::shard::{BATCH, Depth, Shard, hash, home};
+use super::shard::{BATCH, Depth, Shard, hash, home, owner};
 use super::space::{Edge, State};
 use super::weights::{Admit, Arrival, Weigh, Weights};
 
@@ -34,6 +34,31 @@ pub(super) struct Numbered<const N: usize> {
     layers: Vec<(usize, usize)>,
 }
 
+/// Where a state lies among some shards. The lower its number, the earlier it came, roughly.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Address {
+    pub number: u32,
+    pub shard: u8,
+}
+
+/// Replaces `found` by the address of each state that `shards` have. Each pass fetches what the next one reads.
+pub(super) fn locate_all<'s, const N: usize>(
+    shards: &[Numbered<N>],
+    states: impl Iterator<Item = &'s State<N>> + Clone,
+    found: &mut Vec<Option<Address>>,
+) {
+    let homes = states.map(|state| (state, owner(state, shards.len()))).map(|(state, at)| (state, at, &shards[at]));
+    for (state, _, shard) in homes.clone() {
+        prefetch(&shard.index, home(state, shard.index.len()));
+    }
+    for (state, _, Numbered { index, number_bits, states, .. }) in homes.clone().filter(|(.., shard)| shard.len > 0) {
+        prefetch(states, Seeker::new(state, index.len(), *number_bits).seek(index, *number_bits) as usize);
+    }
+    found.clear();
+    found
+        .extend(homes.map(|(state, at, shard)| Some(Address { number: shard.number(state)? as u32, shard: at as u8 })));
+}
+
 /// An edge that has yet to find its state.
 #[derive(Clone, Copy, Default)]
 struct Seeker {
@@ -45,6 +70,16 @@ struct Seeker {
 impl<const N: usize> Numbered<N> {
     pub fn new(admit: Admit) -> Self {
         Self { admit, ..Self::default() }
+    }
+
+    /// One that only finds these states, which are distinct.
+    pub fn of(states: Vec<State<N>>) -> Self {
+        let mut all = Self { len: states.len(), ..Self::default() };
+        all.states.reuse(states.len());
+        all.states.copy_from_slice(&states);
+        drop(states);
+        all.reindex(all.len + all.len / 2 + 2);
+        all
     }
 
     pub fn states(&self) -> &[State<N>] {

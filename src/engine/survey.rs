@@ -84,7 +84,7 @@ impl Milestone<'_> {
         classes: &[Class],
         supervisor: &Supervisor,
     ) -> BTreeMap<Class, Vec<Label>> {
-        first_shortest_runs(space, classes, None, supervisor, (self.name, "early trail"))
+        first_shortest_runs(space, Some(classes), None, supervisor, (self.name, &format!("early trail {classes:?}")))
     }
 }
 
@@ -132,7 +132,13 @@ impl<const N: usize> Survey<N> {
             if traps.is_some_and(|is_trapped| is_trapped(&space.initial())) {
                 return classes.iter().map(|&class| (class, Vec::new())).collect();
             }
-            first_shortest_runs(space, classes, traps, supervisor, (self.name.as_deref(), "trail"))
+            first_shortest_runs(
+                space,
+                Some(classes),
+                traps,
+                supervisor,
+                (self.name.as_deref(), &format!("trail {classes:?}")),
+            )
         })
     }
 

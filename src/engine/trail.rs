@@ -84,16 +84,16 @@ impl Weigh for FirstPath {
 }
 
 /// For each class, the first of its shortest runs in the order of labels. That depends on nothing but the graph.
-/// `part_of` is the name of the search that met the classes, and of this pass.
+/// With no `classes`, it is for all that it meets. `part_of` is the name of the search that met the classes, and of this pass.
 pub(super) fn first_shortest_runs<S: Space<N>, const N: usize>(
     space: &S,
-    classes: &[Class],
+    classes: Option<&[Class]>,
     traps: Traps<N>,
     supervisor: &Supervisor,
     part_of: (Option<&str>, &str),
 ) -> BTreeMap<Class, Vec<Label>> {
-    let (mut missing, mut runs) = (ahash::AHashSet::from_iter(classes.iter().copied()), BTreeMap::new());
-    if missing.is_empty() {
+    let (mut missing, mut runs) = (ahash::AHashSet::from_iter(classes.into_iter().flatten().copied()), BTreeMap::new());
+    if classes.is_some_and(<[_]>::is_empty) {
         return runs;
     }
     let label_bits = bits_of(&[space.labels().clamp(1, NO_LABEL as usize) as u64]);
@@ -101,11 +101,11 @@ pub(super) fn first_shortest_runs<S: Space<N>, const N: usize>(
     let admit = if space.is_layered() { Admit::Always } else { Admit::First };
     let rounds =
         Rounds::new(space, Pass::new(supervisor, admit, Phase::Tracing), Numbered::new(admit), &path, u64::MAX);
-    let mut rounds = rounds.part_of(part_of.0, &format!("{} {classes:?}", part_of.1));
+    let mut rounds = rounds.part_of(part_of.0, part_of.1);
     rounds.traps = traps;
     // For each layer that was ranked, its paths in order.
     let mut tables: Vec<(FirstPath, Vec<u64>)> = Vec::new();
-    while !missing.is_empty() && rounds.front().states > 0 {
+    while (classes.is_none() || !missing.is_empty()) && rounds.front().states > 0 {
         let is_full = path.place(path.labels).0 == path.width();
         let is_long_and_few =
             path.width() >= supervisor.budget.trifle(LONG_PATH) && rounds.front().states <= FEW_STATES;
@@ -119,7 +119,10 @@ pub(super) fn first_shortest_runs<S: Space<N>, const N: usize>(
         path.labels += 1;
         let Some(mut round) = rounds.advance(&path) else { break };
         round.endings.sort_unstable_by(|a, b| b.1.cmp(&a.1));
-        for (class, weight) in round.endings.into_iter().filter(|(class, _)| missing.remove(class)) {
+        for (class, weight) in round.endings {
+            if !(missing.remove(&class) || classes.is_none() && !runs.contains_key(&class)) {
+                continue;
+            }
             let mut run = Vec::new();
             let rank = path.read(&weight, &mut run);
             tables.iter().rfold(rank, |rank, (path, table)| path.read(&table[rank * path.width()..], &mut run));

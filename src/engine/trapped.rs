@@ -26,6 +26,7 @@ pub(super) fn find_trapped<S: Space<N>, const N: usize>(census: &Census<S>) -> O
     if count == census.states {
         return None;
     }
+    census.supervisor.budget.insist_on((census.states - count) * 32 * N as u64);
     let mut states = AHashSet::new();
     let partitions = 0..census.ledger.partitions.len();
     let mut own = Vec::new();

@@ -197,6 +197,11 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
         (&self.shards[owner(state, self.used)], self.shelves.as_ref().map(|shelves| &shelves.settled))
     }
 
+    /// Between two rounds, each state that this host has met is in the one or the other.
+    pub fn stores(&self) -> (&[H], Option<&Ledger>) {
+        self.shelves.as_ref().map_or((&self.shards, None), |shelves| (&[], Some(&shelves.settled)))
+    }
+
     pub fn contexts(&mut self) -> impl Iterator<Item = &mut S::Context> {
         workers(&mut self.workers).map(|worker| &mut worker.context)
     }

@@ -144,7 +144,7 @@ impl<'a, S: Space<N>, H: Shard<N>, const N: usize> Rounds<'a, S, H, N> {
         std::mem::take(&mut self.part)
     }
 
-    pub(super) fn take_notes(&mut self) -> Vec<u8> {
+    pub fn take_notes(&mut self) -> Vec<u8> {
         let space = self.space;
         space.take_notes(&mut self.contexts())
     }
