@@ -137,7 +137,7 @@ impl<'a, S: Marked<N>, const N: usize> Chart<'a, S, N> {
     }
 
     /// These nodes, and those that their edges lead to.
-    fn with_targets(&self, nodes: &[Node]) -> impl Iterator<Item = Node> {
+    fn with_targets<'n>(&'n self, nodes: &'n [Node]) -> impl Iterator<Item = Node> {
         nodes.iter().flat_map(|node| self.graph.after(*node).iter().chain([node])).copied()
     }
 

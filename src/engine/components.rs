@@ -53,8 +53,9 @@ impl Graph {
         let ways_in = Vec::from_iter((0..self.len()).map(|_| AtomicU32::new(0)));
         self.targets.par_iter().with_min_len(FEW_NODES).for_each(|&to| _ = ways_in[to as usize].fetch_add(1, Relaxed));
         let mut trimmed = Vec::from_iter((0..self.len() as Node).filter(|&it| ways_in[it as usize].load(Relaxed) == 0));
-        let freed_by =
-            |&node: &Node| self.after(node).iter().filter(|&&to| ways_in[to as usize].fetch_sub(1, Relaxed) == 1);
+        let freed_by = |&node: &Node| {
+            self.after(node).iter().copied().filter(|&to| ways_in[to as usize].fetch_sub(1, Relaxed) == 1)
+        };
         let mut done = 0;
         while let Some(&next) = trimmed.get(done) {
             if trimmed.len() - done < FEW_NODES {

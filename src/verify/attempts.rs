@@ -27,7 +27,7 @@ pub(super) fn make(check: Check, findings: &mut Findings) -> Result<(), Vec<Diag
                     findings.warnings = warnings(check, &notes, findings);
                 }
                 if findings.is_complete && !notes.is_partial {
-                    findings.drop_all_but_shortest();
+                    findings.drop_late_livelocks();
                 }
                 let is_last = machine.shortcuts().order == Order::Every || check.options.first_fault;
                 if is_last || findings.are_all_shortest() {

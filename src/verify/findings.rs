@@ -101,8 +101,8 @@ impl Findings {
     }
 
     /// With few orders, a run may first become a livelock at a state where no run does with all.
-    pub fn drop_all_but_shortest(&mut self) {
-        self.faults.retain(|_, fault| fault.shortest);
+    pub fn drop_late_livelocks(&mut self) {
+        self.faults.retain(|_, fault| fault.shortest || fault.kind != FaultKind::Livelock);
     }
 
     pub fn has_runs(&self) -> bool {

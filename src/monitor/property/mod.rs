@@ -16,7 +16,6 @@ mod tests;
 mod words;
 
 pub use reader::Reader;
-pub use sketch::{Sketch, SketchedState};
 
 use serde::{Deserialize, Serialize};
 
