@@ -63,10 +63,7 @@ fn seeded_subsets(seed: u64) -> impl FnMut() -> Vec<Reductions> {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("ORACLE_SEEDS") else { return 0..DEFAULT_SEEDS };
-    let (start, end) = text.split_once("..").unwrap_or(("0", &text));
-    let [start, end] = [start, end].map(|it| it.parse().expect("ORACLE_SEEDS is a number or a range"));
-    start..end
+    crate::seeds("ORACLE_SEEDS", DEFAULT_SEEDS)
 }
 
 /// Many comparisons, with a count of what they met, so that agreement on nothing much is no success.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use plancheck::Reductions;
 use plancheck::conformance::{Checker, Settings};
 use plancheck::engine::Supervisor;
-use plancheck::model::{Design, Reference, ReferenceKind};
-use plancheck::outcome::{self, Event, FaultKind, Outcome, Stats, Verdict};
+use plancheck::model::{Design, Reference};
+use plancheck::outcome::{self, CheckKind, Event, FaultKind, Outcome, Stats, Verdict};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::interpreter::{Answer, Binding, Coverage, Fault, NoAnswer, Tally, Token, bindings, interpret};
@@ -115,10 +115,10 @@ fn agree(design: &Design, outcome: &Outcome, answer: &Answer) -> Result<(), Disa
     same("the coverage", coverage(outcome), answer.coverage)
 }
 
-fn token(design: &Design, kind: ReferenceKind, event: &Event) -> Token {
+fn token(design: &Design, kind: CheckKind, event: &Event) -> Token {
     let agent = |name: &Option<String>| {
         let name = design.names.get(name.as_ref()?)?;
-        (kind == ReferenceKind::Protocol && design.agents.iter().any(|it| it.name.name == name)).then_some(name)
+        (kind == CheckKind::Protocol && design.agents.iter().any(|it| it.name.name == name)).then_some(name)
     };
     let name = design.names.get(&event.name).expect("a token's name is in the design");
     Token { name, from: agent(&event.from), to: agent(&event.to) }

@@ -31,3 +31,12 @@ fn read(text: &str) -> Design {
         Err(bad) => panic!("cannot read:\n{text}\n{bad:?}"),
     }
 }
+
+/// The seeds that an environment variable gives, as a number or a range, or else the `usual` first ones.
+fn seeds(variable: &str, usual: u64) -> std::ops::Range<u64> {
+    let Ok(text) = std::env::var(variable) else { return 0..usual };
+    let (start, end) = text.split_once("..").unwrap_or(("0", &text));
+    let [start, end] =
+        [start, end].map(|it| it.parse().unwrap_or_else(|_| panic!("{variable} is a number or a range")));
+    start..end
+}

@@ -1,8 +1,11 @@
 //! Systems of tasks: a slow, plain interpreter of them, and the product's agreement with it.
 
+mod actions;
+mod agreement;
+mod answers;
+mod cast;
+mod compare;
+mod guards;
+mod known_answers;
 pub mod random;
-
-#[test]
-fn random_systems_can_be_read() {
-    (0..300).for_each(|seed| assert_eq!(crate::read(&random::design(seed)).properties.len(), 4));
-}
+mod steps;

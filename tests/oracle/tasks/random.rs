@@ -21,9 +21,15 @@ pub fn design(seed: u64) -> String {
     let mut author = Author::new(seed);
     let parts = if author.chance(20) { 2 } else { 1 };
     (0..parts).for_each(|_| author.add_part(parts));
+    if author.chance(15) {
+        author.add_spinner();
+    }
     (0..pick(&mut author.rng, &[0, 0, 0, 1, 1, 2, 4])).for_each(|_| author.disturb());
 
     let buffer = pick(&mut author.rng, &["", "", "  buffer 0\n", "  buffer 1\n", "  buffer 1\n", "  buffer Top\n"]);
+    if buffer.contains(['1', 'T']) && author.chance(20) {
+        author.add_afterthought();
+    }
     let agents = String::from_iter(author.agents.iter().map(Agent::text));
     let conditions = Vec::from_iter((0..3).map(|_| author.outside_condition()));
     let events = author.events();
@@ -77,6 +83,14 @@ impl Author {
         (0..self.rng.usize(2..=6) / parts).for_each(|_| self.add_episode(part.clone()));
         let is_cyclic = self.chance(45);
         part.for_each(|agent| self.close(agent, is_cyclic));
+    }
+
+    /// Adds a task that goes round by itself. An unfair run, or a careless reduction, lets nothing else move.
+    fn add_spinner(&mut self) {
+        let agent = self.agents.len();
+        self.add_agent(None, false);
+        self.add_episode(agent..agent + 1);
+        self.close(agent, true);
     }
 
     /// Each event that a property can name, in all the ways to say who does it.

@@ -70,7 +70,7 @@ pub type Who = (usize, usize);
 
 impl Author {
     pub fn add_agent(&mut self, count: Option<usize>, may_be_large: bool) {
-        let name = ["Ann", "Bob", "Cat", "Dan"][self.agents.len()].to_owned();
+        let name = ["Ann", "Bob", "Cat", "Dan", "Eve"][self.agents.len()].to_owned();
         let names = match self.chance(if may_be_large { 45 } else { 10 }) {
             true => vec![format!("{name}Front"), format!("{name}Back")],
             false if self.chance(15) => vec![format!("{name}Work")],

@@ -35,7 +35,7 @@ impl Author {
             Sort::Number if self.chance(self.risk * 2) => format!("{name} {} 1", pick(&mut self.rng, &["+", "+", "-"])),
             Sort::Truth if self.chance(15) => "any".to_owned(),
             Sort::Truth if self.chance(40) => format!("not {name}"),
-            _ => self.value(*sort, scope),
+            _ => (0..3).map(|_| self.value(*sort, scope)).find(|value| value != name).unwrap_or(name.clone()),
         };
         format!("set {name} = {value}")
     }

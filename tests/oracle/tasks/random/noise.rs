@@ -52,6 +52,16 @@ impl Author {
         self.task(who).states[at].transitions.push(way);
     }
 
+    /// Adds a last word that nobody waits for, which stays in its queue.
+    pub fn add_afterthought(&mut self) {
+        let (who, hearer) = (self.anyone(), self.anyone());
+        let Some(before_last) = self.task(who).states.len().checked_sub(2) else { return };
+        let Some(mut way) = self.task(who).states[before_last].transitions.pop() else { return };
+        let signal = self.signal(if who.0 == hearer.0 { "E" } else { "M" }, who.0..who.0 + 1);
+        way.actions.push(self.transmission(who.0, &signal, &self.address(who, hearer), &way.scope));
+        self.task(who).states[before_last].transitions.push(way);
+    }
+
     fn anyone(&mut self) -> Who {
         let agent = self.rng.usize(..self.agents.len());
         (agent, self.rng.usize(..self.agents[agent].tasks.len()))
@@ -102,8 +112,9 @@ impl Author {
             _ => self.address(who, hearer),
         };
         way.actions.push(self.transmission(who.0, &signal, &to, &way.scope));
+        let attention = pick(&mut self.rng, &[0, 60, 100, 100]);
         for at in 0..self.task(hearer).states.len() {
-            if self.chance(75) {
+            if self.chance(attention) {
                 let mut take = self.reception(hearer, &signal, who.0, at);
                 // A sender that is named by an expression takes the place of the last bound name.
                 if let Some((head, _)) = take.head.clone().split_once(" from x").filter(|_| self.chance(25)) {
