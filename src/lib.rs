@@ -38,6 +38,7 @@
 //! | set limits, keep checkpoints, use several machines | [`Resources`] |
 //! | explore a Petri net | [`NetJob`] |
 //! | go over the runs, or sample them | [`Job::runs`] |
+//! | make one run, or replay a saved one | [`Job::simulate`] |
 //! | find checked fixes, and apply them | [`Job::suggest_fixes`], [`Job::fix`] |
 //! | lay `.mas` files out | [`Job::tidy`] |
 //! | measure what each reduction does | [`Job::stats`] |
@@ -64,6 +65,7 @@ pub mod picture;
 pub mod process;
 pub mod read;
 pub mod reduce;
+pub mod simulate;
 pub mod source;
 mod system;
 pub mod tasks;

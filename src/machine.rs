@@ -142,7 +142,7 @@ pub trait Stepper: Send {
 pub type Flaw = Vec<u32>;
 
 /// Why a step leads to no state.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Stop {
     /// It is a fault, and finishes the run.
     Flaw(Flaw),

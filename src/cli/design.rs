@@ -77,6 +77,10 @@ impl Design {
         settings
     }
 
+    pub fn only(&self) -> &[String] {
+        &self.only
+    }
+
     pub fn job(&self, settings: Settings) -> Job {
         self.job_on(&self.files, settings)
     }

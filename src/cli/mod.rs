@@ -16,6 +16,7 @@ mod progress;
 mod ranges;
 mod reports;
 mod runs;
+mod simulate;
 mod stats;
 mod sweep;
 mod tether;
@@ -35,6 +36,7 @@ Examples:
   plancheck draw design.mas --view plans        draw the plan graph, as SVG
   plancheck fix design.mas --write              mend its faults with small edits, each checked again
   plancheck runs design.mas --failing           print the runs that fail, as JSON lines
+  plancheck simulate design.mas --interactive   step through one run
   plancheck stats design.mas                    measure what each reduction does to a design
   plancheck explore net.pnml                    count the markings of a Petri net, and find a deadlock
   plancheck generate pipeline 8 8 > big.mas     make a large design to experiment with";
@@ -55,6 +57,7 @@ enum Command {
     Fix(fix::Fix),
     Fmt(fmt::Fmt),
     Runs(runs::Runs),
+    Simulate(simulate::Simulate),
     Stats(stats::Stats),
     Explore(explore::Explore),
     Generate(generate::Generate),
@@ -72,6 +75,7 @@ pub fn run() -> Exit {
         Command::Fix(fix) => fix.run(),
         Command::Fmt(fmt) => fmt.run(),
         Command::Runs(runs) => runs.run(),
+        Command::Simulate(simulate) => simulate.run(),
         Command::Stats(stats) => stats.run(),
         Command::Explore(explore) => explore.run(),
         Command::Generate(generate) => generate.run(),

@@ -17,12 +17,14 @@ mod search;
 mod searched;
 mod settings;
 mod stats;
+mod walk;
 
 use std::time::Instant;
 
 pub use runs::{Runs, Wanted};
 pub use settings::{Counting, Engine, Loops, Settings};
 pub use stats::DEFAULT_MOST_STATES;
+pub(crate) use walk::{IsWanted, Outgrown, Spot, Walk};
 
 use crate::engine::Supervisor;
 use crate::model::{Block, Design, Entry, Reference};
@@ -77,6 +79,21 @@ impl<'d> Checker<'d> {
         self.for_each_binding(reference, |Outcome { name, kind, binding, errors, .. }, graph| {
             let rows = graph.map(|graph| stats::rows(graph, &self.settings, most_states, supervisor));
             MeasuredCheck { name, kind, binding, errors, rows: rows.unwrap_or_default() }
+        })
+    }
+
+    /// A blank outcome for each binding. One that is wanted and has no errors comes with what `work` makes of its walk.
+    pub(crate) fn walk<T>(
+        &self,
+        reference: &Reference,
+        is_wanted: IsWanted,
+        work: &mut dyn FnMut(&mut Walk) -> Result<T, Outgrown>,
+    ) -> Vec<(Outcome, Option<T>)> {
+        let mut number = 0;
+        self.for_each_binding(reference, |blank, graph| {
+            number += 1;
+            let graph = graph.filter(|_| is_wanted(number, &blank.binding));
+            (blank, graph.map(|graph| walk::on(graph, &self.settings, &mut *work)))
         })
     }
 

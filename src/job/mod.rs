@@ -19,6 +19,7 @@ mod resources;
 mod runs;
 mod schedule;
 mod select;
+mod simulate;
 mod stats;
 mod subjects;
 pub mod sweep;
@@ -44,6 +45,7 @@ pub use patch::Patch;
 pub use report::Report;
 pub use resources::Resources;
 pub use runs::RunsReport;
+pub use simulate::SimulationReport;
 pub use stats::StatsReport;
 pub use watch::Snapshot;
 

@@ -13,7 +13,7 @@ use super::stubborn::{Arcs, Ids, Stamps};
 const MOST_URGENT_STEPS: usize = 4096;
 
 /// Why a part of the net's behaviour was not looked at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cut {
     /// This place got more tokens than its capacity.
     Overflow(PlaceId),

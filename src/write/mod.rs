@@ -22,7 +22,7 @@ pub use diff::diff;
 pub(crate) use diff::file_diff;
 pub use format::Format;
 pub(crate) use html::html;
-pub use json::json;
+pub use json::{json, simulation_json};
 pub use junit::junit;
 pub use net_json::net_json;
 pub(crate) use phrases::premises_sentence;
@@ -33,7 +33,8 @@ pub use sarif::sarif;
 pub use stats_json::stats_json;
 pub(crate) use text::early_deadlock_text;
 pub use text::{
-    Severity, Text, diagnostics, diff_text, fixes_text, net_text, reduction_table, repairs_text, stats_text, text,
+    Severity, Text, crossroads_text, diagnostics, diff_text, fixes_text, net_text, reduction_table, repairs_text,
+    simulation_text, state_text, stats_text, text,
 };
 pub(crate) use tidy::tidy;
 pub use words::{counted, grouped, verdict_name};

@@ -17,8 +17,8 @@ pub(super) use warnings::{Observed, warnings};
 
 use super::graph::PlanGraph;
 use super::search::{Ending, Judge, Machine, Witness};
-use crate::engine::Count;
-use crate::outcome::{Cause, CauseKind, Event, Fault, FaultKind};
+use crate::engine::{Count, Label};
+use crate::outcome::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
 use crate::source::Diagnostic;
 use replay::Replay;
 use words::Words;
@@ -63,6 +63,15 @@ pub(super) fn faults(
         }
     }
     Ok(faults)
+}
+
+/// A run that conforms so far, with a statement for each token. Nothing, if that takes too much effort.
+pub(super) fn steps(judge: Judge, run: &[Label]) -> Option<Vec<RunStep>> {
+    let lowered = judge.machine.lowered.sliced();
+    let machine = Machine::new(lowered, lowered.net.clone());
+    // That ending asks nothing of what follows the run.
+    let replay = Replay::new(Judge { machine: &machine, ..judge }, Ending::NeverEnds, run, false)?;
+    Some(replay.steps.iter().map(|step| Words::new(lowered.graph).run_step(step)).collect())
 }
 
 /// The kind of a fault with its token, before there is a run to show.

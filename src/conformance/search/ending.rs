@@ -4,7 +4,7 @@ use crate::engine::{Class, Label, TRAPPED};
 use crate::outcome::FaultKind;
 use crate::system::Cut;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::conformance) enum Ending {
     Passes,
     /// The run is too short. It also ends in `Lacks` of each token that could have come next.

@@ -63,7 +63,7 @@ pub(in crate::conformance) enum Aim {
     Traps,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::conformance) enum Phase {
     /// No token has come yet.
     Opening,
@@ -72,7 +72,7 @@ pub(in crate::conformance) enum Phase {
 }
 
 /// All that is known after a sequence of tokens. Both lists are in order, without repeats.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::conformance) struct Situation {
     pub phase: Phase,
     /// Where the design can be, with no more hidden steps taken than the tokens need.

@@ -4,6 +4,7 @@
 
 mod fault;
 mod fix;
+mod simulation;
 
 use serde::{Serialize, Serializer};
 
@@ -11,6 +12,7 @@ use super::words::{is_unprintable, verdict_name};
 use crate::outcome::{self, Count, CoverageUnit, FaultKind, Outcome, WarningKind};
 use crate::source::{Diagnostic, Sources, Span};
 use fault::{Fault, Pair, Step, strings};
+pub use simulation::simulation_json;
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
 pub(super) const FORMAT: u32 = 1;

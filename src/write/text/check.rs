@@ -27,7 +27,7 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
     if let Some(uncounted) = &outcome.uncounted {
         page.line(&format!("  {}; {}", uncounted.message, uncounted.help.as_deref().unwrap_or_default()));
     }
-    fault::write_all(page, outcome);
+    fault::write_all(page, outcome.kind, &outcome.faults, true);
     if let Some(run) = &outcome.witness {
         trace::write(page, Trace::witness(run));
         page.gap();

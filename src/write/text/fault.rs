@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::page::{Heading, Page};
 use super::steps::Steps;
 use super::trace;
-use crate::outcome::{Cause, Fault, Outcome, Trace};
+use crate::outcome::{Cause, CheckKind, Fault, RunStep, Trace};
 use crate::source::Label;
 use crate::write::phrases::{
     arrow, distinct_causes, expectation, fault_labels, how_often, run_title, stop_short_together, what_happens,
@@ -20,10 +20,11 @@ const MOST_CAUSES: usize = 3;
 /// One overlong name must not push every step's plan off the screen.
 const WIDEST_COLUMN: usize = 70;
 
-pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
+/// A simulation has shown its run already, so it asks for the faults without.
+pub(super) fn write_all(page: &mut Page, kind: CheckKind, faults: &[Fault], with_runs: bool) {
     let mut groups: Vec<Vec<&Fault>> = Vec::new();
     let mut left_out = 0;
-    for fault in &outcome.faults {
+    for fault in faults {
         if let Some(group) = groups.iter_mut().find(|group| stop_short_together(group[0], fault)) {
             group.push(fault);
         } else if groups.len() < MOST_FAULTS {
@@ -35,12 +36,12 @@ pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
     let mut explained = Vec::new();
     for group in &groups {
         let word = format!("fault[{}]", group[0].kind.name());
-        let (heading, reference) = (Heading::fault(&word), outcome.kind.keyword());
+        let (heading, reference) = (Heading::fault(&word), kind.keyword());
         page.gap();
         page.title(heading, &format!("{}{}", what_happens(reference, group), how_often(group)));
-        match outcome.kind.is_conformance() {
-            true => deviation(page, heading, reference, group, &mut explained),
-            false => flaw(page, heading, group[0]),
+        match kind.is_conformance() {
+            true => deviation(page, heading, reference, group, with_runs, &mut explained),
+            false => flaw(page, heading, group[0], with_runs),
         }
         page.gap();
     }
@@ -51,10 +52,10 @@ pub(super) fn write_all(page: &mut Page, outcome: &Outcome) {
 }
 
 /// A fault of a system, a process or a property. What is stuck follows the run that leads there.
-fn flaw(page: &mut Page, heading: Heading, fault: &Fault) {
+fn flaw(page: &mut Page, heading: Heading, fault: &Fault, with_run: bool) {
     let (labels, is_stuck) = (fault_labels(fault), !fault.stuck.is_empty());
     page.underline(heading, if is_stuck { &[] } else { &labels });
-    if fault.has_run() {
+    if with_run && fault.has_run() {
         trace::write(page, Trace::of(fault));
     }
     page.underline(heading, if is_stuck { &labels } else { &[] });
@@ -66,13 +67,16 @@ fn deviation<'a>(
     heading: Heading,
     reference: &str,
     group: &[&'a Fault],
+    with_run: bool,
     explained: &mut Vec<&'a Cause>,
 ) {
     let fault = group[0];
     let causes = distinct_causes(group);
     let label = causes.iter().find_map(|cause| shared_label(cause, fault)).cloned();
     page.underline(heading, &[label.unwrap_or(Label { span: fault.span, text: String::new() })]);
-    run(page, fault);
+    if with_run {
+        run(page, fault);
+    }
     if let Some(expectation) = expectation(reference, group) {
         page.line(&format!("  {expectation}"));
     }
@@ -83,13 +87,16 @@ fn run(page: &mut Page, fault: &Fault) {
     let steps = fault.run.len();
     let title = run_title(Trace::of(fault));
     page.line(&format!("  {title}:{}", if steps == 0 { " no step at all" } else { "" }));
-    let steps = Steps::new(steps);
-    let cell = |index: usize| printable(&arrow(&fault.run[index].event));
+    tokens(page, &fault.run, &Steps::new(steps), fault.found.is_some());
+}
+
+pub(super) fn tokens(page: &mut Page, run: &[RunStep], steps: &Steps, mark_last: bool) {
+    let cell = |index: usize| printable(&arrow(&run[index].event));
     let column = steps.shown().map(|index| cell(index).width()).max().unwrap_or(0).min(WIDEST_COLUMN);
-    steps.write(page, fault.found.is_some(), |index| {
+    steps.write(page, mark_last, |index| {
         let cell = cell(index);
         let padding = " ".repeat(column.saturating_sub(cell.width()));
-        format!("{cell}{padding}  {}", fault.run[index].remark())
+        format!("{cell}{padding}  {}", run[index].remark())
     });
 }
 

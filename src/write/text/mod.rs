@@ -7,6 +7,7 @@ mod fault;
 mod fix;
 mod net;
 mod page;
+mod simulation;
 mod stats;
 mod steps;
 mod trace;
@@ -21,6 +22,7 @@ pub use fix::{diff_text, repairs_text};
 pub(crate) use net::early_deadlock_text;
 pub use net::net_text;
 use page::{Heading, Page};
+pub use simulation::{crossroads_text, simulation_text, state_text};
 pub use stats::{reduction_table, stats_text};
 
 /// Lines for a person to read. They display plainly, and [`Text::coloured`] has them for a terminal.

@@ -33,6 +33,7 @@ impl<'a> Heading<'a> {
     pub const FIX: Self = Self { word: "fix", style: DEFAULT_NOTE_STYLE };
     pub const FIX_BY_HAND: Self = Self { word: "fix by hand", style: DEFAULT_NOTE_STYLE };
     pub const NOTE: Self = Self { word: "note", style: DEFAULT_HELP_STYLE };
+    pub const SIMULATION: Self = Self { word: "simulation", style: DEFAULT_EMPHASIS_STYLE };
     pub const SUMMARY: Self = Self { word: "summary", style: DEFAULT_EMPHASIS_STYLE };
 
     pub fn fault(word: &'a str) -> Self {

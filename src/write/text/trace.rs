@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::chart::Chart;
 use super::page::Page;
 use super::steps::Steps;
-use crate::outcome::{InstancePath, RunStep, Trace};
+use crate::outcome::{Change, InstancePath, RunStep, Trace};
 use crate::write::phrases::run_title;
 use crate::write::words::{grouped, printable};
 
@@ -25,6 +25,24 @@ const DEEPEST: usize = 20;
 
 pub(super) fn write(page: &mut Page, trace: Trace) {
     page.line(&format!("  {}:{}", run_title(trace), if trace.run.is_empty() { " no step at all" } else { "" }));
+    draw(page, trace, |part| Steps::keeping(part.len(), FIRST_STEPS, LAST_STEPS), &[]);
+}
+
+/// With no title and no step left out. Below each step stands the state of its number, if there is one.
+pub(super) fn write_whole(page: &mut Page, trace: Trace, states: &[Vec<Change>]) {
+    draw(page, trace, |part| Steps::keeping(part.len(), part.len(), 0), states);
+}
+
+/// All of them, on as many lines as it takes.
+pub(super) fn variables(page: &mut Page, margin: &str, variables: &[Change]) {
+    let lines = fill(variables.iter().map(Change::to_string), LINE_WIDTH.saturating_sub(margin.len()), usize::MAX);
+    lines.iter().for_each(|line| page.line(&format!("{margin}{line}")));
+}
+
+/// Says which steps of the run or of the cycle are shown.
+type Cut = fn(&Range<usize>) -> Steps;
+
+fn draw(page: &mut Page, trace: Trace, cut: Cut, states: &[Vec<Change>]) {
     let steps = Vec::from_iter(trace.steps().map(|(_, step)| step));
     let parts = [0..trace.run.len(), trace.run.len()..trace.len()];
     let shown = parts.iter().flat_map(|part| cut(part).shown().map(|index| steps[part.start + index]));
@@ -32,7 +50,7 @@ pub(super) fn write(page: &mut Page, trace: Trace) {
         true => Layout::Tree(trace.instance_numbers()),
         false => Layout::Chart(Chart::new(&Vec::from_iter(shown))),
     };
-    let writer = Writer { trace, steps, layout, digits: trace.len().to_string().len() };
+    let writer = Writer { trace, steps, cut, states, layout, digits: trace.len().to_string().len() };
     if let Layout::Chart(chart) = &writer.layout {
         chart.heads().iter().for_each(|head| page.line(&format!("{}{head}", writer.margin())));
     }
@@ -44,10 +62,6 @@ pub(super) fn write(page: &mut Page, trace: Trace) {
     }
 }
 
-fn cut(part: &Range<usize>) -> Steps {
-    Steps::keeping(part.len(), FIRST_STEPS, LAST_STEPS)
-}
-
 enum Layout<'a> {
     Chart(Chart<'a>),
     /// With the numbers that tell instances of one step apart.
@@ -57,6 +71,8 @@ enum Layout<'a> {
 struct Writer<'a> {
     trace: Trace<'a>,
     steps: Vec<&'a RunStep>,
+    cut: Cut,
+    states: &'a [Vec<Change>],
     layout: Layout<'a>,
     digits: usize,
 }
@@ -68,7 +84,7 @@ impl Writer<'_> {
     }
 
     fn part(&self, page: &mut Page, part: &Range<usize>) {
-        let (cut, mut next) = (cut(part), 0);
+        let (cut, mut next) = ((self.cut)(part), 0);
         for index in cut.shown() {
             if index > next {
                 page.line(&format!("    ... {} more steps", grouped(index - next)));
@@ -93,21 +109,22 @@ impl Writer<'_> {
             }
         };
         let room = LINE_WIDTH.saturating_sub(self.margin().len() + printable(&row).width());
-        let mut lines = fill(words.into_iter().chain(step.effects()), room).into_iter();
+        let mut lines = fill(words.into_iter().chain(step.effects()), room, MOST_LINES_OF_A_STEP).into_iter();
         let first = format!("{number:>digits$}. {row}{}", lines.next().unwrap_or_default(), digits = self.digits);
         match self.trace.goes_wrong_at(number) {
             true => page.emphasised_line(&format!("  > {first}")),
             false => page.line(&format!("    {first}")),
         }
         lines.for_each(|line| page.line(&format!("{}{below}{line}", self.margin())));
+        self.states.get(number).into_iter().for_each(|state| variables(page, &(self.margin() + &below), state));
     }
 }
 
 /// Puts as many clauses on each line as `room` allows, and breaks none.
-fn fill(mut clauses: impl Iterator<Item = String>, room: usize) -> Vec<String> {
+fn fill(mut clauses: impl Iterator<Item = String>, room: usize, most_lines: usize) -> Vec<String> {
     let mut lines = Vec::<String>::new();
     while let Some(clause) = clauses.next() {
-        let is_full = lines.len() == MOST_LINES_OF_A_STEP;
+        let is_full = lines.len() == most_lines;
         match lines.last_mut() {
             Some(line) if line.width() + "; ".len() + clause.width() <= room => *line += &format!("; {clause}"),
             _ if is_full => lines.push(format!("... and {} more", grouped(1 + clauses.by_ref().count()))),

@@ -1,0 +1,191 @@
+//! The job of making one run of a design, and what came of it.
+
+use std::num::NonZeroUsize;
+
+use super::checks::Check;
+use super::subjects::Verifier;
+use super::{Job, Literal, pool};
+use crate::conformance::{Checker, IsWanted, Settings};
+use crate::model::Reference;
+use crate::outcome::{Change, Outcome};
+use crate::read::{BadInput, Input};
+use crate::simulate::{SavedRun, Simulated, Simulation, Simulator, Steering, Trial};
+use crate::source::{Diagnostic, Sources};
+use crate::write::{self, Severity, Text, quoted_list};
+
+/// One run, with the files that it points into.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct SimulationReport {
+    /// The text that every span points into.
+    pub sources: Sources,
+    /// What the readers and the simulation assumed or skipped.
+    pub notes: Vec<Diagnostic>,
+    /// The run, and what it is of.
+    pub simulated: Simulated,
+}
+
+impl Job {
+    /// Makes one run of the first check that is chosen, as `plancheck simulate` does. Where the roles of a protocol have
+    /// several bindings, it takes that of the number `binding`, from 1.
+    ///
+    /// A replay takes the saved run's own check and binding. It takes its constants and buffer too, but for those
+    /// that this job sets.
+    ///
+    /// ```
+    /// use plancheck::Job;
+    /// use plancheck::simulate::{SavedRun, Steering};
+    ///
+    /// let job = Job::files(["datasets/contract_net_faulty.mas"]);
+    /// let random = job.simulate(Steering::Random { seed: 7, steps: 100 }, 1)?;
+    /// println!("{}", random.text(false));
+    ///
+    /// let saved = SavedRun::parse(&job.run()?.json(), &[], 1).expect("the check has a fault");
+    /// assert_eq!(job.simulate(Steering::Replay(&saved), 1)?.simulated.is_met_again(), Some(true));
+    /// # Ok::<(), plancheck::BadInput>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`Job::run`], and also for a mistake that concerns the one check.
+    pub fn simulate(&self, steering: Steering<'_>, binding: usize) -> Result<SimulationReport, BadInput> {
+        pool::start(Some(NonZeroUsize::MIN))?.install(|| {
+            let (job, notes) = match steering {
+                Steering::Replay(saved) => self.as_saved(saved)?,
+                _ => (self.clone(), Vec::new()),
+            };
+            let input = job.read()?;
+            let mut notes = [input.notes.clone(), notes].concat();
+            match job.simulate_in(&input, steering, binding, &mut notes) {
+                Ok(simulated) => Ok(SimulationReport { sources: input.sources, notes, simulated }),
+                Err(errors) => Err(BadInput { sources: input.sources, errors }),
+            }
+        })
+    }
+
+    /// This job for the saved run's check, with a note on each saved value that replaces the design's.
+    fn as_saved(&self, saved: &SavedRun) -> Result<(Self, Vec<Diagnostic>), BadInput> {
+        let mut job = Self { only: vec![saved.check.clone()], overrides: Default::default(), ..self.clone() };
+        let mut flags = Vec::new();
+        // One at a time, since a constant that is worked out from others may agree once those do.
+        for _ in 0..=saved.premises.constants.len() {
+            let input = job.read()?;
+            let Some(now) =
+                job.chosen(&input).ok().and_then(|it| Verifier::new(&input, &[], &job.settings).premises(it[0]))
+            else {
+                break;
+            };
+            if let Some(messages) = saved.premises.buffer.filter(|&it| now.buffer.is_some_and(|now| now != it))
+                && let Ok(messages) = u32::try_from(messages)
+            {
+                flags.extend(self.overrides.buffer.is_none().then(|| format!("--buffer {messages}")));
+                job = job.buffer(messages);
+            }
+            let has_changed =
+                |then: &&Change| now.constants.iter().any(|it| it.name == then.name && it.value != then.value);
+            let changed = saved.premises.constants.iter().find(has_changed);
+            let Some((name, value)) = changed.and_then(|it| Some((&it.name, it.value.parse::<Literal>().ok()?))) else {
+                break;
+            };
+            let is_set = |(set, _): &(String, _)| input.design.names.get(set) == input.design.names.get(name);
+            flags.extend((!self.overrides.constants.iter().any(is_set)).then(|| format!("--set {name}={value}")));
+            job = job.set(name, value);
+        }
+        job.overrides.constants.extend_from_slice(&self.overrides.constants);
+        job.overrides.buffer = self.overrides.buffer.or(job.overrides.buffer);
+        let note = |flag| Diagnostic::new(format!("the run was saved with `{flag}`, so the replay uses that too"));
+        Ok((job, flags.into_iter().map(note).collect()))
+    }
+
+    fn simulate_in(
+        &self,
+        input: &Input,
+        steering: Steering,
+        binding: usize,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Simulated, Vec<Diagnostic>> {
+        let (design, checks) = (&input.design, self.chosen(input)?);
+        let is_candidate = |check: &&Check| check.property().is_none() || !self.only.is_empty();
+        let check = *checks.iter().find(is_candidate).unwrap_or(&checks[0]);
+        let name = |check: &Check| &design.names[check.name().name];
+        let others = Vec::from_iter(checks.iter().filter(is_candidate).skip(1).map(name));
+        if !others.is_empty() {
+            let message = format!("a simulation is of one check, so it passes by {}", quoted_list(others, "and"));
+            notes.push(Diagnostic::new(message).help("`--only NAME` chooses another".to_owned()));
+        }
+        let (seed, saved) = match steering {
+            Steering::Random { seed, .. } => (Some(seed), None),
+            Steering::Replay(saved) => (None, Some(saved)),
+            Steering::Chosen { .. } => (None, None),
+        };
+        let (simulator, is_fair) = (Simulator::new(steering), saved.is_some_and(|it| it.premises.fair == Some(true)));
+        let (blank, simulation) = match check.reference() {
+            Some(reference) => {
+                let is_wanted = |number, roles: &[_]| saved.map_or(number == binding, |saved| saved.binding == roles);
+                self.walk(input, reference, simulator, &is_wanted, saved.is_none().then_some(notes))?
+            }
+            None => self.step(input, check, simulator, is_fair)?,
+        };
+        let Outcome { name, kind, binding, premises, .. } = blank;
+        let sought = saved.and_then(|it| it.fault.clone().or((it.ending == "witness").then(|| it.ending.clone())));
+        Ok(Simulated { name, kind, binding, premises, seed, sought, simulation })
+    }
+
+    fn step(
+        &self,
+        input: &Input,
+        check: Check,
+        mut simulator: Simulator,
+        is_fair: bool,
+    ) -> Result<(Outcome, Simulation), Vec<Diagnostic>> {
+        let settings = Settings { fair: is_fair, ..self.settings.clone() };
+        let (verifier, design) = (Verifier::new(input, &[check], &settings), &input.design);
+        let blank = Outcome { premises: verifier.premises(check), ..check.blank(design) };
+        let trial =
+            check.property().map(|property| Trial { property, names: &design.names, is_fair, blank: blank.clone() });
+        Ok((blank, simulator.subject(verifier.subject(check)?, trial.as_ref())?))
+    }
+
+    fn walk(
+        &self,
+        input: &Input,
+        reference: &Reference,
+        mut simulator: Simulator,
+        is_wanted: IsWanted,
+        notes: Option<&mut Vec<Diagnostic>>,
+    ) -> Result<(Outcome, Simulation), Vec<Diagnostic>> {
+        let checker = Checker::new(&input.design, &self.settings);
+        let mut bindings = checker.walk(reference, is_wanted, &mut |walk| simulator.plans(walk));
+        let (count, name) = (bindings.len(), &input.design.names[reference.name.name]);
+        let help = || format!("`--binding N` takes another, from 1 to {count}");
+        if let Some(notes) = notes.filter(|_| count > 1) {
+            notes.push(Diagnostic::new(format!("the roles of `{name}` have {count} bindings")).help(help()));
+        }
+        let wanted = (1..).zip(&bindings).position(|(number, (blank, _))| is_wanted(number, &blank.binding));
+        match bindings.swap_remove(wanted.unwrap_or(0)) {
+            (blank, Some(simulation)) => Ok((blank, simulation)),
+            (blank, None) if !blank.errors.is_empty() => Err(blank.errors),
+            _ => Err(vec![
+                Diagnostic::new(format!("`{name}` has no such binding of its roles: it has {count}"))
+                    .at(reference.name.span, ""),
+            ]),
+        }
+    }
+}
+
+impl SimulationReport {
+    /// The run for a person to read. `with_variables` adds all of them after each step, and not only those that change.
+    pub fn text(&self, with_variables: bool) -> Text {
+        write::simulation_text(&self.sources, &self.simulated, with_variables)
+    }
+
+    /// The run for a program to read, or for [`SavedRun::parse`].
+    pub fn json(&self) -> String {
+        write::simulation_json(&self.sources, &self.simulated, &self.notes)
+    }
+
+    /// What the command puts on standard error: the notes.
+    pub fn diagnostics(&self) -> Text {
+        write::diagnostics(&self.sources, self.notes.iter().map(|note| (Severity::Note, note)))
+    }
+}
