@@ -97,6 +97,10 @@ pub struct Fault {
     /// What goes round for ever after `run`, if the fault lies in that.
     #[serde(default)]
     pub cycle: Vec<RunStep>,
+    /// The steps at the end of a livelock's `run` that come after it has become one, and only lead on to `cycle`.
+    /// `shortest` and `stuck` speak of the run without them.
+    #[serde(default)]
+    pub lead_in: usize,
     /// What cannot go on after `run`.
     #[serde(default)]
     pub stuck: Vec<Stuck>,
@@ -132,6 +136,7 @@ impl Fault {
             fixes: Vec::new(),
             message: None,
             cycle: Vec::new(),
+            lead_in: 0,
             stuck: Vec::new(),
         }
     }

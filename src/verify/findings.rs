@@ -77,8 +77,16 @@ impl Findings {
         let plain = check.subject.machine(&watch, Default::default()).map_err(|mut errors| errors.swap_remove(0))?;
         let (mut replay, mut done) = (Replay::new(rules, &*plain), BTreeSet::new());
         for trace in traces.iter().filter(|trace| done.insert(trace.ending.entry())) {
-            let Shown { run, cycle, state } = replay.show(trace).ok_or_else(|| does_not_replay(check))?;
+            let Shown { run, cycle, lead_in, state } = replay.show(trace).ok_or_else(|| does_not_replay(check))?;
             let fault = match (trace.ending.finding(), check.automaton) {
+                (Finding::Flaw(flaw), _) if lead_in > 0 => {
+                    let fault = check.subject.explain(flaw, state.as_deref());
+                    let since = match run.len() - lead_in {
+                        0 => "from the start".to_owned(),
+                        steps => format!("after step {steps}"),
+                    };
+                    Fault { message: fault.message.map(|message| format!("{since}, {message}")), lead_in, ..fault }
+                }
                 (Finding::Flaw(flaw), _) => check.subject.explain(flaw, state.as_deref()),
                 (&Finding::Decision(decision), automaton) => {
                     let automaton = automaton.expect("only a property is decided");
@@ -87,7 +95,7 @@ impl Findings {
                 }
             };
             let (entry, fault) = (trace.ending.entry(), Fault { run, cycle, shortest: are_shortest, ..fault });
-            let rank = |fault: &Fault| (!fault.shortest, fault.run.len());
+            let rank = |fault: &Fault| (!fault.shortest, fault.run.len() - fault.lead_in);
             if self.faults.get(&entry).is_none_or(|known| rank(&fault) < rank(known)) {
                 self.faults.insert(entry, fault);
             }
@@ -133,7 +141,7 @@ impl Findings {
         (outcome.stats.states, outcome.stats.edges, outcome.stats.elapsed) = (self.states, self.edges, elapsed);
         outcome.warnings.clone_from(&self.warnings);
         outcome.faults = self.faults.values().cloned().collect();
-        outcome.faults.sort_by_key(|fault| fault.run.len());
+        outcome.faults.sort_by_key(|fault| fault.run.len() - fault.lead_in);
         let cut = self.cut.map(|cut| check.subject.explain_cut(cut)).or(self.outgrown.map(Outgrown::explain));
         let is_decided = check.automaton.is_some() && self.has_runs();
         outcome.limit = self.limit.clone().or(cut.filter(|_| !is_decided));

@@ -24,6 +24,8 @@ type Taken = (Situation, usize);
 pub(super) struct Shown {
     pub run: Vec<RunStep>,
     pub cycle: Vec<RunStep>,
+    /// The steps of a livelock's run that come after its ending.
+    pub lead_in: usize,
     /// The last state before the ending, or at it.
     pub state: Option<Vec<u64>>,
 }
@@ -73,7 +75,8 @@ impl<'a> Replay<'a> {
         if is_only_way && run[0].kind == StepKind::Opening && run[0].changes.is_empty() {
             run.remove(0);
         }
-        Some(Shown { run, cycle, state: self.plain.padded(&last) })
+        let lead_in = taken.len().saturating_sub(trace.stem.len());
+        Some(Shown { run, cycle, lead_in, state: self.plain.padded(&last) })
     }
 
     /// Gives the steps of a cycle. Those that come before it starts to repeat are added to `stem`.
