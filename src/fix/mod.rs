@@ -18,7 +18,7 @@ mod trial;
 use crate::conformance::Settings;
 use crate::engine::Supervisor;
 use crate::model::Design;
-use crate::outcome::{Fix, Outcome, Repair};
+use crate::outcome::{Fix, Outcome, Repair, Verdict};
 use crate::source::Sources;
 use draft::Desk;
 use search::Mended;
@@ -76,6 +76,10 @@ pub(crate) fn suggest(
         }
     }
     found.sort_by_key(|(_, mended)| mended.rank());
+    // No edit of plans changes the verdict on a system or a process.
+    if outcomes.iter().any(|outcome| !outcome.kind.is_conformance() && outcome.verdict() != Verdict::Pass) {
+        found.iter_mut().for_each(|(fix, _)| fix.mends_all = false);
+    }
     for target in trials.targets(&start) {
         let (check, fault) = target.within(&start);
         let faults = outcomes.iter_mut().filter(|it| is_same_check(it, check)).flat_map(|it| &mut it.faults);
