@@ -16,7 +16,9 @@ mod runs;
 mod schema;
 mod stats;
 mod status;
+mod subjects;
 mod text;
+mod traces;
 mod watch;
 
 use std::fs;

@@ -63,6 +63,25 @@ fn sarif_messages_gain_no_placeholder_and_no_link() {
 }
 
 #[test]
+fn the_runs_of_systems_and_processes_keep_their_names_as_text() {
+    for name in NAMES {
+        let design = r#"
+            system "S@" {
+              task "A@" { var "V@": bool  state "I@" { set "V@" = true send "M@" to "B@" -> "J@" }  state "J@" {} }
+              task "B@" { end state "I@" { receive "M@" from "A@" -> "I@" } }
+            }
+            process "P@" { step "R@" { by "G@"; throws "E@" } }"#
+            .replace('@', &name.replace('\\', "\\\\").replace('"', "\\\""));
+        let [text, json, sarif, junit] = ["text", "json", "sarif", "junit"].map(|it| check(&design, &format!("--format {it}")));
+        assert!([&text, &json, &sarif, &junit].iter().all(|run| is_safe_for_a_terminal(&run.stdout)), "{text:?}");
+        let runs = json.checks().into_iter().map(|check| check["faults"][0]["run"][1].clone());
+        assert_eq!(Vec::from_iter(runs), [format!("A{name} -> B{name}: M{name}"), format!("started R{name}")]);
+        let xml = roxmltree::Document::parse(&junit.stdout).unwrap();
+        assert_eq!(xml.descendants().filter(|it| it.is_element()).count(), 6);
+    }
+}
+
+#[test]
 fn fix_and_fmt_write_each_name_so_that_it_is_read_back() {
     for name in NAMES {
         let project = Project::new(&[("design.mas", &design(name))]);

@@ -50,6 +50,16 @@ fn every_verdict_under_every_kind_of_search_is_valid() {
 }
 
 #[test]
+fn the_reports_of_systems_processes_and_properties_are_valid() {
+    let properties = "property Ships of Order { possible completed Ship }
+        property Never of Order { possible terminated Ship }  property Wrong of Order { possible started Sail }";
+    let (schema, design) = (schema(), [subjects::CALL, subjects::CLOCK, subjects::ORDER, properties].concat());
+    for flags in ["", "--buffer 1 --fair", "--first-fault", "--max-states 2"] {
+        is_valid(&schema, &check(&design, &format!("--format json {flags}")).stdout);
+    }
+}
+
+#[test]
 fn the_reports_of_known_designs_are_valid() {
     let schema = schema();
     let mut settings = Settings::default();

@@ -20,7 +20,7 @@ fn bounds(rect: Node) -> Option<Bounds> {
 }
 
 #[track_caller]
-fn assert_tidy(svg: &str, what: &str) {
+pub fn assert_tidy(svg: &str, what: &str) {
     let document = Document::parse(svg).unwrap();
     let size = |name| document.root_element().attribute(name).unwrap().parse::<i32>().unwrap();
     let is_box = |it: &Node| it.has_tag_name("rect") && !matches!(it.attribute("class"), Some("lane" | "frame"));

@@ -8,6 +8,7 @@ mod chromium;
 mod geometry;
 mod names;
 mod page;
+mod subjects;
 mod traces;
 mod views;
 

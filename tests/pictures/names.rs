@@ -26,6 +26,24 @@ pub fn design_of(name: &str) -> Job {
         scenario @S { percept @Q by @A  goal @G  action @R }
         agent @A { plan @T on @Q { send @M to @B; post @H } }
         agent @B { plan @U on @M { send @N, @O to @A } }";
+    named(text, name)
+}
+
+/// The same, of a system, a process and a property.
+pub fn subjects_of(name: &str) -> Job {
+    let text = "
+        const @C = 1
+        system @S {
+          task @A { var @V: bool  state @I { set @V = true send @M to all @B -> @J }  state @J {} }
+          task @B[@C] { end state @I { receive @M from @A -> @I } }
+        }
+        process @P { step @R = sequential @L { by @G }  step @L { throws @E } }
+        property @Q of @P { never started @L }";
+    named(text, name)
+}
+
+/// Each `@` and the letter after it become `name` and that letter.
+fn named(text: &str, name: &str) -> Job {
     let spelt = |piece: &str| format!("\"{name}{}\"{}", &piece[..1], &piece[1..]);
     Job::text(
         format!("{name}.mas"),
@@ -56,8 +74,25 @@ fn the_page_has_no_markup_or_control_character_from_a_name() {
         job.suggest_fixes(&mut report, Budget::SMALL);
         let page = report.html();
         assert!(page.contains("<ins>"), "no fix for {written}");
-        assert!(!page.contains("<script") && !page.contains("<img") && !page.contains("]]>"), "{written}");
-        assert!(!page.contains(|it: char| it.is_control() && it != '\n' || it == '\u{202e}'), "{written}");
+        assert_is_plain(&page, written);
+    }
+}
+
+#[track_caller]
+fn assert_is_plain(page: &str, written: &str) {
+    assert!(!page.contains("<script") && !page.contains("<img") && !page.contains("]]>"), "{written}");
+    assert!(!page.contains(|it: char| it.is_control() && it != '\n' || it == '\u{202e}'), "{written}");
+}
+
+#[test]
+fn pictures_and_pages_of_systems_and_processes_show_names_as_they_are() {
+    for (written, shown) in NAMES {
+        let job = subjects_of(written);
+        for view in super::subjects::VIEWS {
+            let texts = texts(&job.draw(view).unwrap().svg());
+            assert!(texts.iter().any(|text| text.contains(shown)), "{view:?}: no {shown} in {texts:?}");
+        }
+        assert_is_plain(&job.run().unwrap().html(), written);
     }
 }
 
