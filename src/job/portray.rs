@@ -3,7 +3,9 @@
 use super::checks::Check;
 use super::subjects::Verifier;
 use crate::engine::Supervisor;
+use crate::machine::Shortcuts;
 use crate::model::Design;
+use crate::monitor::property::Automaton;
 use crate::outcome::{CheckKind, Trace};
 use crate::picture::{self, Diagram, Graph, Picture, Portrait, Quoter, View};
 use crate::source::{Diagnostic, Sources};
@@ -25,7 +27,8 @@ impl Check<'_> {
     /// The diagrams of its subject, and of its property if it is one.
     pub(super) fn portrait(self, sources: &Sources, design: &Design) -> Portrait {
         let quoter = Quoter { sources, names: &design.names };
-        let mut portrait = Portrait::default();
+        let automaton = self.property().and_then(|property| Automaton::new(property, &design.names).ok());
+        let mut portrait = Portrait { automaton: automaton.as_ref().map(picture::automaton), ..Portrait::default() };
         match self.subject(design) {
             Some(Check::System(system)) => portrait.tasks = picture::state_machines(system, quoter),
             Some(Check::Process(process)) => portrait.step_tree = Some(picture::step_tree(process, quoter)),
@@ -51,7 +54,11 @@ impl Verifier<'_> {
             let picture = run.map(|run| Picture { title: title(view), diagram: picture::run_diagram(run, 0) });
             return if outcome.errors.is_empty() { Ok(Vec::from_iter(picture)) } else { Err(outcome.errors) };
         }
-        self.subject(check)?;
+        let subject = self.subject(check)?;
+        if let Some(property) = check.property() {
+            // Only a machine can tell whether the events and variables exist.
+            subject.machine(&Automaton::new(property, &design.names)?.watch(), Shortcuts::default())?;
+        }
         let Portrait { tasks, step_tree, automaton } = check.portrait(sources, design);
         let picture = |title, graph: Graph| Picture { title, diagram: Diagram::Graph(graph) };
         let mut pictures = match check {

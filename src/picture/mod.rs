@@ -1,6 +1,7 @@
 //! Diagrams as plain data, with no positions. [`write`](mod@crate::write) lays them out.
 
 pub(crate) mod activity;
+mod automaton;
 mod backdrop;
 mod chart;
 mod focus;
@@ -16,6 +17,7 @@ pub(crate) mod states;
 mod steps;
 mod tasks;
 
+pub(crate) use automaton::automaton;
 pub(crate) use backdrop::{Backdrop, MOST_STEPS_SHOWN};
 pub(crate) use goals::goal_trees;
 pub use graph::{Edge, Graph, Line, Node, NodeId, Shape};

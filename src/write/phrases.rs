@@ -139,12 +139,17 @@ pub(super) fn fault_labels(fault: &Fault) -> Vec<Label> {
     for (rank, Stuck { task, state, blocked, span }) in fault.stuck.iter().enumerate() {
         groups.entry((*span, state, blocked)).or_insert((rank, Vec::new())).1.push(task);
     }
+    groups.values_mut().for_each(|(_, tasks)| tasks.dedup());
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(_, (rank, _))| *rank);
     let labels = Vec::from_iter(groups.into_iter().map(|((span, state, blocked), (_, tasks))| {
-        let standing = if fault.kind == FaultKind::Unreceived { "unread" } else { "stuck" };
-        let blocked = if blocked.is_empty() { String::new() } else { format!(": {blocked}") };
-        Label { span, text: format!("{standing}: {} in `{state}`{blocked}", quoted_list(tasks, "and")) }
+        let who = format!("{} in `{state}`", quoted_list(tasks, "and"));
+        let text = match fault.kind {
+            FaultKind::Unreceived => format!("unread by {who}: {blocked}"),
+            _ if blocked.is_empty() => format!("stuck: {who}"),
+            _ => format!("stuck: {who}, waiting for: {blocked}"),
+        };
+        Label { span, text }
     }));
     if labels.is_empty() { vec![Label { span: fault.span, text: String::new() }] } else { labels }
 }

@@ -72,7 +72,8 @@ fn the_runs_of_systems_and_processes_keep_their_names_as_text() {
             }
             process "P@" { step "R@" { by "G@"; throws "E@" } }"#
             .replace('@', &name.replace('\\', "\\\\").replace('"', "\\\""));
-        let [text, json, sarif, junit] = ["text", "json", "sarif", "junit"].map(|it| check(&design, &format!("--format {it}")));
+        let [text, json, sarif, junit] =
+            ["text", "json", "sarif", "junit"].map(|it| check(&design, &format!("--format {it}")));
         assert!([&text, &json, &sarif, &junit].iter().all(|run| is_safe_for_a_terminal(&run.stdout)), "{text:?}");
         let runs = json.checks().into_iter().map(|check| check["faults"][0]["run"][1].clone());
         assert_eq!(Vec::from_iter(runs), [format!("A{name} -> B{name}: M{name}"), format!("started R{name}")]);

@@ -137,7 +137,8 @@ fn a_mistake_in_a_subject_is_printed_once_and_spares_the_other_checks() {
 
 #[test]
 fn assertions_on_one_line_are_one_fault() {
-    let design = |between| format!("system S {{ task T {{ end state A {{ assert false -> A{between}assert 1 > 2 -> A }} }} }}");
+    let design =
+        |between| format!("system S {{ task T {{ end state A {{ assert false -> A{between}assert 1 > 2 -> A }} }} }}");
     let faults = |between| check(&design(between), "--format json").checks()[0]["faults"].as_array().unwrap().len();
     assert_eq!([faults("; "), faults("\n")], [1, 2]);
 }

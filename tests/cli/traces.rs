@@ -48,7 +48,7 @@ fn a_system_s_run_is_a_chart_followed_by_what_is_stuck() {
         "    2. o-Announce-->|  Manager enters Wait; Bidder[1] enters Choose",
     ];
     assert_eq!(run_lines(&run)[..3], chart);
-    run.shows("^^^^^^^^^^^^^^^^^^^ stuck: `Bidder[1]` in `Choose`: send Bid to Manager");
+    run.shows("^^^^^^^^^^^^^^^^^^^ stuck: `Bidder[1]` in `Choose`, waiting for: send Bid to Manager");
 
     let queued = check(CALL, "--buffer 1");
     queued.shows("<....Bid....o");

@@ -55,7 +55,8 @@ fn each_task_is_a_state_machine_with_its_transitions_as_written() {
     let pictures = design(SYSTEM).set("Guests", 5).draw(View::Tasks).unwrap().pictures;
     let titles = ["Host.Door", "Host.Hall", "Guest[Guests]"].map(|task| format!("Task `{task}` of system `Party`"));
     assert!(pictures.iter().map(|picture| &picture.title).eq(&titles));
-    let [Diagram::Graph(door), Diagram::Graph(hall), Diagram::Graph(guest)] = [0, 1, 2].map(|at| &pictures[at].diagram) else {
+    let [Diagram::Graph(door), Diagram::Graph(hall), Diagram::Graph(guest)] = [0, 1, 2].map(|at| &pictures[at].diagram)
+    else {
         panic!("a task is a graph")
     };
     let knock = "Open -receive Knock(n) from g: Guest/if n > 0/post Seat to Hall-> Open";
@@ -125,7 +126,9 @@ fn no_box_overlaps_another_and_the_outline_has_every_check() {
 fn a_mistake_in_a_subject_or_a_property_is_reported_and_not_drawn() {
     let errors = |text: String| design(&text).draw(View::Outline).map_or_else(|bad| bad.errors, |it| it.errors);
     assert!(errors(SYSTEM.replace("-> Inside", "-> Indoors"))[0].message.contains("`Indoors`"));
-    assert!(errors(PROCESS.replace("possible completed Ship", "possible completed Sail"))[0].message.contains("`Sail`"));
+    assert!(
+        errors(PROCESS.replace("possible completed Ship", "possible completed Sail"))[0].message.contains("`Sail`")
+    );
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod tests;
 mod words;
 
 pub use reader::Reader;
+pub use sketch::SketchedState;
 
 use serde::{Deserialize, Serialize};
 
