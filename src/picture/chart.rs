@@ -30,8 +30,10 @@ pub(super) fn chart(trace: Trace, skipped: usize) -> Sequence {
     chart.rows.extend((!trace.cycle.is_empty()).then_some(Row::Close));
     let Some(fault) = trace.fault else { return chart };
     for stuck in fault.stuck.iter().take(MOST_STUCK) {
-        let standing = if fault.kind == FaultKind::Unreceived { "leaves unread" } else { "stuck" };
-        let caption = Caption::new(format!("{standing} in {}", stuck.state)).noted(&stuck.blocked).toned(Tone::Fault);
+        let (standing, why) =
+            if fault.kind == FaultKind::Unreceived { ("rests", "unread") } else { ("stuck", "waiting for") };
+        let caption = Caption::new(format!("{standing} in {}", stuck.state)).toned(Tone::Fault);
+        let caption = caption.noted(format!("{why}: {}", stuck.blocked));
         let lifeline = chart.lifeline(Lifeline::inside(&stuck.task));
         chart.rows.push(Row::Within(lifeline, caption));
     }

@@ -68,7 +68,7 @@ impl<'a> Tree<'a> {
 /// An event without the name of its step, such as `9. completed, paid = true`.
 fn told(number: usize, step: &RunStep) -> String {
     let name = step.path().and_then(<[_]>::last).map_or("", |(name, _)| name);
-    let verb = step.event.name.split_once(' ').filter(|&(_, rest)| rest == name).map(|(verb, _)| verb);
+    let verb = step.event.name.strip_suffix(name).and_then(|verb| verb.strip_suffix(" of ").or(verb.strip_suffix(' ')));
     let effects = step.changes.iter().map(ToString::to_string).chain(step.further_events());
     effects.fold(format!("{number}. {}", verb.unwrap_or(&step.event.name)), |told, more| format!("{told}, {more}"))
 }

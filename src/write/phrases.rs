@@ -35,9 +35,10 @@ pub(super) fn finding(outcome: &Outcome) -> String {
 /// How a system, a process or a property stands, once it has a verdict.
 fn standing(outcome: &Outcome) -> String {
     let faults = counted(&(outcome.faults.len() as u64).into(), "fault");
+    let subject = outcome.premises.as_ref().map_or("", |premises| &premises.subject);
     match (outcome.kind, outcome.faults.is_empty()) {
-        (CheckKind::Property, true) => "it holds".to_owned(),
-        (CheckKind::Property, false) => "it does not hold".to_owned(),
+        (CheckKind::Property, true) => format!("it holds for `{subject}`"),
+        (CheckKind::Property, false) => format!("it does not hold for `{subject}`"),
         (_, true) => "no run has a fault".to_owned(),
         _ if outcome.limit.is_some() => format!("{faults}; the search was cut short, so there may be more"),
         _ if outcome.uncounted.is_some() => format!("{faults}, and perhaps more"),
@@ -179,10 +180,9 @@ pub(super) fn distinct_causes<'a>(group: &[&'a Fault]) -> Vec<&'a Cause> {
 /// What a verdict rests on, besides its assumptions.
 pub(super) fn facts(outcome: &Outcome) -> Vec<String> {
     if let Some(premises) = &outcome.premises {
-        let subject = (outcome.kind == CheckKind::Property).then(|| format!("of `{}`", premises.subject));
         let fairness = premises.fair.map(|fair| if fair { "weak fairness" } else { "no fairness" }.to_owned());
         let states = counted(&outcome.stats.states.into(), "state");
-        return subject.into_iter().chain(values(premises)).chain(fairness).chain([states]).collect();
+        return values(premises).chain(fairness).chain([states]).collect();
     }
     let covers = outcome.coverage.as_ref().map(coverage);
     let opens = (!outcome.entries.is_empty()).then(|| format!("opens at {}", quoted_list(&outcome.entries, "and")));

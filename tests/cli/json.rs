@@ -13,8 +13,9 @@ fn keys(json: &str, depth: usize) -> String {
 
 #[test]
 fn every_verdict_has_the_same_fields_in_the_same_order() {
-    let fields = "name kind verdict passing failing by_kind faults coverage entries repeated assumptions warnings stats \
-                  partial counts_omitted limit errors binding file line column";
+    let fields = "name kind verdict passing failing by_kind faults witness witness_steps subject constants buffer fair \
+                  coverage entries repeated assumptions warnings stats partial counts_omitted limit errors binding \
+                  file line column";
     let broken = [BUYER, SELLER, BROKEN_PROTOCOL].concat();
     for design in [&passing(), &failing(), ENDLESS_GROWTH, &broken] {
         let json = check(design, "--format json --bound 3").stdout;
@@ -27,7 +28,8 @@ fn every_verdict_has_the_same_fields_in_the_same_order() {
 fn a_fault_has_its_run_its_place_and_its_causes() {
     let run = check(&failing(), "--format json");
     assert_eq!(keys(&run.stdout, 4), "too_short too_long missing wrong_order never_ends states edges tokens seconds");
-    let fields = "kind count found expected run file line column lacks shortest steps expected_steps causes fixes";
+    let fields = "kind count found expected run file line column message cycle stuck lacks shortest steps cycle_steps \
+                  expected_steps causes fixes";
     assert_eq!(keys(&run.stdout, 5), fields);
 
     let check = &run.checks()[0];

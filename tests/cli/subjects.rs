@@ -103,7 +103,7 @@ fn fairness_is_assumed_only_when_asked_for() {
     let [unfair, fair] = ["", "--fair"].map(|flag| check(CLOCK, &format!("--only Rings {flag}")));
     assert_eq!([unfair.status, fair.status], [1, 0]);
     unfair.shows("; no fairness; ");
-    fair.shows("it holds\n  of `Clock`; buffer 0; weak fairness; ");
+    fair.shows("it holds for `Clock`\n  buffer 0; weak fairness; ");
 }
 
 #[test]
@@ -123,8 +123,8 @@ fn limits_never_give_a_pass() {
     let endless = "process Deep { step Dig = sequential Dig? }";
     let [default, bounded] = ["", "--bound 3"].map(|flag| check(endless, flag));
     assert_eq!([default.status, bounded.status], [3, 3]);
-    default.shows(" 8 ");
-    bounded.shows(" 3 ");
+    default.shows("deeper than 8");
+    bounded.shows("deeper than 3");
 }
 
 #[test]

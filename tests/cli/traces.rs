@@ -45,7 +45,7 @@ fn a_system_s_run_is_a_chart_followed_by_what_is_stuck() {
     let chart = [
         "       Manager      Bidder[1]",
         "    1. o            |  Begin to Wait",
-        "    2. o-Announce-->|  Manager enters Wait; Bidder[1] enters Choose",
+        "    2. o--Announce->|  Manager enters Wait; Bidder[1] enters Choose",
     ];
     assert_eq!(run_lines(&run)[..3], chart);
     run.shows("^^^^^^^^^^^^^^^^^^^ stuck: `Bidder[1]` in `Choose`, waiting for: send Bid to Manager");
@@ -60,7 +60,7 @@ fn a_system_s_run_is_a_chart_followed_by_what_is_stuck() {
 fn a_cycle_is_marked() {
     let run = check(CLOCK, "--only Rings");
     let lines = run_lines(&run);
-    let start = lines.iter().position(|&line| line == "  and then this cycle, for ever:").unwrap();
+    let start = lines.iter().position(|&line| line == "  this cycle goes round for ever:").unwrap();
     let first = lines[start + 1].trim_start().split('.').next().unwrap();
     assert_eq!(lines[start + 3..], [format!("  back to step {first}")]);
 }
@@ -91,7 +91,7 @@ fn a_chart_stays_narrow_with_many_instances_and_short_with_many_steps() {
     let [few, many, crowd] = [3, 12, 60].map(broadcast);
     few.shows("Caller    Listener[1]  Listener[2]  Listener[3]\n");
     many.shows("|  |  Listener[2]\n");
-    many.shows("o-------->|  |");
+    many.shows("o------->|  |");
     crowd.shows("> 61. Caller -> Listener[60]: Hello");
     assert!([few, many, crowd].iter().flat_map(run_lines).all(|line| line.width() <= 120));
 
@@ -131,5 +131,5 @@ fn junit_has_a_case_for_each_check_with_its_chart() {
     let cases = Vec::from_iter(xml.descendants().filter(|it| it.has_tag_name("testcase")));
     let names = Vec::from_iter(cases.iter().map(|case| case.attribute("name").unwrap()));
     assert_eq!(names, ["system `Call`", "process `Order`", "property `Ships`"]);
-    assert!(cases[0].first_element_child().unwrap().text().unwrap().contains("Announce-->|"));
+    assert!(cases[0].first_element_child().unwrap().text().unwrap().contains("--Announce->|"));
 }

@@ -1,10 +1,10 @@
 //! The page and the pictures in a real browser.
 
-use plancheck::Job;
+use plancheck::{Job, View};
 use serde_json::{Value, json};
 
 use super::chromium::Chromium;
-use super::names::{NAMES, design_of};
+use super::names::{NAMES, design_of, subjects_of};
 use super::{VIEWS, dataset, design, many_checks};
 
 const TAB: (&str, u32) = ("Tab", 9);
@@ -42,7 +42,11 @@ fn reports_load_nothing_log_nothing_and_fit_a_narrow_window() {
         "Emulation.setDeviceMetricsOverride",
         json!({"width": 480, "height": 800, "deviceScaleFactor": 1, "mobile": false}),
     );
-    for job in ["netbill.mas", "ats.mas", "ats-first-version.mas", "kiosk.mas"].map(dataset) {
+    for job in ["netbill.mas", "ats.mas", "ats-first-version.mas", "kiosk.mas"]
+        .map(dataset)
+        .into_iter()
+        .chain([subjects_of("Long name")])
+    {
         open_report(&mut browser, &job);
         assert_eq!(browser.complaints(), NOTHING);
         assert_eq!(each(&mut browser, "html", "it.scrollWidth <= it.clientWidth"), [true]);
@@ -119,7 +123,9 @@ fn names_stay_text_on_the_page() {
 fn no_words_overlap_or_leave_their_box_in_a_real_font() {
     let mut browser = Chromium::start();
     let jobs = ["netbill.mas", "ats-first-version.mas", "trading.mas"].map(dataset).into_iter();
-    for (job, view) in jobs.chain([design_of(NAMES[3].0)]).flat_map(|job| VIEWS.map(|view| (job.clone(), view))) {
+    let of_plans = jobs.chain([design_of(NAMES[3].0)]).flat_map(|job| VIEWS.map(|view| (job.clone(), view)));
+    let of_subjects = [View::Outline, View::Run { fault: 0 }].map(|view| (subjects_of(NAMES[3].0), view));
+    for (job, view) in of_plans.chain(of_subjects) {
         let Ok(drawing) = job.draw(view) else { continue };
         browser.open("svg", &drawing.svg());
         let bounds = |element| format!("({element}).getBoundingClientRect().toJSON()");

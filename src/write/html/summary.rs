@@ -64,7 +64,8 @@ fn table(checks: &[(usize, &Outcome)]) -> Markup {
 
 fn remarks(outcome: &Outcome) -> String {
     let lists = [
-        (outcome.faults.len(), "fault"),
+        // The result of any other check has said it.
+        (if outcome.kind.is_conformance() { outcome.faults.len() } else { 0 }, "fault"),
         (outcome.assumptions.len(), "assumption"),
         (outcome.warnings.len(), "warning"),
     ];

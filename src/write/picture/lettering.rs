@@ -27,14 +27,15 @@ pub(super) fn width_of(line: &str) -> i32 {
     (line.chars().map(tenths).sum::<i32>() + 9) / 10
 }
 
-/// Breaks before a word, or else before a capital or after an underscore, or else anywhere.
+/// Breaks after a semicolon, else before a word, else before a capital or after an underscore, else anywhere.
 pub(super) fn wrap(text: &str, most: usize) -> Vec<String> {
     let characters = Vec::from_iter(printable(text).chars());
     let (mut rest, mut lines) = (&characters[..], Vec::new());
     while rest.len() > most {
         let last =
             |from, breaks: &dyn Fn(char, char) -> bool| (from..=most).rev().find(|&at| breaks(rest[at - 1], rest[at]));
-        let at = last(most / 3, &|_, next| next == ' ')
+        let at = last(most / 3, &|before, next| before == ';' && next == ' ')
+            .or_else(|| last(most / 3, &|_, next| next == ' '))
             .or_else(|| last(most / 2, &|before, next| before == '_' || before.is_lowercase() && next.is_uppercase()))
             .or_else(|| last(1, &|_, next| next.width() != Some(0)))
             .unwrap_or(most);
@@ -128,6 +129,7 @@ mod tests {
     #[test]
     fn lines_break_between_words_if_they_can() {
         assert_eq!(wrap("send the goods now", 10), ["send the", "goods now"]);
+        assert_eq!(wrap("a = 1; b = 2", 10), ["a = 1;", "b = 2"]);
         assert_eq!(wrap("UpdateAccountData", 14), ["UpdateAccount", "Data"]);
         assert_eq!(wrap("update_account", 10), ["update_", "account"]);
         assert_eq!(wrap("aaaae\u{301}a", 5), ["aaaa", "e\u{301}a"]);

@@ -24,7 +24,7 @@ const MOST_LINES_OF_A_STEP: usize = 4;
 const DEEPEST: usize = 20;
 
 pub(super) fn write(page: &mut Page, trace: Trace) {
-    page.line(&format!("  {}:{}", run_title(trace), if trace.run.is_empty() { " no step at all" } else { "" }));
+    page.line(&format!("  {}:{}", run_title(trace), if trace.len() == 0 { " no step at all" } else { "" }));
     draw(page, trace, |part| Steps::keeping(part.len(), FIRST_STEPS, LAST_STEPS), &[]);
 }
 
@@ -56,7 +56,7 @@ fn draw(page: &mut Page, trace: Trace, cut: Cut, states: &[Vec<Change>]) {
     }
     writer.part(page, &parts[0]);
     if !trace.cycle.is_empty() {
-        page.emphasised_line("  and then this cycle, for ever:");
+        page.emphasised_line("  this cycle goes round for ever:");
         writer.part(page, &parts[1]);
         page.emphasised_line(&format!("  back to step {}", trace.run.len() + 1));
     }

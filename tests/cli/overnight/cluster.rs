@@ -37,6 +37,16 @@ fn three_hosts_share_the_work_and_the_first_gives_the_result() {
 }
 
 #[test]
+fn hosts_share_a_system_and_must_agree_on_its_constants() {
+    let (lab, work) = (Lab::new(), "check call.mas --set Bidders=8 --reduce none");
+    lab.write("call.mas", crate::subjects::CALL);
+    assert_eq!(run(&lab, &[work, work])[0].answer(), lab.run(work).answer());
+    run(&lab, &["check call.mas --set Bidders=3", "check call.mas"])
+        .iter()
+        .for_each(|host| host.is_refused_with("`--set`"));
+}
+
+#[test]
 fn a_lost_host_ends_the_others_and_all_go_on_from_their_checkpoints() {
     let (lab, work) = (Lab::new(), "check pipeline.mas --engine graph");
     let saved = format!("{work} --checkpoint saved");
