@@ -51,9 +51,11 @@ fn a_system_s_run_is_a_chart_followed_by_what_is_stuck() {
     run.shows("^^^^^^^^^^^^^^^^^^^ stuck: `Bidder[1]` in `Choose`, waiting for: send Bid to Manager");
 
     let queued = check(CALL, "--buffer 1");
-    queued.shows("<....Bid....o");
-    queued.shows("takes Bid from Bidder[");
-    queued.shows("Manager.bids = {Bidder[");
+    queued.shows("|<...Bid.....o");
+    queued.shows("takes Announce from Manager; Bidder[1] enters Choose");
+    queued.shows("unread by `Manager` in `Done`: Bid from Bidder[1]");
+    let wins = check(&format!("{CALL}property Few of Call {{ invariant size(bids) < 2 }}"), "--only Few");
+    wins.shows("Manager.bids = {Bidder[1], Bidder[2]}");
 }
 
 #[test]

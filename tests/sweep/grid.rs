@@ -27,7 +27,7 @@ fn each_value_of_a_constant_is_a_question_of_its_own() {
     let lab = Lab::new();
     lab.write(
         "count.mas",
-        "const N = 1 system S { task T { var n: 0..2  end state A { if n < N set n = n + 1 -> A } } }",
+        "const N = 1 system S { task T { var i: 0..2  end state A { if i < N set i = i + 1 -> A } } }",
     );
     let run = lab.sweep("count.mas --set N=1..2,3 --reduce none --threads 1 --repeats 1", 0);
     assert_eq!(lab.columns(&["verdict", "states", "passing"]), ["pass 2 null", "pass 3 null", "fail 3 null"]);
