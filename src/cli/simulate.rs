@@ -100,9 +100,11 @@ impl Simulate {
             Some(Err(error)) => return output::errors(&Sources::default(), &[error]),
             saved => saved.and_then(Result::ok),
         };
-        let mut keys = Some(KEYS);
+        let mut is_first = true;
         let mut choose = |crossroads: &Crossroads| {
-            output::remarks(keys.take().unwrap_or_default());
+            if std::mem::take(&mut is_first) {
+                output::remarks(&format!("a run of `{}`: {KEYS}", crossroads.check.escape_debug()));
+            }
             ask(crossroads)
         };
         let steering = match &saved {

@@ -118,7 +118,8 @@ impl Job {
             Steering::Replay(saved) => (None, Some(saved)),
             Steering::Chosen { .. } => (None, None),
         };
-        let (simulator, is_fair) = (Simulator::new(steering), saved.is_some_and(|it| it.premises.fair == Some(true)));
+        let (simulator, is_fair) =
+            (Simulator::new(steering, name(&check)), saved.is_some_and(|it| it.premises.fair == Some(true)));
         let (blank, simulation) = match check.reference() {
             Some(reference) => {
                 let is_wanted = |number, roles: &[_]| saved.map_or(number == binding, |saved| saved.binding == roles);

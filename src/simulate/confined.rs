@@ -132,6 +132,10 @@ impl Stepper for Within<'_, dyn Stepper + '_> {
 
     fn unmet_duties(&mut self, _: &[u64], _: &mut dyn FnMut(usize)) {}
 
+    fn is_finished(&mut self, state: &[u64]) -> bool {
+        self.1.is_finished(&state[1..])
+    }
+
     fn flaw_at_rest(&mut self, state: &[u64]) -> Option<Flaw> {
         self.1.flaw_at_rest(&state[1..])
     }

@@ -16,6 +16,22 @@ const MOST_STATES: usize = 200_000;
 
 /// The run of the design that is most like the saved one.
 pub(super) fn replay(course: &mut impl Course, saved: &SavedRun) -> Result<Simulation, Outgrown> {
+    let mut simulation = follow_closely(course, saved)?;
+    let Simulation { run, cycle, states, ending } = &mut simulation;
+    let (stem, steps) = (saved.script.stem, saved.script.cues.len());
+    if let Ending::Faults(faults) = ending
+        && faults[0].kind == FaultKind::Livelock
+        && run.len() == steps
+        && states[stem] == states[steps]
+    {
+        *cycle = run.split_off(stem);
+        (faults[0].run, faults[0].cycle) = (run.clone(), cycle.clone());
+    }
+    Ok(simulation)
+}
+
+/// Steps that have the saved effects are tried first.
+fn follow_closely(course: &mut impl Course, saved: &SavedRun) -> Result<Simulation, Outgrown> {
     let exact = follow(course, saved, &saved.script)?;
     let fits = !matches!(exact.ending, Ending::Misfit { .. });
     if fits

@@ -142,8 +142,8 @@ pub(crate) struct Simulator<'a> {
 }
 
 impl<'a> Simulator<'a> {
-    pub fn new(steering: Steering<'a>) -> Self {
-        Self { steering, pilot: Pilot::default() }
+    pub fn new(steering: Steering<'a>, check: &str) -> Self {
+        Self { steering, pilot: Pilot::new(check) }
     }
 
     /// Runs a design of plans against a protocol or a scenario.
@@ -181,7 +181,7 @@ impl<'a> Simulator<'a> {
 
     fn run(&mut self, course: &mut impl Course) -> Result<Simulation, Outgrown> {
         match &mut self.steering {
-            Steering::Random { seed, steps } => self.pilot.at_random(course, *seed, *steps),
+            Steering::Random { seed, steps } => steer::at_random(course, *seed, *steps),
             Steering::Chosen { choose, steps } => self.pilot.by_choice(course, *choose, *steps),
             Steering::Replay(saved) => follow::replay(course, saved),
         }

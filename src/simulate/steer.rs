@@ -12,6 +12,8 @@ use crate::source::Diagnostic;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Crossroads {
+    /// The name of the check that the run is of.
+    pub check: String,
     /// The number of steps so far.
     pub steps: usize,
     /// The variables, and where each task or instance stands.
@@ -33,31 +35,15 @@ pub enum Choice {
     Stop,
 }
 
-/// The position of each turn that was chosen so far.
-#[derive(Default)]
 pub(super) struct Pilot {
+    check: String,
+    /// The position of each turn that was chosen so far.
     chosen: Vec<usize>,
 }
 
 impl Pilot {
-    pub fn at_random(&mut self, course: &mut impl Course, seed: u64, most: usize) -> Result<Simulation, Outgrown> {
-        let (mut random, mut path, mut steps) = (Rng::with_seed(seed), Path(vec![(None, course.start())]), 0);
-        let ending = loop {
-            let mut turns = course.turns(path.last())?;
-            if turns.is_empty() {
-                break course.ending(&path);
-            }
-            // `usize` draws differ from machine to machine.
-            let position = random.u64(..turns.len() as u64) as usize;
-            let next = turns.swap_remove(position);
-            let step = course.tell(path.last(), position, &next);
-            steps += usize::from(step.is_some());
-            if steps > most {
-                break out_of_steps(most);
-            }
-            path.0.push((step, next));
-        };
-        Ok(path.into_simulation(course, ending))
+    pub fn new(check: &str) -> Self {
+        Self { check: check.to_owned(), chosen: Vec::new() }
     }
 
     pub fn by_choice(
@@ -83,7 +69,13 @@ impl Pilot {
             let choice = self.chosen.get(marks.len()).copied().map(Choice::Take).unwrap_or_else(|| {
                 let option = |(step, to): (&Option<RunStep>, _)| step.clone().ok_or_else(|| course.describe(to));
                 let options = told.iter().zip(&turns).map(option).collect();
-                choose(&Crossroads { steps, state: course.show(path.last()), options, ending: ending.clone() })
+                choose(&Crossroads {
+                    check: self.check.clone(),
+                    steps,
+                    state: course.show(path.last()),
+                    options,
+                    ending: ending.clone(),
+                })
             });
             match choice {
                 Choice::Take(position) if position < turns.len() => {
@@ -100,6 +92,26 @@ impl Pilot {
         };
         Ok(path.into_simulation(course, ending))
     }
+}
+
+pub(super) fn at_random(course: &mut impl Course, seed: u64, most: usize) -> Result<Simulation, Outgrown> {
+    let (mut random, mut path, mut steps) = (Rng::with_seed(seed), Path(vec![(None, course.start())]), 0);
+    let ending = loop {
+        let mut turns = course.turns(path.last())?;
+        if turns.is_empty() {
+            break course.ending(&path);
+        }
+        // `usize` draws differ from machine to machine.
+        let position = random.u64(..turns.len() as u64) as usize;
+        let next = turns.swap_remove(position);
+        let step = course.tell(path.last(), position, &next);
+        steps += usize::from(step.is_some());
+        if steps > most {
+            break out_of_steps(most);
+        }
+        path.0.push((step, next));
+    };
+    Ok(path.into_simulation(course, ending))
 }
 
 fn out_of_steps(most: usize) -> Ending {

@@ -3,6 +3,9 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::hash::Hash;
 
+use petgraph::algo::is_cyclic_directed;
+use petgraph::graph::DiGraph;
+
 /// A step whose events are of type `E`, and which leads to a `T`.
 #[derive(Clone, Debug)]
 pub struct Edge<E, T = usize> {
@@ -72,12 +75,24 @@ impl<S: Clone + Eq + Hash, E: Clone> Graph<S, E> {
     /// An opening with an empty label uses none up.
     pub fn along(&self, run: &[String], cycle: &[String]) -> Graph<S, E> {
         let labels = [run, cycle].concat();
+        self.confined(&|at, label| match (labels.get(at)? == label, at + 1) {
+            (true, next) if next == labels.len() && !cycle.is_empty() => Some(run.len()),
+            (fits, next) => fits.then_some(next),
+        })
+    }
+
+    /// The runs whose first labels are `run`.
+    pub fn beginning_with(&self, run: &[String]) -> Graph<S, E> {
+        self.confined(&|at, label| run.get(at).map_or(Some(at), |wanted| (wanted == label).then_some(at + 1)))
+    }
+
+    /// The runs whose labels an automaton can read. It starts in state 0, and `after` gives its next state.
+    fn confined(&self, after: &dyn Fn(usize, &str) -> Option<usize>) -> Graph<S, E> {
         let follow = |edges: &[Edge<E>], at: usize| {
-            let fitting = edges.iter().filter(|edge| edge.label.is_empty() || labels.get(at) == Some(&edge.label));
-            Vec::from_iter(fitting.cloned().map(|Edge { label, events, movers, target }| {
-                let next = at + usize::from(!label.is_empty());
-                let next = if next == labels.len() && !cycle.is_empty() { run.len() } else { next };
-                Edge { label, events, movers, target: target.map(|node| (node, next)) }
+            Vec::from_iter(edges.iter().filter_map(|edge| {
+                let next = if edge.label.is_empty() { at } else { after(at, &edge.label)? };
+                let Edge { label, events, movers, target } = edge.clone();
+                Some(Edge { label, events, movers, target: target.map(|node| (node, next)) })
             }))
         };
         let steps = |&(node, at): &(usize, usize)| follow(&self.nodes[node].edges, at);
@@ -104,6 +119,13 @@ impl<S: Clone + Eq + Hash, E: Clone> Graph<S, E> {
             }
         }
         found
+    }
+
+    pub fn has_cycle(&self) -> bool {
+        let targets = |(at, node): (usize, &Node<S, E>)| {
+            Vec::from_iter(node.edges.iter().filter_map(|it| Some((at, it.target?))))
+        };
+        is_cyclic_directed(&DiGraph::<(), (), usize>::from_edges(self.nodes.iter().enumerate().flat_map(targets)))
     }
 
     /// For each node, whether it is a goal or leads to one.

@@ -119,8 +119,8 @@ impl<'d> Searched<'d> {
 
     /// `graph` is this system's, or the part of it along a run.
     pub fn judge(&self, graph: &States, claim: &Claim, is_fair: bool) -> Judgement {
-        let (cast, blank) = (&self.cast, self.cast.blank());
-        let holds = |state: Option<&State>, condition: &_| cast.holds(state.unwrap_or(&blank), condition);
+        let cast = &self.cast;
+        let holds = |state: Option<&State>, condition: &_| state.is_some_and(|state| cast.holds(state, condition));
         Judge { graph, matches: &|event, pattern| cast.matches(event, pattern), holds: &holds, is_fair }.judge(claim)
     }
 

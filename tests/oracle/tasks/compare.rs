@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
 use plancheck::Verdict;
-use plancheck::model::{Claim, Property};
+use plancheck::model::{Claim, Formula, Property};
 use plancheck::outcome::{Fault, FaultKind, Outcome, RunStep, StepKind, WarningKind};
 
 use super::answers::{Entry, Searched, States, place};
@@ -39,9 +39,10 @@ impl Searched<'_> {
         same("the faults", entries, expected.faults.keys().cloned().collect())?;
         for fault in &outcome.faults {
             let entry = self.entry(fault);
+            let fault = &self.without_way_to_cycle(fault, expected.faults[&entry])?;
             same_length(fault, expected.faults[&entry])?;
             same(&format!("the run has its {} fault", fault.kind.name()), self.ends_in(fault, &entry, expected), true)
-                .map_err(|it| format!("{it}\n  {:#?}", fault.run))?;
+                .map_err(|it| format!("{it}\n  {:?}", labels(&fault.run)))?;
         }
         let warnings = outcome.warnings.iter().map(|warning| match (warning.kind, &warning.diagnostic) {
             (kind @ WarningKind::NeverReceived, it) => (kind, it.message.split('`').nth(1).unwrap().to_owned()),
@@ -57,8 +58,7 @@ impl Searched<'_> {
         expected: Judgement,
     ) -> Result<(), Disagreement> {
         same_verdict(outcome, expected.is_kept)?;
-        let along =
-            |run: &[RunStep], cycle| self.judge(&self.graph.along(&labels(run), &labels(cycle)), claim, is_fair);
+        let shows = |run: &[RunStep]| self.judge(&self.graph.along(&labels(run), &[]), claim, is_fair).is_kept;
         if let Claim::Possible(_) = claim {
             let witness = outcome.witness.as_deref();
             same("the length of the witness", witness.map(|run| labels(run).len()), expected.shortest)?;
@@ -67,14 +67,35 @@ impl Searched<'_> {
                 outcome.faults.first().map(|it| it.kind),
                 witness.is_none().then_some(FaultKind::Unreachable),
             )?;
-            return same("the witness shows it", witness.is_none_or(|run| along(run, &[]).is_kept), true);
+            return same("the witness shows it", witness.is_none_or(shows), true);
         }
         outcome.faults.iter().try_for_each(|fault| {
             same("the fault", fault.kind, FaultKind::Violation)?;
             expected.shortest.map_or(Ok(()), |steps| same_length(fault, steps))?;
-            same("the run breaks the property", !along(&fault.run, &fault.cycle).is_kept, true)
+            same("the run breaks the property", self.is_broken_by(fault, claim, is_fair), true)
                 .map_err(|it| format!("{it}\n  {:?} then {:?}", labels(&fault.run), labels(&fault.cycle)))
         })
+    }
+
+    fn is_broken_by(&self, Fault { run, cycle, .. }: &Fault, claim: &Claim, is_fair: bool) -> bool {
+        let along = self.graph.along(&labels(run), &labels(cycle));
+        let (Claim::Ltl(formula), []) = (claim, &cycle[..]) else { return !self.judge(&along, claim, is_fair).is_kept };
+        // Such a run breaks the formula however it goes on. But where its strings fit several runs, some may not.
+        let onward = self.graph.beginning_with(&labels(run));
+        let is_one_run = along.openings.len() == 1 && along.nodes.iter().all(|node| node.edges.len() <= 1);
+        let opposite = Claim::Ltl(Formula::Not(formula.clone().into()));
+        !self.judge(&onward, claim, is_fair).is_kept && (!is_one_run || self.judge(&onward, &opposite, is_fair).is_kept)
+    }
+
+    /// The run of a livelock goes on past its first `steps`, to a cycle. All that must be a real run.
+    fn without_way_to_cycle(&self, fault: &Fault, steps: usize) -> Result<Fault, Disagreement> {
+        let mut fault = fault.clone();
+        if fault.kind == FaultKind::Livelock {
+            let lasso = self.graph.along(&labels(&fault.run), &labels(&fault.cycle));
+            same("the cycle can be taken for ever", lasso.has_cycle(), true)?;
+            fault.run.truncate(steps + fault.run.len() - labels(&fault.run).len());
+        }
+        Ok(fault)
     }
 
     fn entry(&self, Fault { kind, span, stuck, .. }: &Fault) -> Entry {

@@ -176,7 +176,7 @@ fn bad_input_is_named_with_its_line() {
         ("-> Nowhere", "Nowhere"),
         ("set n = true -> Go", "expected a number"),
         ("if n -> Go", "expected a condition"),
-        ("set m = 1 -> Go", "`m`"),
+        ("set k = 1 -> Go", "`k`"),
         ("send M(1, 2) to B -> Go", "argument"),
         ("send M(true) to B -> Go", "condition"),
         ("send M(1) to n -> Go", "agent"),

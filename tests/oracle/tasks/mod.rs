@@ -7,5 +7,6 @@ mod cast;
 mod compare;
 mod guards;
 mod known_answers;
+mod overnight;
 pub mod random;
 mod steps;

@@ -47,7 +47,9 @@ impl Cast<'_> {
         for list in lists {
             let label = |packet| format!("{} -> {}: {}", self.actors[actor].name, self.party(&to), self.packet(packet));
             match list.map(|list| (name, list)) {
-                None => steps.push(Step::new(label(&(name, Vec::new())), &[actor], state).out_of_range(action.span)),
+                None => {
+                    steps.push(Step::new(self.actors[actor].name.clone(), &[actor], state).out_of_range(action.span))
+                }
                 Some(packet) if self.buffer == 0 => {
                     offers.push(Offer { from: from.clone(), to: to.clone(), packet, sender: Some(actor) });
                 }
