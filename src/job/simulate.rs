@@ -11,7 +11,7 @@ use crate::outcome::{Change, Outcome};
 use crate::read::{BadInput, Input};
 use crate::simulate::{SavedRun, Simulated, Simulation, Simulator, Steering, Trial};
 use crate::source::{Diagnostic, Sources};
-use crate::write::{self, Severity, Text, quoted_list};
+use crate::write::{self, Severity, Text, counted, quoted_list};
 
 /// One run, with the files that it points into.
 #[derive(Debug)]
@@ -125,6 +125,7 @@ impl Job {
                 let is_wanted = |number, roles: &[_]| saved.map_or(number == binding, |saved| saved.binding == roles);
                 self.walk(input, reference, simulator, &is_wanted, saved.is_none().then_some(notes))?
             }
+            None if binding > 1 => return Err(vec![no_such_binding(name(&check), 1).at(check.name().span, "")]),
             None => self.step(input, check, simulator, is_fair)?,
         };
         let Outcome { name, kind, binding, premises, .. } = blank;
@@ -166,12 +167,14 @@ impl Job {
         match bindings.swap_remove(wanted.unwrap_or(0)) {
             (blank, Some(simulation)) => Ok((blank, simulation)),
             (blank, None) if !blank.errors.is_empty() => Err(blank.errors),
-            _ => Err(vec![
-                Diagnostic::new(format!("`{name}` has no such binding of its roles: it has {count}"))
-                    .at(reference.name.span, ""),
-            ]),
+            _ => Err(vec![no_such_binding(name, count).at(reference.name.span, "")]),
         }
     }
+}
+
+fn no_such_binding(name: &str, count: usize) -> Diagnostic {
+    Diagnostic::new(format!("`{name}` has no such binding of roles to agents"))
+        .help(format!("`plancheck check` makes {} of it", counted(&(count as u64).into(), "check")))
 }
 
 impl SimulationReport {

@@ -14,6 +14,7 @@ mod process;
 mod reports;
 mod runs;
 mod schema;
+mod simulate;
 mod stats;
 mod status;
 mod subjects;

@@ -15,12 +15,12 @@ use crate::{designs, forks, nets};
 /// A cramped search is slow, so larger ones are passed over.
 const MOST_STATES: u64 = 1500;
 
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("OVERNIGHT_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
 /// Gives the number of times that the work was stopped.
-fn agrees_in_every_way(seed: u64, work: Work) -> usize {
+pub fn agrees_in_every_way(seed: u64, work: Work) -> usize {
     let plain = Supervisor::default();
     let expected = work(&plain);
     let Some(expected) = expected.filter(|_| (10..MOST_STATES).contains(&plain.progress.states())) else { return 0 };

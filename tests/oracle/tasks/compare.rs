@@ -41,8 +41,12 @@ impl Searched<'_> {
             let entry = self.entry(fault);
             let fault = &self.without_way_to_cycle(fault, expected.faults[&entry])?;
             same_length(fault, expected.faults[&entry])?;
-            same(&format!("the run has its {} fault", fault.kind.name()), self.ends_in(fault, &entry, expected), true)
-                .map_err(|it| format!("{it}\n  {:?}", labels(&fault.run)))?;
+            same(
+                &format!("the run has its {} fault", fault.kind.name()),
+                self.ends_in(fault, &expected.livelocks),
+                true,
+            )
+            .map_err(|it| format!("{it}\n  {:?}", labels(&fault.run)))?;
         }
         let warnings = outcome.warnings.iter().map(|warning| match (warning.kind, &warning.diagnostic) {
             (kind @ WarningKind::NeverReceived, it) => (kind, it.message.split('`').nth(1).unwrap().to_owned()),
@@ -113,8 +117,8 @@ impl Searched<'_> {
     }
 
     /// Whether some run with the strings of the fault's has that fault, and gives the variables the values shown.
-    fn ends_in(&self, Fault { kind, run, .. }: &Fault, entry: &Entry, expected: &Expected) -> bool {
-        let strings = labels(run);
+    pub fn ends_in(&self, fault @ Fault { kind, run, .. }: &Fault, livelocks: &[(&State, Entry, usize)]) -> bool {
+        let (strings, entry) = (labels(run), &self.entry(fault));
         if let FaultKind::Assertion | FaultKind::Range = kind {
             let last = |steps: Vec<_>, label: &str| {
                 steps.iter().any(|it| self.stop(it).as_ref() == Some(entry) && it.label == label)
@@ -124,7 +128,7 @@ impl Searched<'_> {
             return self.ends(&graph, &run[..run.len() - 1]).any(|state| last(self.cast.steps(state), label));
         }
         self.ends(&self.graph.along(&strings, &[]), run).any(|state| match kind {
-            FaultKind::Livelock => expected.livelocks.iter().any(|it| (it.0, &it.1) == (state, entry)),
+            FaultKind::Livelock => livelocks.iter().any(|it| (it.0, &it.1) == (state, entry)),
             _ => self.cast.steps(state).is_empty() && self.at_rest(state).as_ref() == Some(entry),
         })
     }
@@ -165,7 +169,7 @@ fn same_length(fault: &Fault, steps: usize) -> Result<(), Disagreement> {
 }
 
 /// The steps after the opening, as the interpreter labels them.
-fn labels(run: &[RunStep]) -> Vec<String> {
+pub fn labels(run: &[RunStep]) -> Vec<String> {
     let label = |step: &RunStep| match step.kind {
         StepKind::Opening => None,
         StepKind::Local => step.event.from.clone(),

@@ -178,7 +178,7 @@ fn bad_input_is_named_with_its_line() {
         ("if n -> Go", "expected a condition"),
         ("set k = 1 -> Go", "`k`"),
         ("send M(1, 2) to B -> Go", "argument"),
-        ("send M(true) to B -> Go", "condition"),
+        ("send M(true) to B -> Go", "two types"),
         ("send M(1) to n -> Go", "agent"),
         ("send M(1) to C -> Go", "`C`"),
         ("post E to B -> Go", "`B`"),

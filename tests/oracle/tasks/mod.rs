@@ -9,4 +9,5 @@ mod guards;
 mod known_answers;
 mod overnight;
 pub mod random;
+mod replays;
 mod steps;
