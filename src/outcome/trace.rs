@@ -79,6 +79,11 @@ impl RunStep {
         if let StepKind::Process { path } = &self.kind { Some(path) } else { None }
     }
 
+    /// What tells its instance from others of the same step in a process.
+    pub(crate) fn positions(&self) -> Vec<usize> {
+        self.path().unwrap_or_default().iter().map(|&(_, position)| position).collect()
+    }
+
     /// The steps above it in a process.
     pub(crate) fn depth(&self) -> usize {
         self.path().map_or(0, |path| path.len().saturating_sub(1))

@@ -30,7 +30,7 @@ pub(super) fn replay(course: &mut impl Course, saved: &SavedRun) -> Result<Simul
     Ok(simulation)
 }
 
-/// Steps that have the saved effects are tried first.
+/// Steps that have the saved details are tried first.
 fn follow_closely(course: &mut impl Course, saved: &SavedRun) -> Result<Simulation, Outgrown> {
     let exact = follow(course, saved, &saved.script)?;
     let fits = !matches!(exact.ending, Ending::Misfit { .. });

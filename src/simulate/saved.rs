@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::Ending;
-use super::script::{Cue, Script};
+use super::script::{Cue, Details, Script};
 use crate::outcome::{Change, Premises};
 use crate::source::{Diagnostic, Names};
 
@@ -103,11 +103,11 @@ struct Check {
     fair: Option<bool>,
     faults: Vec<Run>,
     witness: Option<Vec<String>>,
-    witness_steps: Option<Vec<Step>>,
+    witness_steps: Option<Vec<Details>>,
     /// Only a simulation has these.
     ending: Option<String>,
     run: Vec<String>,
-    steps: Vec<Step>,
+    steps: Vec<Details>,
 }
 
 #[derive(Deserialize)]
@@ -122,17 +122,9 @@ struct Run {
     kind: String,
     message: Option<String>,
     run: Vec<String>,
-    steps: Vec<Step>,
+    steps: Vec<Details>,
     cycle: Option<Vec<String>>,
-    cycle_steps: Option<Vec<Step>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Step {
-    entered: Vec<Change>,
-    changes: Vec<Change>,
-    path: Vec<String>,
+    cycle_steps: Option<Vec<Details>>,
 }
 
 impl Check {
@@ -168,13 +160,12 @@ impl Check {
     }
 }
 
-/// In `strings`, a move of a process is followed by its further events, which are no steps of their own.
-fn cues(strings: &[String], steps: &[Step]) -> Vec<Cue> {
-    let (mut strings, mut cues) = (strings.iter(), Vec::new());
-    while let Some(text) = strings.next() {
-        let step = steps.get(cues.len());
-        step.iter().filter(|it| !it.path.is_empty()).flat_map(|it| &it.entered).for_each(|_| _ = strings.next());
-        cues.push(Cue { text: text.clone(), effects: step.map(|it| [it.entered.clone(), it.changes.clone()]) });
+fn cues(strings: &[String], steps: &[Details]) -> Vec<Cue> {
+    let (mut next, mut cues) = (0, Vec::new());
+    while let Some(text) = strings.get(next) {
+        let details = steps.get(cues.len()).cloned();
+        next += 1 + details.as_ref().map_or(0, Details::further_events);
+        cues.push(Cue { text: text.clone(), details });
     }
     cues
 }

@@ -84,6 +84,7 @@ pub(super) struct Step<'a> {
     entered: Vec<Pair<'a>>,
     changes: Vec<Pair<'a>>,
     path: Vec<&'a str>,
+    positions: Vec<usize>,
 }
 
 impl<'a> Step<'a> {
@@ -93,6 +94,7 @@ impl<'a> Step<'a> {
             entered: Pair::all(&step.entered),
             changes: Pair::all(&step.changes),
             path: step.path().unwrap_or_default().iter().map(|(name, _)| name.as_str()).collect(),
+            positions: step.positions(),
             ..Self::of_event(sources, &step.event)
         };
         run.iter().map(step).collect()
@@ -100,8 +102,8 @@ impl<'a> Step<'a> {
 
     fn of_event(sources: &'a Sources, event: &'a outcome::Event) -> Self {
         let (name, from, to) = (&event.name, event.from.as_deref(), event.to.as_deref());
-        let (plan, entered, changes, path) = Default::default();
-        Self { name, from, to, plan, place: Place::new(sources, event.span), entered, changes, path }
+        let (plan, entered, changes, path, positions) = Default::default();
+        Self { name, from, to, plan, place: Place::new(sources, event.span), entered, changes, path, positions }
     }
 }
 
