@@ -23,7 +23,7 @@ pub trait Marked<const N: usize>: Space<N> {
     fn mark_words(&self) -> usize;
 
     /// The marks of an edge.
-    fn marks<'c>(&self, context: &'c Self::Context, edge: usize) -> &'c [u64];
+    fn marks<'c>(&'c self, context: &'c Self::Context, edge: usize) -> &'c [u64];
 
     /// Adds the movers that could move in the edge's source, and that it does not move, in rising order.
     fn passed_over(&self, context: &Self::Context, edge: usize, movers: &mut Vec<usize>);

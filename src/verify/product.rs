@@ -152,7 +152,7 @@ impl<const N: usize> Marked<N> for Product<'_, N> {
         if matches!(self.aim, Aim::Rest) { (1 + self.rules.check.duties()).div_ceil(64) } else { 1 }
     }
 
-    fn marks<'c>(&self, context: &'c Self::Context, edge: usize) -> &'c [u64] {
+    fn marks<'c>(&'c self, context: &'c Self::Context, edge: usize) -> &'c [u64] {
         if matches!(self.aim, Aim::Rest) {
             &context.marks
         } else {

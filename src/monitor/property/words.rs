@@ -3,7 +3,7 @@
 use super::atoms::each;
 use super::{Automaton, Decision, patterns};
 use crate::machine::Letter;
-use crate::model::{Claim, EventPattern, Expression, Form, Indexed, Operator};
+use crate::model::{Claim, EventPattern, Expression, Form, Ident, Indexed, Operator};
 use crate::source::{Diagnostic, Names};
 
 impl Automaton<'_> {
@@ -61,14 +61,26 @@ impl Automaton<'_> {
 }
 
 pub(super) fn event(event: &EventPattern, names: &Names) -> String {
-    let task = event.task.map(|task| format!("{}.", &names[task.name])).unwrap_or_default();
+    let task = event.task.map(|task| format!("{}.", spelling(task, names))).unwrap_or_default();
     let by = event.by.as_ref().map(|by| format!(" by {}", indexed(by, names))).unwrap_or_default();
-    format!("{} {task}{}{by}", event.verb.keyword(), &names[event.name.name])
+    format!("{} {task}{}{by}", event.verb.keyword(), spelling(event.name, names))
 }
 
 pub(super) fn indexed(Indexed { name, index }: &Indexed, names: &Names) -> String {
     let index = index.as_ref().map(|index| format!("[{}]", expression(index, names))).unwrap_or_default();
-    format!("{}{index}", &names[name.name])
+    format!("{}{index}", spelling(*name, names))
+}
+
+/// In quotes, if it could be taken for anything but one name.
+fn spelling(name: Ident, names: &Names) -> String {
+    let text = &names[name.name];
+    let is_word =
+        text.starts_with(char::is_alphabetic) && text.chars().all(|it| it.is_alphanumeric() || "_-".contains(it));
+    if is_word && !["true", "false", "any", "none", "self"].contains(&text) {
+        text.to_owned()
+    } else {
+        format!("{text:?}")
+    }
 }
 
 /// Two expressions get the same text only if they mean the same.
@@ -85,7 +97,7 @@ pub(super) fn expression(whole: &Expression, names: &Names) -> String {
         Form::Nobody => "none".to_owned(),
         Form::Own => "self".to_owned(),
         Form::Path(path) => Vec::from_iter(path.iter().map(|it| indexed(it, names))).join("."),
-        Form::All(agent) => format!("all {}", &names[agent.name]),
+        Form::All(agent) => format!("all {}", spelling(*agent, names)),
         Form::Set(members) => format!("{{{}}}", Vec::from_iter(members.iter().map(|it| part(it, 0))).join(", ")),
         Form::Size(set) => format!("size({})", part(set, 0)),
         Form::Not(inner) => format!("not {}", part(inner, own)),

@@ -1,5 +1,7 @@
 //! The engine on graphs whose answers have a closed form, or come from listing every path.
 
+mod tours;
+
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use num_bigint::BigUint;
