@@ -30,7 +30,7 @@ pub fn analyse(program: &mut Program) -> Result<(), Diagnostic> {
     mark_terminations(program);
     if program.heaviest_tree(|_| 1) > MOST_LIVE {
         let message = format!("this process can have more than {MOST_LIVE} instances of steps at once");
-        let help = "give its `parallel` and `choice` steps fewer copies".to_owned();
+        let help = "give its `parallel` steps fewer copies".to_owned();
         return Err(Diagnostic::new(message).at(program.steps[ROOT].name.span, "").help(help));
     }
     Ok(())
@@ -43,9 +43,10 @@ impl Program<'_> {
         for &at in self.groups.iter().flatten() {
             let step = &self.steps[at];
             let substeps = step.substeps.iter().map(|it| weights[it.step]);
-            let body = substeps.fold(0, if step.is_wide() { usize::saturating_add } else { usize::max });
+            let body = substeps.fold(0, if step.is(Sequencing::Parallel) { usize::saturating_add } else { usize::max });
+            let idle = step.substeps.iter().filter(|_| step.is(Sequencing::Choice)).skip(1).map(|it| weight(it.step));
             let attendant = step.attendants().map(|it| weights[it]).max().unwrap_or(0);
-            weights[at] = weight(at).saturating_add(body.max(attendant));
+            weights[at] = (weight(at) + idle.sum::<usize>()).saturating_add(body.max(attendant));
         }
         weights[ROOT]
     }
@@ -83,7 +84,7 @@ fn mark_terminations(program: &mut Program) {
 }
 
 /// Those that may arise in the step itself.
-fn own_exceptions(step: &Step) -> impl Iterator<Item = Exception> {
+pub fn own_exceptions(step: &Step) -> impl Iterator<Item = Exception> {
     let required = step.actions.iter().filter_map(|it| match it.effect {
         Effect::Require(exception) => Some(exception),
         Effect::Set(_) => None,

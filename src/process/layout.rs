@@ -45,6 +45,9 @@ pub enum Phase {
 
 const PHASES: usize = Phase::Post as usize + 1;
 
+/// No run may grow the largest tree, so room for more bits is made only once a state needs it.
+const MOST_GUESSED: usize = 2000;
+
 pub struct Layout {
     /// The first bit and the type of each variable.
     pub variables: Vec<(usize, Type)>,
@@ -109,10 +112,10 @@ impl Layout {
         }
     }
 
-    /// Enough bits for most states, and for all if there is no recursion and no exception.
+    /// Enough bits for most states.
     pub fn guess(&self, program: &Program) -> usize {
         let record = |step: &Codes| step.phase_bits + usize::from(*step.position_bits.iter().max().unwrap_or(&0));
-        self.root + program.heaviest_tree(|step| record(&self.steps[step]))
+        self.root + program.heaviest_tree(|step| record(&self.steps[step])).min(MOST_GUESSED)
     }
 
     #[inline]

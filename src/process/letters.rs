@@ -1,7 +1,7 @@
 //! The atoms of a property, as tables over steps, exceptions and agents.
 
 use super::moves::Occurrence;
-use super::program::{BUILT_IN, Program};
+use super::program::{BUILT_IN, Exception, Program};
 use crate::data::{Slots, Term};
 use crate::machine::{Atom, Letter, Watch};
 use crate::model::{EventPattern, Indexed, Verb, unknown};
@@ -48,6 +48,18 @@ impl Letters {
     #[inline]
     pub fn of(&self, Occurrence { verb, subject, agent }: Occurrence) -> Letter {
         self.agents[agent] & column(verb).map_or_else(|| self.exceptions[subject], |verb| self.steps[subject][verb])
+    }
+
+    pub fn names(&self, verb: Verb, step: usize) -> bool {
+        column(verb).is_some_and(|verb| self.steps[step][verb] != 0)
+    }
+
+    pub fn names_step(&self, step: usize) -> bool {
+        VERBS.into_iter().any(|verb| self.names(verb, step))
+    }
+
+    pub fn names_exception(&self, exception: Exception) -> bool {
+        self.exceptions[exception as usize] != 0
     }
 
     fn add_event(&mut self, program: &Program, event: &EventPattern, atom: Letter) -> Result<(), Diagnostic> {

@@ -53,6 +53,7 @@ impl<'a> Rewriter<'a> {
             Deed::Work => failure.map_or(Phase::Worked, |_| Phase::Failed),
             Deed::Complete if used.repeats => Phase::Open,
             Deed::Complete | Deed::Close => Phase::Completed,
+            Deed::Terminate if self.are_gathered(made.node, exceptions) => Phase::Completed,
             Deed::Terminate => Phase::Terminated,
         };
         self.begin(used.step, phase, 0);
@@ -60,6 +61,17 @@ impl<'a> Rewriter<'a> {
             let exceptions = if failure.is_some() { failure.as_slice() } else { exceptions };
             self.enactment.layout.list(&mut self.writer, exceptions);
         }
+    }
+
+    /// Whether the siblings of `node` have thrown all these already. It then does not matter who else does.
+    fn are_gathered(&self, node: usize, exceptions: &[Exception]) -> bool {
+        let (tree, node) = (self.tree, &self.tree.nodes[node]);
+        let siblings =
+            || tree.substeps(node.parent).map(|it| &tree.nodes[it]).filter(|it| it.phase == Phase::Terminated);
+        let is_gathered = |exception| siblings().any(|it| tree.exceptions[it.exceptions.clone()].contains(exception));
+        node.slot.is_some()
+            && tree.nodes[node.parent].below.has(Phase::Terminated)
+            && exceptions.iter().all(is_gathered)
     }
 
     fn skipped(&self, parent: usize) -> Phase {

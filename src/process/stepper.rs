@@ -209,6 +209,10 @@ impl Stepper for Enactor<'_> {
         (self.tree.nodes[0].phase != Phase::Completed).then(|| explain::deadlock(&self.tree))
     }
 
+    fn is_finished(&mut self, state: &[u64]) -> bool {
+        self.flaw_at_rest(state).is_none()
+    }
+
     fn flaw_of_livelock(&mut self, _: &[u64], _: &[usize]) -> Flaw {
         explain::livelock()
     }

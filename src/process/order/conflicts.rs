@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::quiet::Quiet;
 use crate::machine::Order;
 use crate::model::Sequencing;
 use crate::process::letters::Letters;
@@ -12,6 +13,7 @@ const MOST_BITS: usize = 1 << 28;
 
 pub struct Conflicts {
     pub order: Order,
+    pub quiet: Quiet,
     variables: usize,
     /// The number of the variables and resources that are told apart.
     things: usize,
@@ -49,6 +51,7 @@ impl Conflicts {
         let variables = program.variables.len();
         let mut conflicts = Self {
             order,
+            quiet: Quiet::new(program, letters, order),
             variables,
             things: (variables + program.resources.len()).min(MOST_BITS / 2 / program.groups.len()).max(1),
             groups: vec![0; program.steps.len()],

@@ -6,6 +6,7 @@
 //! its siblings from starting. A set is stubborn if it holds all actors of each branch that could do so.
 
 mod conflicts;
+mod quiet;
 
 pub use conflicts::Conflicts;
 
@@ -13,7 +14,7 @@ use super::Enactment;
 use super::layout::Phase;
 use super::letters::Letters;
 use super::moves::{Deed, Move};
-use super::program::Step;
+use super::program::{Program, Step};
 use super::tree::Tree;
 use crate::machine::Order;
 use crate::model::Sequencing;
@@ -136,8 +137,9 @@ impl<'a> Closure<'a> {
             return Some(());
         };
         let (nodes, threat) = (&self.tree.nodes, self.conflicts.touches() + 2 * parent);
-        let steps = &self.enactment.program.steps;
-        if !phase.is_running() && self.is_new(threat) {
+        let program @ Program { steps, .. } = &self.enactment.program;
+        let may_go_first = self.conflicts.quiet.may_go_first(program, nodes[parent].used.step, nodes[node].used.step);
+        if !phase.is_running() && !may_go_first && self.is_new(threat) {
             self.freeze_siblings(node, alone, |it| steps[nodes[it].used.step].may_terminate)?;
         }
         if does(&[Deed::Terminate]) && self.is_new(threat + 1) {
@@ -204,6 +206,7 @@ impl<'a> Closure<'a> {
         letter != 0
             || match made.deed {
                 Deed::Work => self.conflicts.has_visible_work(self.tree.nodes[made.node].used.step),
+                Deed::Repeat if !self.tree.nodes[made.node].used.repeats => false,
                 // Every cycle has one of these.
                 Deed::Repeat | Deed::Restart => self.conflicts.order == Order::FewOffCycles,
                 _ => self.enactment.cut_step(self.tree, made).is_some(),
