@@ -13,6 +13,7 @@ mod overnight;
 #[allow(dead_code)]
 mod plain;
 mod ports;
+mod processes;
 mod searches;
 mod subsets;
 mod tasks;

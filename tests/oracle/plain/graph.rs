@@ -18,6 +18,7 @@ pub struct Edge<E, T = usize> {
     pub target: Option<T>,
 }
 
+#[derive(Clone)]
 pub struct Node<S, E> {
     pub state: S,
     pub edges: Vec<Edge<E>>,
@@ -30,6 +31,7 @@ pub struct Node<S, E> {
 }
 
 /// The states of type `S` that can be reached, the nearest first.
+#[derive(Clone)]
 pub struct Graph<S, E> {
     pub openings: Vec<Edge<E>>,
     pub nodes: Vec<Node<S, E>>,

@@ -3,4 +3,5 @@
 pub mod claims;
 pub mod graph;
 mod ltl;
+pub mod trial;
 pub mod values;

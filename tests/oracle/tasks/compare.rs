@@ -1,7 +1,6 @@
 //! Holds the product's outcomes for one system against the interpreter's answers.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Debug;
 
 use plancheck::Verdict;
 use plancheck::model::{Claim, Formula, Property};
@@ -10,13 +9,7 @@ use plancheck::outcome::{Fault, FaultKind, Outcome, RunStep, StepKind, WarningKi
 use super::answers::{Entry, Searched, States, place};
 use super::cast::{Actor, Slot, State};
 use crate::plain::claims::Judgement;
-
-/// Its first line says what kind of disagreement it is, so that shrinking keeps to that kind.
-pub type Disagreement = String;
-
-pub fn same<T: PartialEq + Debug>(what: &str, found: T, expected: T) -> Result<(), Disagreement> {
-    if found == expected { Ok(()) } else { Err(format!("{what}\n  product: {found:?}\n  expected: {expected:?}")) }
-}
+use crate::plain::trial::{Disagreement, same};
 
 /// The answers for a system's own check, worked out once for all ways to run it.
 pub struct Expected<'a> {
