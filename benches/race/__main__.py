@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import tables
 from measure import C_COMPILER, RaceError, Stopwatch, output_of
-from sections import nets, overnight, pictures, reductions, scale, stream, thesis, workers
+from sections import nets, overnight, pictures, reductions, scale, stream, tasks, thesis, workers
 from track import CHEAP_SECONDS, MANY_THREADS, PROJECT, Costs, Track
 
 SPEEDUP_IN_THE_MEAN, LEAST_SPEEDUP = 1.7, 0.95
@@ -35,6 +35,7 @@ SECTIONS = {
     "nets": Section(nets.race, ("peers", "nets"), counts_for_speedup=True),
     "stream": Section(stream.race, ("yardsticks",), counts_for_speedup=True),
     "reductions": Section(reductions.race, ("yardsticks",), counts_for_speedup=False),
+    "tasks": Section(tasks.race, (), counts_for_speedup=False),
     "pictures": Section(pictures.race, (), counts_for_speedup=False),
     "disk": Section(overnight.section(overnight.on_disk), ("nets",), counts_for_speedup=False),
     "hosts": Section(overnight.section(overnight.among_hosts), ("nets",), counts_for_speedup=False),
