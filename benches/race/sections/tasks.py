@@ -14,7 +14,7 @@ from track import PROJECT, Costs, Json, Task, Track
 
 TARGET = 4
 SYSTEMS = Path(__file__).resolve().parents[1] / "systems"
-CONTRACT_NET = PROJECT / "datasets/contract-net.mas"
+CONTRACT_NET = PROJECT / "datasets/contract_net.mas"
 
 COMPILER = ("cc", "-w", "-O2", "-march=native", "-DSAFETY", "-DNOFAIR", "-DNOBOUNDCHECK", "-DMEMLIM=20000")
 # SPIN prints its time to a hundredth of a second.
