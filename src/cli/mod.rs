@@ -1,6 +1,7 @@
 //! Flags, progress, signals and exit statuses: one module for each command, and what they share.
 
 mod check;
+mod convert;
 mod design;
 mod draw;
 mod exit;
@@ -59,6 +60,7 @@ enum Command {
     Runs(runs::Runs),
     Simulate(simulate::Simulate),
     Stats(stats::Stats),
+    Convert(convert::Convert),
     Explore(explore::Explore),
     Generate(generate::Generate),
     Sweep(Box<sweep::Sweep>),
@@ -77,6 +79,7 @@ pub fn run() -> Exit {
         Command::Runs(runs) => runs.run(),
         Command::Simulate(simulate) => simulate.run(),
         Command::Stats(stats) => stats.run(),
+        Command::Convert(convert) => convert.run(),
         Command::Explore(explore) => explore.run(),
         Command::Generate(generate) => generate.run(),
         Command::Sweep(sweep) => sweep.run(),

@@ -4,6 +4,7 @@
 //! Nothing here touches the terminal.
 
 mod checks;
+mod convert;
 mod draw;
 mod fix;
 mod html;
@@ -36,6 +37,7 @@ use rayon::ThreadPool;
 use listen::read_within;
 use overrides::Overrides;
 
+pub use convert::{Conversion, Target};
 pub use draw::Drawing;
 pub use fix::FixReport;
 pub use listen::{Status, Update};

@@ -22,6 +22,7 @@ mod watch;
 mod words;
 
 pub use program::Program;
+pub(crate) use watch::Watching;
 
 use crate::machine::{Machine, Shortcuts, Subject, Watch};
 use crate::model::{Design, System};
@@ -60,6 +61,11 @@ impl<'d> Tasks<'d> {
         let namesakes =
             signals.map(|(at, it)| *firsts.entry((it.name.name, matches!(it.route, Route::Event(_)))).or_insert(at));
         Ok(Self { namesakes: namesakes.collect(), program, layout, dutiful })
+    }
+
+    /// The system, with its names and types checked.
+    pub fn program(&self) -> &Program<'d> {
+        &self.program
     }
 
     fn task_of(&self, mover: usize) -> &Task {

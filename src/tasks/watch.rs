@@ -11,7 +11,7 @@ use crate::machine::{Atom, Letter, Watch};
 use crate::model::{EventPattern, Expression, Ident, Indexed, Verb, unknown};
 use crate::source::{Diagnostic, Name};
 
-pub(super) struct Watching<'a> {
+pub(crate) struct Watching<'a> {
     tasks: &'a Tasks<'a>,
     pub counts_all_events: bool,
     events: Vec<Listener>,
@@ -44,6 +44,9 @@ struct Condition {
     /// One for each slot.
     variables: Vec<Watched>,
 }
+
+/// For each slot of a condition, the task, the slot there, and the number of the instance.
+pub(crate) type Case = Vec<(usize, usize, Value)>;
 
 /// A variable of one instance, or of each.
 #[derive(Clone, Copy, PartialEq)]
@@ -93,7 +96,7 @@ impl<'a> Watching<'a> {
     }
 
     /// The letters of sending or posting a message, and of receiving it.
-    pub fn letters(&self, message: &Message) -> (Letter, Option<Letter>) {
+    pub(super) fn letters(&self, message: &Message) -> (Letter, Option<Letter>) {
         let [from, to] = [message.from, message.to].map(|party| party.instance(&self.tasks.layout));
         match self.tasks.program.signals[message.signal].route {
             Route::Message(..) => {
@@ -105,6 +108,17 @@ impl<'a> Watching<'a> {
 
     pub fn conditions(&self, state: &[u64]) -> Letter {
         self.conditions.iter().filter(|it| it.holds(self.tasks, state)).fold(0, |letter, it| letter | it.letter)
+    }
+
+    /// The letter of what the instance `number` of a task does with a signal, or for `enter` with one of its states.
+    pub fn letter_of(&self, verb: Verb, subject: usize, task: usize, number: Value) -> Letter {
+        let subject = if verb == Verb::Enter { self.tasks.fact_of_state(task, subject) } else { subject };
+        self.letter(verb, subject, self.tasks.layout.instance(self.tasks.program.tasks[task].agent, number))
+    }
+
+    /// Each condition, with every choice of instances for which it must hold. If there are more than `most`, one more.
+    pub fn cases(&self, most: usize) -> impl Iterator<Item = (Letter, &Term, Vec<Case>)> {
+        self.conditions.iter().map(move |it| (it.letter, &it.term, it.cases(self.tasks).take(most + 1).collect()))
     }
 
     pub fn is_changed_by(&self, flips: &[u64]) -> bool {
@@ -223,6 +237,20 @@ impl Condition {
         let scope = Everything { program: &tasks.program, used: RefCell::default() };
         let term = tasks.program.vocabulary.condition(written, &scope)?.term;
         Ok(Self { letter, term, variables: scope.used.into_inner() })
+    }
+
+    fn cases(&self, tasks: &Tasks) -> impl Iterator<Item = Case> {
+        let (mut choices, mut has_more) = (Choices::default(), true);
+        std::iter::from_fn(move || {
+            let mut chosen = ahash::AHashMap::new();
+            let case = self.variables.iter().map(|&Watched { owner: Who { agent, number }, task, slot }| {
+                let choose = || 1 + choices.choose(tasks.program.vocabulary.agents[agent].count as u64) as Value;
+                (task, slot, number.unwrap_or_else(|| *chosen.entry(agent).or_insert_with(choose)))
+            });
+            let case = has_more.then(|| case.collect())?;
+            has_more = choices.advance();
+            Some(case)
+        })
     }
 
     /// It chooses an instance of each type whose variables have no index, in every way.

@@ -15,6 +15,7 @@ mod plain;
 mod ports;
 mod processes;
 mod searches;
+mod spin;
 mod subsets;
 mod tasks;
 mod ways;

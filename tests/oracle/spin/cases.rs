@@ -1,0 +1,88 @@
+//! Designs that are written to reach the corners of the encodings, and those that must be refused.
+
+use plancheck::Job;
+
+use super::compare::{Tally, model};
+use super::pan::Pan;
+
+/// Keywords of Promela and C, macros of the verifier, labels that mean something, and text that could end a comment.
+const AWKWARD_NAMES: &str = r#"
+system "a */ b ??/" {
+  buffer 1
+  task ROBE {
+    var int: 0..2;  var errno: bool;  var np: {skip, run};  var "价格": -3..40000 = -3;  var Café: bool;  var Cafe: bool
+    state endless { if int < 2 set int = int + 1 set Café = true send timeout("价格") to "卖 家" -> endless; if int == 2 -> accept }
+    state accept { assert Café and not Cafe and np == skip set errno = true -> "1st" }
+    end state "1st"
+  }
+  task "卖 家" { end state do { receive timeout(linux) from ROBE assert linux == -3 -> do } }
+  task Referee { end state stopped }
+}
+property "ltl */" of "a */ b ??/" { ltl eventually {errno} and always {"价格" < 0 or "a*/"} }
+property never of "a */ b ??/" { never enter ROBE.accept after send timeout }
+const "a*/" = false
+"#;
+
+/// A sender's last actions touch what another task reads, and a waiting sender shuts out a transition.
+const STEPWISE: &str = "
+system Exact {
+  agent Shop {
+    var open: bool
+    task Door { state Shut { send Ring(any) to all Guest set open = true -> Open }; end state Open }
+    task Till { end state Idle { receive Pay from g: Guest if g == Guest[2] assert open -> Idle } }
+  }
+  task Guest[2] priority {
+    state Out { receive Ring(loud) from Shop if loud or self == Guest[2] -> In; -> Out }
+    state In { if self == Guest[2] send Pay to Shop -> Gone; stalled -> Gone }
+    end state Gone
+  }
+}
+property Served of Exact { ltl eventually enter Guest.In by Guest[1] }
+property InOrder of Exact { ltl always (send Ring implies next (receive Ring and not next send Ring)) }
+";
+
+#[test]
+#[ignore = "needs SPIN"]
+fn awkward_designs_get_the_same_verdicts() {
+    for text in [AWKWARD_NAMES, STEPWISE] {
+        assert_eq!(Tally::default().compare(text), Ok(()), "{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs SPIN"]
+fn contract_net_has_its_published_verdicts_in_the_direct_encoding() {
+    let sound = || Job::files(["datasets/contract_net.mas"]);
+    let faulty = Job::files(["datasets/contract_net_faulty.mas"]);
+    for (job, fails) in [(sound(), false), (sound().buffer(1), false), (sound().set("Contracts", 2), true), (faulty, true)] {
+        let model = model(&job).unwrap();
+        assert!(!model.contains("Referee"), "{model}");
+        assert_eq!(Pan::new(&model, &[]).unwrap().fails(&["-q"]), Ok(fails), "{model}");
+    }
+}
+
+#[test]
+fn what_promela_cannot_say_is_refused() {
+    let anys = ["any"; 9].join(" == ");
+    for (inside, column, reason) in [
+        ("var n: 0..3000000000 state S", 25, "this variable needs more than Promela's 32 bits"),
+        ("var n: 0..99999 state S { if n * n > 1 -> S }", 47, "a value here may need more than Promela's 32 bits"),
+        ("state S { pick n in 1..5000 -> S }", 31, "what this transition picks and tests can have more than 4096 values"),
+        (&format!("state S {{ if {anys} -> S }}"), 31, "the `any`s here can fall in more than 256 ways"),
+        ("state S } task U[300] { state S", 8, "it needs 301 processes, and the limit is 253"),
+    ] {
+        let error = model(&Job::text("a.mas", format!("system X {{ task T {{ {inside} }} }}"))).unwrap_err();
+        assert_eq!(error, format!("a.mas:1:{column}: `X` cannot be written in Promela: {reason}"));
+    }
+}
+
+#[test]
+fn a_model_is_for_one_system_or_for_its_properties() {
+    let text = "system X { task T { state S } }  system Y { task T { state S } }  process P { step S }
+                property Of of X { possible enter T.S }";
+    let only = |names: &[&str]| model(&names.iter().fold(Job::text("a.mas", text), |job, name| job.only(*name)));
+    assert_eq!(only(&[]).unwrap_err(), "a model holds one system");
+    assert_eq!(only(&["X", "Of"]).unwrap_err(), "a system and its properties need separate models");
+    assert!(only(&["P"]).unwrap_err().ends_with("only a system of tasks can be written in Promela, and `P` is a process"));
+    assert!(!only(&["X"]).unwrap().contains("never Of") && only(&["Of"]).unwrap().contains("never Of"));
+}
