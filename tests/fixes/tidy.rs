@@ -15,6 +15,7 @@ fn tidy(text: &str) -> String {
 fn meaning(text: &str) -> Option<String> {
     let design = plancheck::read::text("design.mas", text).ok()?.design;
     let all = format!("{:?}", (design.actors, design.percepts, design.goals, design.agents, design.references));
+    let all = all + &format!("{:?}", (design.constants, design.systems, design.processes, design.properties));
     Some(all.split("Span {").map(|part| part.split_once('}').map_or(part, |it| it.1)).collect())
 }
 
@@ -47,6 +48,44 @@ fn keywords_that_are_names_stay_names() {
         "agent to { plan on on on realises realises { post stop; send to to to } } agent or {} agent ref {}
                     protocol once once { alt { ref -> or: to }; or -> ref: and; stop; ref once }",
     );
+}
+
+const BEHAVIOUR: &str = "\
+const N = -(1 + 2) * -3
+system S {
+  task T[N] priority {
+    var s: set of {A, B} = {A}
+    var n: -1..N - 1
+    end state I {
+      do { set n = size(s); assert not A in {} }
+      receive M(x, y) from b: T pick i in 0..x if x > 0
+          and y < 1
+          send M(i, -1) to T[x] -> I
+      -> I
+    }
+  }
+}
+process P {
+  step A = sequential B?, B+, B*, B[2] { handle E with B continue }
+  step B
+}
+property Q of S { ltl always ({T[1].n > 0} implies eventually enter T.I by T[2]) }
+property R of P { accept state A { (started A or ended B) -> A } }
+";
+
+#[test]
+fn systems_processes_and_properties_are_laid_out() {
+    let spread = |text: &str, gap: &str| {
+        let apart =
+            text.chars().map(|it| if "(){}[]:,?*".contains(it) { format!("{gap}{it}{gap}") } else { it.into() });
+        String::from_iter(apart).replace("..", " .. ")
+    };
+    assert_eq!(tidy(BEHAVIOUR), BEHAVIOUR);
+    assert_eq!(tidy(&spread(BEHAVIOUR, "  ")), BEHAVIOUR);
+    for gap in ["\n", " # }\n", "\n\n# ;\n"] {
+        is_harmless_on(&spread(BEHAVIOUR, gap));
+        is_harmless_on(&BEHAVIOUR.replace(' ', gap));
+    }
 }
 
 #[test]

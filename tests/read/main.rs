@@ -1,6 +1,8 @@
 //! The readers, through their public interface: text in, and a design or errors out.
 
 mod auml;
+mod behaviour;
+mod expressions;
 mod files;
 mod jumps;
 mod manual;

@@ -17,7 +17,7 @@ fn every_example_is_read_without_errors() {
     assert!(examples().len() >= 3);
     for (path, text) in examples() {
         let input = show::input(&path, text);
-        assert!(!input.design.references.is_empty(), "{text}");
+        assert!(input.design.references.len() + input.design.systems.len() > 0, "{text}");
         assert_eq!(show::reference_errors(&input), [""; 0]);
     }
 }

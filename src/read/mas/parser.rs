@@ -244,10 +244,12 @@ impl<'a> Parser<'a> {
             return;
         }
         let open = *self.misaligned.get_or_insert(open);
+        let misplaced = ["const", "property"].contains(&self.current.text) && self.current.indent > 0;
+        let misplaced = misplaced.then(|| format!("a `{}` stands outside all braces", self.current.text));
         let error = Diagnostic::new("this `{` is not closed").at(open, "");
         self.builder.errors.push(match self.current.kind {
             Kind::End => error,
-            _ => error.at(self.current.span, "a `}` is missing before this"),
+            _ => error.at(self.current.span, "a `}` is missing before this").help(misplaced),
         });
     }
 

@@ -9,7 +9,7 @@ use super::actions::in_range;
 use super::code::Code;
 use super::model::{Model, Mover};
 use super::places::Stop;
-use super::statement::{Sequence, Statement, one_of, sequence, simple, when};
+use super::statement::{NOTHING, Sequence, Statement, one_of, sequence, simple, when};
 use crate::data::Typed;
 use crate::tasks::Program;
 use crate::tasks::program::{Action, Agent, Deed, Task, Transition, Trigger};
@@ -90,12 +90,15 @@ impl Mover<'_> {
         let scratch = proctype.bound.values().chain([&proctype.receivers]).filter(|it| words.contains(&*it.name));
         let locals = proctype.variables.iter().filter(|it| !it.is_global).chain(scratch);
         let mut declarations = String::from_iter(locals.map(|it| format!("  {}\n", it.declaration(self.own))));
-        for (at, (keyword, channel, symbol)) in self.exclusive_uses().into_iter().enumerate() {
+        // SPIN tests the index in a declaration before `self` has its value.
+        let early = Code::flag("self > 0").choose(self.own, &Code::number(1));
+        let uses = self.exclusive_uses().into_iter().zip(Mover { own: &early, ..self }.exclusive_uses());
+        for (at, ((keyword, channel, symbol), (_, declared, _))) in uses.enumerate() {
             // SPIN takes these declarations only for a channel that has a name of its own.
             let (name, used) = (format!("port{at}"), format!(" {channel}{symbol}"));
             if body.contains(&used) {
                 body = body.replace(&used, &format!(" {name}{symbol}"));
-                declarations += &format!("  chan {name} = {channel}; {keyword} {name};\n");
+                declarations += &format!("  chan {name} = {declared}; {keyword} {name};\n");
             }
         }
         let stopped = if body.contains("require(") { STOPPED } else { "" };
@@ -148,8 +151,7 @@ impl Mover<'_> {
 fn step(mut statements: Sequence, label: &str) -> Sequence {
     let jump = statements.pop_if(|last| matches!(last, Statement::Goto(_)));
     let step = match &statements[..] {
-        // SPIN refuses a loop that does nothing, unless it has a condition.
-        [] if matches!(&jump, Some(Statement::Goto(target)) if target == label) => simple("_pid >= 0"),
+        [] if matches!(&jump, Some(Statement::Goto(target)) if target == label) => simple(NOTHING),
         [] => simple("true"),
         [Statement::Simple(only)] if !only.starts_with("require(") => simple(only),
         _ => Statement::Atomic(statements),

@@ -6,7 +6,10 @@ use super::code::Code;
 
 const WIDTH: usize = 110;
 
-#[derive(Clone)]
+/// What does nothing. SPIN refuses a loop of `skip` or `true` alone, and this is always true as well.
+pub(super) const NOTHING: &str = "_pid >= 0";
+
+#[derive(Clone, PartialEq)]
 pub(super) enum Statement {
     Simple(String),
     Goto(String),
@@ -34,6 +37,7 @@ pub(super) fn when(guard: &Code, rest: impl IntoIterator<Item = Statement>) -> S
 
 /// Any one of `options`, of which there is at least one.
 pub(super) fn one_of(mut options: Vec<Sequence>) -> Sequence {
+    options.dedup();
     if options.len() == 1 { options.remove(0) } else { vec![Statement::If(options)] }
 }
 
@@ -72,7 +76,7 @@ impl Statement {
 pub(super) fn sequence(statements: &[Statement], indent: usize) -> String {
     let texts = Vec::from_iter(statements.iter().map(|statement| statement.text(indent)));
     match texts.join("; ") {
-        line if line.is_empty() => "skip".to_owned(),
+        line if line.is_empty() => NOTHING.to_owned(),
         line if indent + line.len() <= WIDTH && !line.contains('\n') => line,
         _ => texts.join(&format!(";\n{}", " ".repeat(indent))),
     }

@@ -54,7 +54,9 @@ fn awkward_designs_get_the_same_verdicts() {
 fn contract_net_has_its_published_verdicts_in_the_direct_encoding() {
     let sound = || Job::files(["datasets/contract_net.mas"]);
     let faulty = Job::files(["datasets/contract_net_faulty.mas"]);
-    for (job, fails) in [(sound(), false), (sound().buffer(1), false), (sound().set("Contracts", 2), true), (faulty, true)] {
+    for (job, fails) in
+        [(sound(), false), (sound().buffer(1), false), (sound().set("Contracts", 2), true), (faulty, true)]
+    {
         let model = model(&job).unwrap();
         assert!(!model.contains("Referee"), "{model}");
         assert_eq!(Pan::new(&model, &[]).unwrap().fails(&["-q"]), Ok(fails), "{model}");
@@ -67,7 +69,11 @@ fn what_promela_cannot_say_is_refused() {
     for (inside, column, reason) in [
         ("var n: 0..3000000000 state S", 25, "this variable needs more than Promela's 32 bits"),
         ("var n: 0..99999 state S { if n * n > 1 -> S }", 47, "a value here may need more than Promela's 32 bits"),
-        ("state S { pick n in 1..5000 -> S }", 31, "what this transition picks and tests can have more than 4096 values"),
+        (
+            "state S { pick n in 1..5000 -> S }",
+            31,
+            "what this transition picks and tests can have more than 4096 values",
+        ),
         (&format!("state S {{ if {anys} -> S }}"), 31, "the `any`s here can fall in more than 256 ways"),
         ("state S } task U[300] { state S", 8, "it needs 301 processes, and the limit is 253"),
     ] {
@@ -83,6 +89,8 @@ fn a_model_is_for_one_system_or_for_its_properties() {
     let only = |names: &[&str]| model(&names.iter().fold(Job::text("a.mas", text), |job, name| job.only(*name)));
     assert_eq!(only(&[]).unwrap_err(), "a model holds one system");
     assert_eq!(only(&["X", "Of"]).unwrap_err(), "a system and its properties need separate models");
-    assert!(only(&["P"]).unwrap_err().ends_with("only a system of tasks can be written in Promela, and `P` is a process"));
+    assert!(
+        only(&["P"]).unwrap_err().ends_with("only a system of tasks can be written in Promela, and `P` is a process")
+    );
     assert!(!only(&["X"]).unwrap().contains("never Of") && only(&["Of"]).unwrap().contains("never Of"));
 }
