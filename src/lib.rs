@@ -35,6 +35,7 @@
 //! | to | use |
 //! |---|---|
 //! | check files or text, and watch the progress | [`job`] |
+//! | check a system or a process with other constants or another buffer | [`Job::set`], [`Job::buffer`] |
 //! | set limits, keep checkpoints, use several machines | [`Resources`] |
 //! | explore a Petri net | [`NetJob`] |
 //! | go over the runs, or sample them | [`Job::runs`] |

@@ -2,7 +2,7 @@
 
 use super::{Reduction, Shortcuts};
 
-/// Keeps one state of a system for all that differ only in the numbers of like instances.
+/// Keeps one state of a system or a process for all that differ only in the numbers of like instances.
 #[derive(Clone, Copy, Debug)]
 pub struct Symmetry;
 
