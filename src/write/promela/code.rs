@@ -53,6 +53,10 @@ impl Code {
         Self::new(format!("~{}", self.operand("~")), None, [!self.high, !self.low], &[self])
     }
 
+    pub fn length(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn known(&self) -> Option<Value> {
         (self.low == self.high).then_some(self.low)
     }

@@ -8,6 +8,9 @@ use crate::source::Span;
 /// The most ways in which the `any`s of one expression, or of one send, may fall.
 pub(super) const MOST_OUTCOMES: usize = 256;
 
+/// The most characters of one expression. Each `size` repeats its operand, so nesting multiplies them.
+const LONGEST: usize = 100_000;
+
 /// A term, for one way in which its `any`s fall.
 #[derive(Clone, PartialEq)]
 pub(super) struct Outcome {
@@ -28,7 +31,10 @@ impl Model<'_> {
     pub fn outcomes(&self, term: &Term, slots: &[Code], span: Span) -> Vec<Outcome> {
         let (mut outcomes, mut choices) = (Vec::new(), Choices::default());
         for _ in 0..MOST_OUTCOMES {
-            let outcome = translate(term, slots, &mut choices);
+            let Some(outcome) = translate(term, slots, &mut choices) else {
+                self.refuse(span, format!("an expression here would take more than {LONGEST} characters"));
+                return vec![Outcome { value: Code::number(0), is_defined: Code::truth(false) }];
+            };
             if outcome.value.is_too_wide || outcome.is_defined.is_too_wide {
                 self.refuse(span, "a value here may need more than Promela's 32 bits");
             }
@@ -49,33 +55,30 @@ impl Model<'_> {
     }
 }
 
-fn translate(term: &Term, slots: &[Code], choices: &mut Choices) -> Outcome {
+/// Nothing, if it grows too long.
+fn translate(term: &Term, slots: &[Code], choices: &mut Choices) -> Option<Outcome> {
     let total = |value| Outcome { value, is_defined: Code::truth(true) };
-    match term {
+    let mut part = |term| translate(term, slots, choices);
+    let outcome = match term {
         Term::Value(value) => total(Code::number(*value)),
         Term::Slot(slot) => total(slots[*slot].clone()),
         Term::Any => total(Code::truth(choices.choose(2) == 0)),
-        Term::Not(inner) => {
-            let inner = translate(inner, slots, choices);
-            Outcome { value: inner.value.not(), ..inner }
-        }
-        Term::Size(set) => {
-            let set = translate(set, slots, choices);
-            Outcome { value: size(&set.value), ..set }
-        }
+        Term::Not(inner) => part(inner).map(|inner| Outcome { value: inner.value.not(), ..inner })?,
+        Term::Size(set) => part(set).map(|set| Outcome { value: size(&set.value), ..set })?,
         Term::Instance { count, index, .. } => {
-            let Outcome { value, is_defined } = translate(index, slots, choices);
+            let Outcome { value, is_defined } = part(index)?;
             let exists = value.between(&Code::number(1), &Code::number(*count));
             Outcome { value: value.narrowed(1, *count), is_defined: is_defined.and(&exists) }
         }
         Term::Binary(operation, operands) => match (operation, &**operands) {
             // Counting the members takes SPIN far longer.
             (Operation::Equal | Operation::Unequal | Operation::Greater, [Term::Size(set), Term::Value(0)]) => {
-                binary(*operation, translate(set, slots, choices), total(Code::number(0)))
+                binary(*operation, part(set)?, total(Code::number(0)))
             }
-            (_, [left, right]) => binary(*operation, translate(left, slots, choices), translate(right, slots, choices)),
+            (_, [left, right]) => binary(*operation, part(left)?, part(right)?),
         },
-    }
+    };
+    (outcome.value.length() + outcome.is_defined.length() <= LONGEST).then_some(outcome)
 }
 
 fn binary(operation: Operation, first: Outcome, second: Outcome) -> Outcome {

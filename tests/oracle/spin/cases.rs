@@ -66,7 +66,10 @@ fn contract_net_has_its_published_verdicts_in_the_direct_encoding() {
 #[test]
 fn what_promela_cannot_say_is_refused() {
     let anys = ["any"; 9].join(" == ");
+    let sizes = (0..20).fold("s".to_owned(), |set, _| format!("{{U[size({set})]}}"));
+    let sizes = format!("var s: set of U state S {{ set s = {sizes} -> S }} }} task U[9] {{ state S");
     for (inside, column, reason) in [
+        (&*sizes, 47, "an expression here would take more than 100000 characters"),
         ("var n: 0..3000000000 state S", 25, "this variable needs more than Promela's 32 bits"),
         ("var n: 0..99999 state S { if n * n > 1 -> S }", 47, "a value here may need more than Promela's 32 bits"),
         (
