@@ -18,7 +18,7 @@ const REQUIRE: &str = "
 /* To search on after a fault (pan -A or -c0), give spin -DPAST_FAULTS: a fault then ends its run. */
 #ifdef PAST_FAULTS
 hidden byte in_range, asserted;
-#define require(condition, fault) if :: condition :: else -> assert(fault); goto stopped fi
+#define require(condition, fault) if :: condition :: !(condition) -> assert(fault); goto stopped fi
 #else
 #define require(condition, fault) assert(condition)
 #endif

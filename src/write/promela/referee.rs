@@ -20,7 +20,7 @@ byte peer;  /* during a rendezvous, the receiver's number */
 hidden byte in_range, asserted;
 
 #define ready (opened && {ready}!stopped)
-#define require(condition, fault) if :: condition :: else -> {report}stopped = true; goto end_stopped fi
+#define require(condition, fault) if :: condition :: !(condition) -> {report}stopped = true; goto end_stopped fi
 
 /* Whether a step is possible in which the mover number `who` has a part. With 0, whether any is. */
 {}#define can_move(who) ({})

@@ -41,12 +41,13 @@ pub(super) fn one_of(mut options: Vec<Sequence>) -> Sequence {
     if options.len() == 1 { options.remove(0) } else { vec![Statement::If(options)] }
 }
 
-/// `yes` if `condition` holds, and otherwise `no`.
+/// `yes` if `condition` holds, and otherwise `no`. It has no `else`, which at the start of an option would be one of the
+/// choice around it.
 pub(super) fn branch(condition: &Code, yes: Sequence, no: Sequence) -> Sequence {
     match condition.known() {
         Some(0) => no,
         Some(_) => yes,
-        None => vec![Statement::If(vec![when(condition, yes), [vec![simple("else")], no].concat()])],
+        None => vec![Statement::If(vec![when(condition, yes), when(&condition.not(), no)])],
     }
 }
 

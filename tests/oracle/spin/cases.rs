@@ -41,10 +41,17 @@ property Served of Exact { ltl eventually enter Guest.In by Guest[1] }
 property InOrder of Exact { ltl always (send Ring implies next (receive Ring and not next send Ring)) }
 ";
 
+/// The first statement of a transition is a test, whose failure must not wait until the other transitions are disabled.
+const TEST_FIRST: &str = "
+system First {
+  task T { var s: set of T  var n: 0..1  end state A { -> A; assert n == 1 -> A; send M to s -> B }  state B }
+}
+";
+
 #[test]
 #[ignore = "needs SPIN"]
 fn awkward_designs_get_the_same_verdicts() {
-    for text in [AWKWARD_NAMES, STEPWISE] {
+    for text in [AWKWARD_NAMES, STEPWISE, TEST_FIRST] {
         assert_eq!(Tally::default().compare(text), Ok(()), "{text}");
     }
 }
