@@ -107,7 +107,8 @@ impl Check<'_> {
     fn conclude(&self, outcome: &mut Outcome) -> Result<(), Vec<Cut>> {
         let lowered = self.judge.machine.lowered;
         let mut searched = self.search_all()?;
-        let has_counts = searched.cuts().is_empty() && searched.is_counted();
+        let is_stopped = searched.pruned.endings().any(|(ending, _)| matches!(ending, Ending::Range(_)));
+        let has_counts = searched.cuts().is_empty() && searched.is_counted() && !is_stopped;
         (outcome.stats.states, outcome.stats.edges) = (searched.pruned.reached.states, searched.pruned.reached.edges);
         // After a limit there are no counts to give, so a walk would add nothing.
         if self.settings.engine == Engine::Stream && has_counts {
@@ -121,7 +122,7 @@ impl Check<'_> {
         let is_caught = findings.is_first_fault && findings.runs.values().any(|run| !run.is_shortest);
         let is_exact = findings.cuts().next().is_none() && !is_caught;
         outcome.limit = self.limit(&searched);
-        outcome.uncounted = (!has_counts && outcome.limit.is_none()).then(|| why_uncounted(self.settings));
+        outcome.uncounted = (!has_counts && outcome.limit.is_none()).then(|| why_uncounted(self.settings, is_stopped));
         let counts = has_counts.then(|| searched.counts());
         outcome.counts = counts.as_ref().map(totals);
         match explain::faults(self.judge, &findings.runs, counts.as_ref(), is_exact) {
@@ -204,7 +205,10 @@ impl Check<'_> {
     }
 }
 
-fn why_uncounted(settings: &Settings) -> Diagnostic {
+fn why_uncounted(settings: &Settings, is_stopped: bool) -> Diagnostic {
+    if is_stopped {
+        return Diagnostic::new("a `range` fault stops some runs short");
+    }
     let reason = match settings.counting {
         Counting::Never => "counting was not asked for".to_owned(),
         _ => format!("counting the runs would take more than {} states", settings.most_states_to_count),

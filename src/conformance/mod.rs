@@ -44,7 +44,7 @@ pub struct Checker<'d> {
 impl<'d> Checker<'d> {
     /// Indexes the design.
     pub fn new(design: &'d Design, settings: &Settings) -> Self {
-        let index = Index::new(design);
+        let index = Index::new(design, settings.loops);
         Self { library: Library::new(&index), index, settings: settings.clone() }
     }
 
@@ -103,7 +103,10 @@ impl<'d> Checker<'d> {
         reference: &Reference,
         mut work: impl FnMut(Outcome, Option<&PlanGraph>) -> T,
     ) -> All {
-        let script = self.library.script(&self.index, reference);
+        let script = match &self.index.errors[..] {
+            [] => self.library.script(&self.index, reference),
+            errors => Err(errors.to_vec()),
+        };
         let (bindings, script) = match script.and_then(|it| Ok((bindings(&self.index, &it, reference.name)?, it))) {
             Ok(bound) => bound,
             Err(errors) => return All::from_iter([work(Outcome { errors, ..self.blank(reference, &[]) }, None)]),

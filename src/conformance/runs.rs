@@ -26,7 +26,7 @@ impl Wanted {
         match ending {
             Ending::Lacks(_) | Ending::Cut(_) | Ending::Divides(_) => false,
             Ending::Passes => self != Wanted::Failing,
-            Ending::TooShort | Ending::Deviates(..) | Ending::NeverEnds => self != Wanted::Passing,
+            Ending::TooShort | Ending::Deviates(..) | Ending::NeverEnds | Ending::Range(_) => self != Wanted::Passing,
         }
     }
 }

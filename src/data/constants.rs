@@ -4,16 +4,18 @@ use petgraph::algo::toposort;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Sort, Type, Typed, Vocabulary};
-use crate::model::{Constant, Expression, Form};
-use crate::source::{Diagnostic, Name};
+use crate::model::Constant;
+use crate::source::Diagnostic;
 
 impl Vocabulary<'_> {
     pub(super) fn evaluate_constants(&mut self, constants: &[Constant]) -> Result<(), Diagnostic> {
         let mut graph = DiGraph::<(), ()>::new();
         let nodes = ahash::AHashMap::from_iter(constants.iter().map(|it| (it.name.name, graph.add_node(()))));
         for (user, constant) in constants.iter().enumerate() {
-            names_in(&constant.value, &mut |name| {
-                graph.extend_with_edges(nodes.get(&name).map(|&used| (used, NodeIndex::new(user))));
+            constant.value.walk(&mut |part| {
+                graph.extend_with_edges(
+                    part.name().and_then(|it| nodes.get(&it.name)).map(|&used| (used, NodeIndex::new(user))),
+                );
             });
         }
         let order = toposort(&graph, None).map_err(|cycle| {
@@ -29,15 +31,5 @@ impl Vocabulary<'_> {
             self.values.insert(name.name, typed);
         }
         Ok(())
-    }
-}
-
-fn names_in(expression: &Expression, found: &mut impl FnMut(Name)) {
-    match &expression.form {
-        Form::Number(_) | Form::Truth(_) | Form::Any | Form::Nobody | Form::Own | Form::All(_) => {}
-        Form::Path(path) => found(path[0].name.name),
-        Form::Set(members) => members.iter().for_each(|member| names_in(member, found)),
-        Form::Size(inner) | Form::Not(inner) | Form::Negative(inner) => names_in(inner, found),
-        Form::Binary(_, operands) => operands.iter().for_each(|operand| names_in(operand, found)),
     }
 }

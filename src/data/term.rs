@@ -88,6 +88,52 @@ impl Term {
         })
     }
 
+    /// The same term with each slot replaced, and with what is then known beforehand worked out.
+    pub fn replacing(&self, slot: &mut impl FnMut(usize) -> Term) -> Term {
+        let mut part = |term: &Term| term.replacing(slot);
+        match self {
+            Term::Value(_) | Term::Any => self.clone(),
+            Term::Slot(at) => slot(*at),
+            Term::Not(inner) => Term::Not(part(inner).into()).folded(),
+            Term::Size(inner) => Term::Size(part(inner).into()).folded(),
+            &Term::Instance { agent, count, ref index } => {
+                Term::Instance { agent, count, index: part(index).into() }.folded()
+            }
+            Term::Binary(operation, operands) => Term::binary(*operation, part(&operands[0]), part(&operands[1])),
+        }
+    }
+
+    /// An operation, worked out if its value is known beforehand.
+    pub fn binary(operation: Operation, left: Term, right: Term) -> Term {
+        match (operation, &left, &right) {
+            (Operation::And, Term::Value(1), _) | (Operation::Or, Term::Value(0), _) => right,
+            (Operation::And | Operation::Or, Term::Value(_), _) => left,
+            (Operation::And, _, Term::Value(1)) | (Operation::Or, _, Term::Value(0)) => left,
+            _ => Term::Binary(operation, Box::new([left, right])).folded(),
+        }
+    }
+
+    fn folded(self) -> Term {
+        let is_known = |term: &Term| matches!(term, Term::Value(_));
+        let has_known_parts = match &self {
+            Term::Not(inner) | Term::Size(inner) | Term::Instance { index: inner, .. } => is_known(inner),
+            Term::Binary(_, operands) => operands.iter().all(is_known),
+            _ => false,
+        };
+        has_known_parts.then(|| self.evaluate(&[], &mut Choices::default()).ok()).flatten().map_or(self, Term::Value)
+    }
+
+    /// Whether `is_wanted` says so of its result, for some way in which each `any` falls.
+    pub fn can(&self, slots: &[Value], is_wanted: impl Fn(Result<Value, Trouble>) -> bool) -> bool {
+        let mut choices = Choices::default();
+        while !is_wanted(self.evaluate(slots, &mut choices)) {
+            if !choices.advance() {
+                return false;
+            }
+        }
+        true
+    }
+
     /// Calls `visit` with it and with every term in it.
     pub fn walk(&self, visit: &mut impl FnMut(&Term)) {
         visit(self);

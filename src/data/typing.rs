@@ -29,6 +29,12 @@ pub trait Scope {
         None
     }
 
+    /// The slot and type of `sender`, which is written at `span`.
+    fn sender(&self, span: Span) -> Result<(usize, Type), Diagnostic> {
+        let help = "in a task, `receive M from x: Type` names the sender".to_owned();
+        Err(Diagnostic::new("`sender` means nothing outside a plan").at(span, "").help(help))
+    }
+
     /// Whether `any` may stand here.
     fn allows_any(&self) -> bool {
         false
@@ -91,6 +97,7 @@ impl Vocabulary<'_> {
             Form::Any if scope.allows_any() => Ok(Typed { term: Term::Any, of: Type::TRUTH, is_total: true }),
             Form::Any => Err(refusal("`any` cannot stand here, where one value is needed")),
             Form::Own => scope.own().map(Typed::slot).ok_or_else(|| refusal("`self` means nothing outside an agent")),
+            Form::Sender => scope.sender(expression.span).map(Typed::slot),
             Form::Path(path) => self.path(path, expression.span, scope),
             Form::All(agent) => {
                 let of = self.set_of(self.agents[self.agent(*agent)?].instances(), expression.span)?;

@@ -56,14 +56,7 @@ impl<'d> Vocabulary<'d> {
         agents: impl IntoIterator<Item = (Ident, Option<&'a Expression>)>,
         variables: impl IntoIterator<Item = &'a Variable>,
     ) -> Result<Self, Diagnostic> {
-        let mut vocabulary = Self {
-            names: &design.names,
-            agents: Vec::new(),
-            values: AHashMap::new(),
-            declarations: AHashMap::new(),
-            agent_positions: AHashMap::new(),
-            enumerations: Vec::new(),
-        };
+        let mut vocabulary = Self::empty(&design.names);
         design.constants.iter().try_for_each(|constant| vocabulary.claim(constant.name, "a constant"))?;
         vocabulary.evaluate_constants(&design.constants)?;
         for (position, (name, count)) in agents.into_iter().enumerate() {
@@ -79,6 +72,12 @@ impl<'d> Vocabulary<'d> {
         });
         vocabulary.number_enumerations(&Vec::from_iter(lists))?;
         Ok(vocabulary)
+    }
+
+    /// One that knows no name.
+    pub fn empty(names: &'d Names) -> Self {
+        let (agents, values, declarations, agent_positions, enumerations) = Default::default();
+        Self { names, agents, values, declarations, agent_positions, enumerations }
     }
 
     /// Checks a variable's declaration, and gives its type and its first value. `own` is the value of `self`.
@@ -157,11 +156,15 @@ impl<'d> Vocabulary<'d> {
 
     /// Says that `variable`, which is of type `of`, cannot hold `value`.
     pub fn outside(&self, variable: Name, of: Type, value: Value) -> String {
-        let values = match of.sort {
+        format!("`{}` would be {}, which is outside {}", &self.names[variable], self.show(of, value), self.values(of))
+    }
+
+    /// What a range, an enumeration or a set of one can hold.
+    pub fn values(&self, of: Type) -> String {
+        match of.sort {
             Sort::Number => format!("{}..{}", of.low, of.high),
             _ => self.show(of.set().unwrap_or(of), of.members as Value),
-        };
-        format!("`{}` would be {}, which is outside {values}", &self.names[variable], self.show(of, value))
+        }
     }
 
     /// A sort in words, such as "a number".

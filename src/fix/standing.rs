@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use ahash::AHashSet;
 
 use super::trial::State;
-use crate::model::{Design, Entry, Occurrence, Statement, leaves};
+use crate::model::{Design, Entry, Occurrence, leaves};
 use crate::outcome::{CheckKind, Event, Fault, Outcome, Uncovered, Verdict};
 use crate::source::Name;
 
@@ -145,13 +145,7 @@ fn names_at_hand(design: &Design) -> AHashSet<Name> {
     for agent in &design.agents {
         names.extend(agent.plans.iter().flat_map(|plan| &plan.realises).map(|goal| goal.name));
         names.extend(agent.beliefs.iter().flat_map(|belief| &belief.posts).map(|event| event.name));
-        let bodies = agent.plans.iter().map(|plan| &plan.body).chain(agent.starts.iter().map(|start| &start.body));
-        names.extend(bodies.flat_map(|body| leaves(body)).filter_map(|(statement, _)| match *statement {
-            Statement::Send { message: it, .. } | Statement::Post(it) | Statement::Act(it) | Statement::Achieve(it) => {
-                Some(it)
-            }
-            Statement::Wait(_) | Statement::Write(_) => None,
-        }));
+        names.extend(agent.bodies().flat_map(|body| leaves(body)).filter_map(|(statement, _)| statement.made()));
     }
     names.extend(percepts(design));
     names

@@ -46,26 +46,28 @@ fn plan(plan: &Plan, names: &Names) -> String {
 fn block(steps: &Block<Statement>, names: &Names) -> String {
     let steps = steps.iter().map(|step| {
         let (keyword, joint) = match &step.shape {
-            Shape::Leaf(it) => return statement(*it, names),
+            Shape::Leaf(it) => return statement(it, names),
             Shape::Par(_) => ("par", " and "),
             Shape::Alt(_) => ("alt", " or "),
             Shape::Opt(_) => ("opt", ""),
             Shape::Loop(_) => ("loop", ""),
             Shape::Forever(_) => ("forever", ""),
+            Shape::Derived(..) => unreachable!("only `.mas` has such blocks"),
         };
         format!("{keyword} {}", Vec::from_iter(step.shape.regions().iter().map(|it| block(it, names))).join(joint))
     });
     format!("{{ {} }}", Vec::from_iter(steps).join("; "))
 }
 
-fn statement(statement: Statement, names: &Names) -> String {
-    let (verb, name, to) = match statement {
+fn statement(statement: &Statement, names: &Names) -> String {
+    let (verb, name, to) = match *statement {
         Statement::Send { message, to } => ("send", message, to),
         Statement::Post(name) => ("post", name, None),
         Statement::Act(name) => ("act", name, None),
         Statement::Achieve(name) => ("achieve", name, None),
         Statement::Wait(name) => ("wait", name, None),
         Statement::Write(name) => ("write", name, None),
+        _ => unreachable!("only `.mas` has such statements"),
     };
     let to = to.map(|to| format!(" to {}", written(&names[to.name]))).unwrap_or_default();
     format!("{verb} {}{to}", written(&names[name]))

@@ -1,6 +1,6 @@
 //! Agents and their plans.
 
-use super::{Block, Ident};
+use super::{Assignment, Block, Expression, Ident, Variable};
 use crate::source::{Name, Span};
 
 /// An agent, with everything that is declared for it anywhere.
@@ -8,6 +8,10 @@ use crate::source::{Name, Span};
 pub struct Agent {
     /// Its name, where it is first declared.
     pub name: Ident,
+    /// The number of its instances, as each declaration that has one gives it. With none it is one agent.
+    pub counts: Vec<Expression>,
+    /// Each instance has its own.
+    pub variables: Vec<Variable>,
     /// The roles that it plays.
     pub roles: Vec<Ident>,
     /// Its beliefs.
@@ -43,8 +47,12 @@ pub struct Start {
 pub struct Plan {
     /// Its name.
     pub name: Ident,
-    /// Distinct events, any of which starts it. There is at least one.
+    /// Distinct events, any of which starts it.
     pub triggers: Vec<Ident>,
+    /// Distinct events, the failure of any of which starts it. This list and `triggers` are not both empty.
+    pub failures: Vec<Ident>,
+    /// What must hold for it to be a candidate.
+    pub context: Option<Expression>,
     /// Goals that occur, in any order, before the body.
     pub realises: Vec<Ident>,
     /// What it does.
@@ -54,7 +62,8 @@ pub struct Plan {
 }
 
 /// One statement of a plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Statement {
     /// The event occurs and is delivered to the plan's own agent.
     Post(Name),
@@ -62,7 +71,7 @@ pub enum Statement {
     Send {
         /// The message.
         message: Name,
-        /// An agent or a role. With none, it goes to an agent that can take it.
+        /// An agent, a role, a variable or a bound name. With none, it goes to an agent that can take it.
         to: Option<Ident>,
     },
     /// The action occurs.
@@ -73,4 +82,54 @@ pub enum Statement {
     Wait(Name),
     /// Posts each event of the belief.
     Write(Name),
+    /// As `Send`, to the agent that this gives, such as `sender` or `Bidder[2]`.
+    SendTo(Name, Box<Expression>),
+    /// As `Wait`, for a delivery that this agent has made.
+    WaitFrom(Name, Box<Expression>),
+    /// Blocks until the condition holds.
+    WaitUntil(Box<Expression>),
+    /// Gives a variable a value.
+    Set(Box<Assignment>),
+    /// Ends the plan as failed.
+    Fail,
+}
+
+impl Statement {
+    /// The event, message or action that it makes occur.
+    pub fn made(&self) -> Option<Name> {
+        match *self {
+            Self::Post(name) | Self::Send { message: name, .. } | Self::SendTo(name, _) => Some(name),
+            Self::Act(name) | Self::Achieve(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The expression in it.
+    pub fn expression(&self) -> Option<&Expression> {
+        match self {
+            Self::SendTo(_, it) | Self::WaitFrom(_, it) | Self::WaitUntil(it) => Some(it),
+            Self::Set(assignment) => Some(&assignment.value),
+            _ => None,
+        }
+    }
+}
+
+impl Agent {
+    /// One with nothing declared yet.
+    pub fn new(name: Ident) -> Self {
+        let (counts, variables, roles, beliefs, starts, plans, owns) = Default::default();
+        Self { name, counts, variables, roles, beliefs, starts, plans, owns }
+    }
+
+    /// The bodies of its `start` blocks and its plans.
+    pub fn bodies(&self) -> impl Iterator<Item = &Block<Statement>> {
+        self.starts.iter().map(|start| &start.body).chain(self.plans.iter().map(|plan| &plan.body))
+    }
+}
+
+impl Plan {
+    /// One that has no context, realises nothing, and handles no failure.
+    pub fn new(name: Ident, triggers: Vec<Ident>, body: Block<Statement>) -> Self {
+        Self { name, triggers, failures: Vec::new(), context: None, realises: Vec::new(), body, unordered: false }
+    }
 }

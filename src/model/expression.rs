@@ -39,7 +39,7 @@ pub enum Domain {
 }
 
 /// Something that has a value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expression {
     /// What it is.
     pub form: Form,
@@ -48,7 +48,7 @@ pub struct Expression {
 }
 
 /// The forms of an expression.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     /// A whole number.
     Number(i64),
@@ -60,6 +60,8 @@ pub enum Form {
     Nobody,
     /// `self`
     Own,
+    /// `sender`
+    Sender,
     /// A name such as `x` or `Bidder[2]`, or several with dots between them, as in `Bidder[2].x`.
     Path(Vec<Indexed>),
     /// `all TYPE`
@@ -76,8 +78,34 @@ pub enum Form {
     Binary(Operator, Box<[Expression; 2]>),
 }
 
+impl Expression {
+    /// Calls `visit` with it and with every expression in it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Expression)) {
+        visit(self);
+        match &self.form {
+            Form::Number(_) | Form::Truth(_) | Form::Any | Form::Nobody | Form::Own | Form::Sender | Form::All(_) => {}
+            Form::Path(path) => path.iter().flat_map(|it| &it.index).for_each(|index| index.walk(visit)),
+            Form::Set(members) => members.iter().for_each(|member| member.walk(visit)),
+            Form::Size(inner) | Form::Not(inner) | Form::Negative(inner) => inner.walk(visit),
+            Form::Binary(_, operands) => operands.iter().for_each(|operand| operand.walk(visit)),
+        }
+    }
+
+    /// The name that it is, if it is nothing more.
+    pub fn name(&self) -> Option<Ident> {
+        let Form::Path(path) = &self.form else { return None };
+        if let [Indexed { name, index: None }] = path[..] { Some(name) } else { None }
+    }
+}
+
+impl From<Indexed> for Expression {
+    fn from(indexed: Indexed) -> Self {
+        Self { span: indexed.name.span, form: Form::Path(vec![indexed]) }
+    }
+}
+
 /// `NAME` or `NAME[INDEX]`
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Indexed {
     /// The name.
     pub name: Ident,
@@ -113,7 +141,7 @@ impl Operator {
 }
 
 /// `set VARIABLE = VALUE`
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assignment {
     /// What is written to.
     pub variable: Ident,

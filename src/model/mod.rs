@@ -11,7 +11,7 @@ mod reference;
 mod task;
 
 pub use agent::{Agent, Belief, Plan, Start, Statement};
-pub use block::{Block, Shape, Step, leaves};
+pub use block::{Block, Construct, Quantifier, Shape, Step, leaves, steps};
 pub use expression::{Assignment, Constant, Domain, Expression, Form, Indexed, Operator, Variable};
 pub(crate) use naming::{declared_twice, unknown};
 pub use net::{NetPlace, NetTransition, PetriNet};

@@ -113,7 +113,7 @@ impl Builder {
     pub fn agent(&mut self, name: Ident) -> &mut Agent {
         let agents = &mut self.design.agents;
         let position = *self.agent_positions.entry(name.name).or_insert_with(|| {
-            agents.push(Agent { name, roles: vec![], beliefs: vec![], starts: vec![], plans: vec![], owns: vec![] });
+            agents.push(Agent::new(name));
             agents.len() - 1
         });
         &mut agents[position]
@@ -122,8 +122,7 @@ impl Builder {
     /// Asks for room for steps that the text at `span` multiplies out to.
     pub fn reserve_copies(&mut self, steps: usize, span: Span) -> Result<(), Diagnostic> {
         if steps > limits::COPIED_STEPS - self.copied_steps {
-            let message = format!("the design multiplies out to more than the limit of {} steps", limits::COPIED_STEPS);
-            return Err(Diagnostic::new(message).at(span, "the limit is passed here"));
+            return Err(limits::too_many_copies(span));
         }
         self.copied_steps += steps;
         Ok(())
@@ -178,7 +177,7 @@ fn merge_repeats(design: &mut Design) {
         distinct(&mut agent.roles);
         distinct(&mut agent.owns);
         merge_beliefs(&mut agent.beliefs);
-        agent.plans.iter_mut().for_each(|plan| distinct(&mut plan.triggers));
+        agent.plans.iter_mut().for_each(|plan| [&mut plan.triggers, &mut plan.failures].into_iter().for_each(distinct));
     }
 }
 

@@ -27,3 +27,8 @@ pub const XML_NODES: u32 = 8_000_000;
 
 /// Errors reported in one go.
 pub const ERRORS: usize = 20;
+
+pub(crate) fn too_many_copies(span: crate::source::Span) -> crate::source::Diagnostic {
+    let message = format!("the design multiplies out to more than the limit of {COPIED_STEPS} steps");
+    crate::source::Diagnostic::new(message).at(span, "the limit is passed here")
+}

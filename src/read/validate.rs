@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::builder::distinct;
 use super::errors::{Errors, did_you_mean};
-use crate::model::{Agent, Design, Goal, Ident, Property, Statement, declared_twice, leaves, unknown};
+use crate::model::{Agent, Design, Goal, Ident, Property, Shape, Statement, declared_twice, leaves, steps, unknown};
 use crate::source::{Diagnostic, Name, Names, Span};
 
 pub(super) fn design(design: &Design, errors: &mut Errors) {
@@ -111,8 +111,7 @@ fn wrong_receivers(design: &Design, actors: &AHashMap<Name, Span>) -> impl Itera
     let declared = || design.agents.iter().flat_map(|it| std::iter::once(&it.name).chain(&it.roles)).map(|it| it.name);
     let receivers: AHashSet<Name> = declared().collect();
     let mut reported = AHashSet::new();
-    design.agents.iter().flat_map(statements).filter_map(move |(statement, _)| {
-        let Statement::Send { message, to: Some(to) } = *statement else { return None };
+    design.agents.iter().flat_map(addresses).filter_map(move |(message, to)| {
         if receivers.contains(&to.name) || !reported.insert(to.span) {
             return None;
         }
@@ -126,6 +125,19 @@ fn wrong_receivers(design: &Design, actors: &AHashMap<Name, Span>) -> impl Itera
                 suggest(to.name, declared(), names).unwrap_or_else(|| format!("declare it: `agent {receiver} {{}}`")),
             ),
         })
+    })
+}
+
+/// Each message that goes to a name which is no variable of the agent, and which none of its blocks binds.
+fn addresses(agent: &Agent) -> impl Iterator<Item = (Name, Ident)> {
+    let bound = agent.bodies().flat_map(|body| steps(body)).filter_map(|step| match &step.shape {
+        Shape::Derived(construct, _) => Some(construct.binding()?.0.name),
+        _ => None,
+    });
+    let own = AHashSet::from_iter(bound.chain(agent.variables.iter().map(|variable| variable.name.name)));
+    statements(agent).filter_map(move |(statement, _)| match *statement {
+        Statement::Send { message, to: Some(to) } if !own.contains(&to.name) => Some((message, to)),
+        _ => None,
     })
 }
 

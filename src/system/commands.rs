@@ -85,6 +85,7 @@ impl<const N: usize> Commands<N> {
             };
             let Some(guard) = guard(transition, packing) else { continue };
             let change = change(transition, packing)
+                .filter(|_| transition.code.is_none())
                 .filter(|_| transition.outputs.iter().all(|&place| limit(&net.places[place as usize]) > 0));
             let (delta, vacant) = change.unwrap_or(([0; N], [!0; N]));
             it.guards.push(guard);

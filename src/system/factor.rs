@@ -20,7 +20,7 @@ impl Factoring {
     pub fn apply(&mut self, net: &mut Net) -> bool {
         let mut alike = BTreeMap::<_, Vec<usize>>::new();
         for (id, transition) in net.transitions.iter().enumerate() {
-            if let Effect::Makes(label) = transition.effect {
+            if let (Effect::Makes(label), None) = (transition.effect, &transition.code) {
                 alike.entry((transition.inputs.clone(), label)).or_default().push(id);
             }
         }

@@ -3,6 +3,8 @@
 //! The rules keep the label sequences and when the net can fall silent. None resolves a choice earlier than the
 //! unreduced net must, so what is still ahead of a marking is kept too.
 
+use std::sync::Arc;
+
 use ahash::AHashSet;
 use fixedbitset::FixedBitSet;
 use petgraph::graph::DiGraph;
@@ -166,7 +168,13 @@ fn put_off(net: &mut Net, budget: &mut usize) {
     let (mut ids, mut distinct) = (0.., AHashSet::new());
     net.transitions.retain(|it| {
         !ids.next().is_some_and(|id| replaced.contains(&id))
-            && distinct.insert((it.inputs.clone(), it.outputs.clone(), it.effect, it.timing))
+            && distinct.insert((
+                it.inputs.clone(),
+                it.outputs.clone(),
+                it.effect,
+                it.timing,
+                it.code.as_ref().map(Arc::as_ptr),
+            ))
     });
 }
 

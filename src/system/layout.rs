@@ -83,6 +83,7 @@ fn threads(net: &Net) -> Vec<Vec<PlaceId>> {
         thread.reverse();
         threads.extend((!thread.is_empty()).then_some(thread));
     }
+    threads.extend((0..).zip(&net.places).filter(|(_, it)| it.is_value).map(|(place, _)| vec![place]));
     threads
 }
 
@@ -126,7 +127,12 @@ mod tests {
             ..Transition::hidden(0, outputs.into())
         };
         let mut net = Net::default();
-        net.places.extend([true, true, false].map(|is_control| Place { is_control, capacity: 9, crowd: 9 }));
+        net.places.extend([true, true, false].map(|is_control| Place {
+            is_control,
+            capacity: 9,
+            crowd: 9,
+            is_value: false,
+        }));
         net.transitions = vec![
             step(&[], &[sender, receiver], Effect::Opens { listens: true }),
             step(&[sender], &[message], Effect::Makes(0)),

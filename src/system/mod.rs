@@ -19,7 +19,7 @@ mod stubborn;
 pub use commands::{Command, Commands};
 pub use fuse::{bypass, fuse, fuse_keeping_choices};
 pub use lanes::{Lanes, Usual};
-pub use net::{Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition, TransitionId};
+pub use net::{Code, Effect, Marking, Net, Place, PlaceId, Places, Timing, Transition, TransitionId};
 pub use packing::{Field, FieldAllocator, Packing};
 pub use reach::Reach;
 pub use slice::slice;

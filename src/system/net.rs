@@ -1,5 +1,7 @@
 //! A Petri net whose transitions are hidden or labelled.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use crate::engine::Label;
@@ -25,6 +27,8 @@ pub struct Place {
     pub capacity: u32,
     /// So many tokens here suggest that the net grows without bound.
     pub crowd: u32,
+    /// Whether it holds a bit of a variable, which only a [`Code`] touches.
+    pub is_value: bool,
 }
 
 /// What an observer sees of a transition.
@@ -58,6 +62,20 @@ pub struct Transition {
     pub origin: u32,
     /// When it may fire.
     pub timing: Timing,
+    /// What it does with variables.
+    pub code: Option<Arc<dyn Code>>,
+}
+
+/// A guard and an effect on variables, whose values are tokens in places that no arc touches.
+///
+/// For each variable that it reads or writes, its transition takes a token from a place and gives it back. Whoever looks
+/// at arcs alone therefore sees all that it depends on.
+pub trait Code: std::fmt::Debug + Send + Sync {
+    /// Whether the transition may fire.
+    fn holds(&self, marking: &Marking) -> bool;
+
+    /// Writes the variables, where it holds.
+    fn apply(&self, marking: &mut Marking);
 }
 
 /// How early a hidden transition may be fired.
@@ -111,7 +129,14 @@ impl Effect {
 impl Transition {
     /// A hidden step of one thread, with origin 0.
     pub fn hidden(input: PlaceId, outputs: Places) -> Self {
-        Self { inputs: smallvec::smallvec![input], outputs, effect: Effect::Hidden, origin: 0, timing: Timing::Free }
+        Self {
+            inputs: smallvec::smallvec![input],
+            outputs,
+            effect: Effect::Hidden,
+            origin: 0,
+            timing: Timing::Free,
+            code: None,
+        }
     }
 
     pub(super) fn is_opening(&self) -> bool {
@@ -123,9 +148,10 @@ impl Transition {
         self.effect == Effect::Hidden
     }
 
-    /// Whether `marking` has all its inputs.
+    /// Whether `marking` has all its inputs, and meets its guard.
     pub fn is_enabled(&self, marking: &Marking) -> bool {
         self.inputs.iter().all(|place| marking.binary_search(place).is_ok())
+            && self.code.as_ref().is_none_or(|code| code.holds(marking))
     }
 
     /// The marking after it, from one in which it is enabled.
@@ -137,6 +163,7 @@ impl Transition {
         for &place in &self.outputs {
             next.insert(next.partition_point(|&other| other <= place), place);
         }
+        self.code.iter().for_each(|code| code.apply(&mut next));
         next
     }
 }

@@ -120,6 +120,16 @@ impl Stepper {
         }
     }
 
+    /// Gives `each` the least markings that a transition of the environment can leave. Only its guard can need hidden steps.
+    pub fn given(&self, scratch: &mut Scratch, marking: &Marking, id: TransitionId, mut each: impl FnMut(Marking)) {
+        if self.transition(id).code.is_some() {
+            self.conceivable(scratch, marking);
+            self.demand(scratch, marking, id, |before| (each(self.fire(id, before)), false).1);
+        } else if self.transition(id).is_enabled(marking) {
+            each(self.fire(id, marking));
+        }
+    }
+
     /// A marking that hidden steps can lead to and from which no label can come, if there is one.
     pub fn silence(&self, scratch: &mut Scratch, marking: &Marking) -> Option<Marking> {
         let mut walk = Walk::new(marking, scratch);

@@ -37,7 +37,7 @@ impl Arcs {
 
     /// The enabled hidden members of a stubborn set that holds `goal`, among the `allowed` hidden transitions.
     ///
-    /// With an enabled member the set holds all that could disable it, and with a disabled one all that could mark
+    /// With a member that has its inputs the set holds all that could disable it, and with a disabled one all that could mark
     /// one of its empty inputs. So no transition outside can enable or disable a member, and a sequence that has
     /// a member can be reordered to begin with one. It also holds all that could take a lock before a member releases it.
     pub fn stubborn(
@@ -62,7 +62,7 @@ impl Arcs {
                 None => {
                     inputs().for_each(|place| add(&self.hidden_consumers[place as usize]));
                     net.locks_of(&net.transitions[id as usize]).for_each(|lock| add(producers(lock)));
-                    steps.extend((id != goal).then_some(id));
+                    steps.extend((id != goal && net.transitions[id as usize].is_enabled(marking)).then_some(id));
                 }
             }
         }

@@ -59,6 +59,11 @@ impl Describer<'_> {
             Meaning::Unbuilt { plan, .. } => {
                 Caption::new(index.body_name(plan)).noted("built on demand").toned(Tone::Doubtful)
             }
+            Meaning::Misstep(_) => Caption::new("range").toned(Tone::Fault),
+            Meaning::Value(variable, _) | Meaning::Cell(variable, _) => {
+                Caption::new(index.variables.get(variable).map_or("each", |it| index.spelling(it.name.name)))
+                    .noted("variable")
+            }
             Meaning::Other => Caption::new("not yet given"),
         };
         (Shape::Round, caption, self.agent(place))
@@ -74,7 +79,8 @@ impl Describer<'_> {
             (Effect::Makes(label), _) => (Shape::Token, token(label)),
             (_, Some(&Deed::Statement(site, _))) => {
                 let site = &index.sites[site];
-                (Shape::Event, Caption::new(format!("{} {}", keyword(site.verb), index.spelling(site.name))))
+                let name = if site.verb.has_event() { index.spelling(site.name) } else { "" };
+                (Shape::Event, Caption::new(format!("{} {name}", keyword(site.verb)).trim_end()))
             }
             (_, Some(&Deed::Assumed(site))) => (
                 Shape::Event,
@@ -97,6 +103,10 @@ impl Describer<'_> {
             | Meaning::Lock(body)
             | Meaning::Unbuilt { plan: body, .. } => Some(index.bodies[body].agent),
             Meaning::Choosing(inbox) | Meaning::Mailbox(inbox) => Some(index.inboxes[inbox].agent),
+            Meaning::Misstep(formula) => Some(index.bodies[index.formulas[formula].body].agent),
+            Meaning::Value(variable, _) | Meaning::Cell(variable, _) => {
+                index.variables.get(variable).map(|it| it.agent)
+            }
             Meaning::Other => None,
         }
     }
@@ -110,5 +120,9 @@ fn keyword(verb: Verb) -> &'static str {
         Verb::Achieve => "achieve",
         Verb::Wait => "wait",
         Verb::Realise => "realise",
+        Verb::Set(..) => "set",
+        Verb::Until(_) => "wait until",
+        Verb::Fail => "fail",
+        Verb::Test(..) | Verb::Guard(_) | Verb::Among(_) | Verb::MayLeave(_) => "if",
     }
 }

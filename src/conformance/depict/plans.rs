@@ -61,7 +61,7 @@ pub(super) fn graph(source: &PlanGraph, reductions: &Reductions) -> Graph {
 /// Draws against a reference with no steps, and opens at every trigger that is needed to reach all plans.
 pub(super) fn of_whole_design(checker: &Checker) -> Result<Graph, Vec<Diagnostic>> {
     let index = &checker.index;
-    let Some(agent) = index.bodies.first().map(|body| &index.design.agents[body.agent]) else {
+    let Some(agent) = index.bodies.first().map(|body| index.declaration(body.agent)) else {
         return Err(vec![Diagnostic::new("nothing to draw: the files hold no plan")]);
     };
     let (name, kind, body, errors) = (agent.name, ReferenceKind::Scenario, Vec::new(), Vec::new());

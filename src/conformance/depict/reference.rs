@@ -4,7 +4,7 @@ use ahash::AHashMap;
 
 use crate::conformance::index::Index;
 use crate::conformance::reference::Library;
-use crate::model::{Block, Entry, Occurrence, Reference, Shape};
+use crate::model::{Block, Construct, Entry, Occurrence, Reference, Shape};
 use crate::picture::{Caption, Lifeline, Row, Sequence};
 use crate::source::{Name, Span};
 
@@ -40,6 +40,11 @@ impl Writer<'_> {
                 Shape::Alt(_) => ("alt", "or"),
                 Shape::Opt(_) => ("opt", ""),
                 Shape::Loop(_) | Shape::Forever(_) => ("loop", ""),
+                Shape::Derived(ref construct, ref blocks) if matches!(**construct, Construct::Let(..)) => {
+                    self.block(&blocks[0]);
+                    continue;
+                }
+                Shape::Derived(ref construct, _) => (construct.keyword(), ""),
             };
             let caption = Caption::default().at([step.span]);
             self.sequence.rows.push(Row::Open(keyword, caption.clone()));

@@ -58,6 +58,7 @@ fn search(judge: Judge, most: usize, supervisor: &Supervisor, mut gives_up: impl
                 Ending::Deviates(kind, label) => steps.push((label, Target::Fault(kind.words()))),
                 Ending::Passes => end = Some(End::Passes),
                 Ending::TooShort => end = Some(End::Fails(FaultKind::TooShort.words())),
+                Ending::Range(_) => end = Some(End::Fails(FaultKind::Range.words())),
                 Ending::Cut(cut) => {
                     has_given_up |= gives_up(cut);
                     end = end.filter(|end| *end != End::Passes).or(Some(End::Unknown));

@@ -45,7 +45,7 @@ fn never_made(words: Words, label: Label, written: Span) -> Cause {
     let whose = agent.map(|agent| format!(" of {}", words.agent(agent))).unwrap_or_default();
     let nothing = format!("no plan{whose} {duty}");
     let expected = |message: String| Diagnostic::new(message).at(written, "expected here");
-    let owner = agent.map(|agent| (words.agent(agent), &index.design.agents[agent]));
+    let owner = agent.map(|agent| (words.agent(agent), index.declaration(agent)));
     if let Some((agent, it)) = owner.filter(|(_, it)| it.plans.is_empty() && it.starts.is_empty()) {
         let message = format!("{agent} has no plans yet, so nothing {duty}");
         return cause(CauseKind::NoPlans, expected(message).at(it.name.span, "declared here"));
@@ -63,8 +63,9 @@ fn never_made(words: Words, label: Label, written: Span) -> Cause {
         .iter()
         .filter(|body| agent.is_none_or(|agent| body.agent == agent))
         .flat_map(|body| &index.sites[body.sites.clone()]);
-    let unnamed =
-        unnamed.filter(|site| site.verb != Verb::Wait && words.graph.wiring.library.mentions(site.name).is_empty());
+    let unnamed = unnamed.filter(|site| {
+        site.verb.has_event() && site.verb != Verb::Wait && words.graph.wiring.library.mentions(site.name).is_empty()
+    });
     let near = || words.misspelling(token.name, unnamed.map(|site| site.name));
     if let Some(site) = sites().find(is_own).or(sites().next()) {
         let to = words
@@ -115,11 +116,13 @@ fn blocked(replay: &Replay, label: Label) -> Vec<Cause> {
 
 fn blocked_at(words: Words, wait: SiteId) -> Vec<Cause> {
     let site = &words.index.sites[wait];
-    let Some(inbox) = words.index.inbox(site.agent, site.name) else { return Vec::new() };
     let blocks = |why: &str| {
         Diagnostic::new(format!("{} {}, {why}", words.owner(wait), words.doing(wait))).at(site.span, "it stays here")
     };
-    match words.graph.wiring.deliverers(inbox).next() {
+    let Some(inbox) = words.index.awaited(wait).next().filter(|_| site.verb == Verb::Wait) else {
+        return vec![cause(CauseKind::Blocked, blocks("which does not hold after this run"))];
+    };
+    match words.index.awaited(wait).flat_map(|inbox| words.graph.wiring.deliverers(inbox)).next() {
         Some(sender) => {
             let text = format!("{} {} here", words.owner(sender), words.doing(sender));
             let mut causes =

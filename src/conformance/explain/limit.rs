@@ -48,7 +48,7 @@ pub(in crate::conformance) fn limit(
                 wiring.deliverers(inbox).collect(),
             )
         }
-        Meaning::Lock(_) | Meaning::Other => ("work".to_owned(), Vec::new()),
+        _ => ("work".to_owned(), Vec::new()),
     };
     let diagnostic = match going_round(words, sources) {
         Some((round, site)) => {

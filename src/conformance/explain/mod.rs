@@ -16,6 +16,7 @@ pub(super) use limit::limit;
 pub(super) use warnings::{Observed, warnings};
 
 use super::graph::PlanGraph;
+use super::index::Formula;
 use super::search::{Ending, Judge, Machine, Witness};
 use crate::engine::{Count, Label};
 use crate::outcome::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
@@ -81,6 +82,7 @@ pub(super) fn in_brief(graph: &PlanGraph, ending: Ending) -> Option<String> {
         Ending::Deviates(kind, label) => Some(format!("{} at `{}`", kind.name(), name(label))),
         Ending::Lacks(label) => Some(format!("{} of `{}`", FaultKind::TooShort.name(), name(label))),
         Ending::NeverEnds => Some(FaultKind::NeverEnds.name().to_owned()),
+        Ending::Range(_) => Some(FaultKind::Range.name().to_owned()),
         _ => None,
     }
 }
@@ -99,6 +101,14 @@ fn describe(replay: &Replay, ending: Ending) -> Option<Fault> {
         Ending::Deviates(kind, _) => (run.last().map(|step| step.event.clone()), None, deviation::causes(replay, kind)),
         Ending::Lacks(label) => (None, expected(label), absence::causes(replay, label)),
         Ending::NeverEnds => (None, None, Vec::from_iter(limit::no_way_out(replay))),
+        Ending::Range(formula) => {
+            let Formula { span, .. } = words.index.formulas[formula as usize];
+            return Some(Fault {
+                run,
+                message: Some(words.misstep(formula as usize)),
+                ..Fault::new(FaultKind::Range, span)
+            });
+        }
         _ => (None, None, Vec::new()),
     };
     causes.extend(deviation::other_reference(replay, ending));

@@ -2,7 +2,7 @@
 
 use super::replay::Step;
 use crate::conformance::graph::PlanGraph;
-use crate::conformance::index::{AgentId, BodyId, InboxId, Index, SiteId, Verb};
+use crate::conformance::index::{AgentId, BodyId, Formula, FormulaId, InboxId, Index, Purpose, SiteId, Variable, Verb};
 use crate::conformance::lower::Deed;
 use crate::conformance::reference::TokenKind;
 use crate::engine::Label;
@@ -64,8 +64,32 @@ impl<'a> Words<'a> {
             Verb::Achieve => "achieves",
             Verb::Wait => "waits for",
             Verb::Realise => "realises",
+            Verb::Set(variable, _) => return format!("sets {}", self.name(self.index.variables[variable].name.name)),
+            Verb::Until(_) => return "waits for a condition".to_owned(),
+            Verb::Fail => return "fails".to_owned(),
+            Verb::Test(..) | Verb::Guard(_) | Verb::Among(_) | Verb::MayLeave(_) => return "chooses".to_owned(),
         };
         format!("{verb} {}", self.name(site.name))
+    }
+
+    /// What goes wrong where a formula has no value, or one outside its type.
+    pub fn misstep(self, formula: FormulaId) -> String {
+        let Formula { body, ref typed, purpose, .. } = self.index.formulas[formula];
+        let no_value = "a divisor is zero, a number too large, or an instance `none`";
+        let what = match purpose {
+            Purpose::Receiver => "a message is sent to `none`".to_owned(),
+            Purpose::Condition => no_value.to_owned(),
+            Purpose::Value(variable) => {
+                let Variable { name, of, .. } = self.index.variables[variable];
+                let leaves = format!("{} would leave {}", self.name(name.name), self.index.vocabulary.values(of));
+                match (of.includes(typed.of), typed.is_total) {
+                    (true, _) => no_value.to_owned(),
+                    (false, true) => leaves,
+                    (false, false) => format!("{leaves}, or its new value cannot be worked out"),
+                }
+            }
+        };
+        format!("in {}, {what}", self.body(body))
     }
 
     pub fn span(self, site: SiteId) -> Span {
@@ -75,8 +99,11 @@ impl<'a> Words<'a> {
     /// Where an inbox is first written: as a plan's trigger, or in a wait.
     pub fn inbox_span(self, inbox: InboxId) -> Span {
         let inbox = &self.index.inboxes[inbox];
-        let mut triggers =
-            inbox.plans.iter().filter_map(|&plan| self.index.bodies[plan].plan).flat_map(|plan| &plan.triggers);
+        let mut triggers = inbox
+            .plans
+            .iter()
+            .filter_map(|&plan| self.index.bodies[plan].plan)
+            .flat_map(|plan| plan.triggers.iter().chain(&plan.failures));
         triggers.find(|it| it.name == inbox.name).map_or_else(|| self.span(inbox.waits[0]), |trigger| trigger.span)
     }
 

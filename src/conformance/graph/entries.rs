@@ -109,15 +109,21 @@ fn paths_to_tokens(wiring: &Wiring, roots: &BTreeSet<InboxId>) -> DiGraphMap<Nod
     graph
 }
 
-/// The triggers that, without passing `candidate`, lead to a delivery for a wait that a run from it may reach.
+/// The triggers that, without passing `candidate`, lead to what a run from it may need: a delivery for a wait, a `set`
+/// of a variable that it reads, or the plan that would go on if it failed.
 fn bypass(wiring: &Wiring, candidate: InboxId, always: &FixedBitSet) -> AHashSet<InboxId> {
     let index = wiring.index;
     let mut bodies = always.clone();
     wiring.extend_downstream(&mut bodies, wiring.plans_on([candidate]));
-    let sites = bodies.ones().flat_map(|body| &index.sites[index.bodies[body].sites.clone()]);
-    let waited = sites.filter(|site| site.verb == Verb::Wait).filter_map(|site| index.inbox(site.agent, site.name));
+    let sites = || bodies.ones().flat_map(|body| index.bodies[body].sites.clone());
+    let waited = sites().filter(|&site| index.sites[site].verb == Verb::Wait).flat_map(|wait| index.awaited(wait));
     let deliverers = BTreeSet::from_iter(waited).into_iter().flat_map(|inbox| wiring.deliverers(inbox));
-    let upstream = wiring.upstream(deliverers, |_| true, |inbox| inbox != candidate);
+    let contexts = bodies.ones().filter_map(|body| index.bodies[body].context);
+    let formulas = sites().filter_map(|site| index.sites[site].verb.formula()).chain(contexts);
+    let read = BTreeSet::from_iter(formulas.flat_map(|formula| index.reads(formula)));
+    let writers = read.into_iter().flat_map(|variable| index.writers(variable)).copied();
+    let achievers = wiring.deliverers(candidate).filter(|&site| index.may_fail(site));
+    let upstream = wiring.upstream(deliverers.chain(writers).chain(achievers), |_| true, |inbox| inbox != candidate);
     upstream.ones().flat_map(|site| wiring.triggers(site)).collect()
 }
 

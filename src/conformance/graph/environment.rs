@@ -20,10 +20,12 @@ impl Environment {
         let mut environment = Self { gifts: Vec::new(), ignored: FixedBitSet::with_capacity(wiring.tokens.all.len()) };
         for (label, token) in wiring.tokens.labelled() {
             let is_first_goal = token.is_goal && first.binary_search(&label).is_ok();
-            let takers =
-                index.takers(token.name).iter().copied().filter(|&inbox| token.counts_in(index.inboxes[inbox].agent));
+            let takers = index.takers(token.name).iter().copied().filter(|&inbox| {
+                let agent = index.inboxes[inbox].agent;
+                token.counts_in(agent) && index.inbox_from(agent, token.name, None) == Some(inbox)
+            });
             let inboxes: Vec<InboxId> = match token.kind {
-                TokenKind::Percept { to, .. } => index.inbox(to, token.name).into_iter().collect(),
+                TokenKind::Percept { to, .. } => index.inbox_from(to, token.name, None).into_iter().collect(),
                 _ if token.is_percept => takers.collect(),
                 _ if is_first_goal && has_no_other_source(wiring, label) => {
                     takers.filter(|&inbox| !index.inboxes[inbox].plans.is_empty()).collect()

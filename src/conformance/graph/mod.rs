@@ -111,8 +111,7 @@ impl<'a> PlanGraph<'a> {
         let Wiring { index, library, tokens, .. } = &self.wiring;
         let site = &index.sites[wait];
         debug_assert_eq!(site.verb, Verb::Wait);
-        let deliverers: Vec<SiteId> =
-            index.inbox(site.agent, site.name).iter().flat_map(|&it| self.wiring.deliverers(it)).collect();
+        let deliverers: Vec<SiteId> = index.awaited(wait).flat_map(|it| self.wiring.deliverers(it)).collect();
         let is_percept = index.declared_percepts.contains(&site.name) || library.has_percept(site.name);
         !tokens.names(site.name)
             && !deliverers.iter().any(|&site| self.has(site))

@@ -44,35 +44,39 @@ impl<'a> Wiring<'a> {
     /// The `start` blocks of all agents but those that play a role of the protocol and were left out of it.
     pub fn starts(&self) -> Vec<BodyId> {
         let takes_part = |agent| self.tokens.all.iter().flat_map(|token| token.kind.agents()).any(|it| it == agent);
-        let runs = |agent: AgentId| {
-            !self.index.design.agents[agent].roles.iter().any(|it| self.bound.contains_key(&it.name))
-                || takes_part(agent)
-        };
+        let runs =
+            |agent: AgentId| !self.index.roles(agent).any(|role| self.bound.contains_key(&role)) || takes_part(agent);
         self.index.starts.iter().copied().filter(|&body| runs(self.index.bodies[body].agent)).collect()
     }
 
-    /// What a statement may do; a run takes any one way. A `wait` has none.
+    /// What a statement may do; a run takes any one way. A `wait` has none, nor has one without an event.
     pub fn ways(&self, site: SiteId) -> SmallVec<[Way; 2]> {
         let site = &self.index.sites[site];
         let Site { agent, name, .. } = *site;
         let step = self.tokens.label(name, TokenKind::Step).filter(|&label| self.tokens[label].counts_in(agent));
         match site.verb {
-            Verb::Wait => SmallVec::new(),
             Verb::Realise => smallvec![Way { label: step, ..Way::default() }],
             Verb::Post | Verb::Achieve => {
-                smallvec![Way { label: step, to: None, inbox: self.index.inbox(agent, name) }]
+                smallvec![Way {
+                    label: step,
+                    to: None,
+                    inbox: self.index.inbox_from(agent, name, self.index.bodies[site.body].sender)
+                }]
             }
             Verb::Act => {
                 let way =
                     Way { label: step.or(self.tokens.label(name, TokenKind::Action { by: agent })), ..Way::default() };
                 let answers = self.assumed_answers(site).into_iter();
                 or_else(
-                    answers.map(|(percept, _)| Way { inbox: self.index.inbox(agent, percept), ..way }).collect(),
+                    answers
+                        .map(|(percept, _)| Way { inbox: self.index.inbox_from(agent, percept, None), ..way })
+                        .collect(),
                     way,
                 )
             }
             Verb::Send(address) => {
                 let receivers = match address {
+                    _ if let Some(to) = site.party => smallvec![to],
                     Some(to) => self
                         .bound
                         .get(&to.name)
@@ -81,10 +85,11 @@ impl<'a> Wiring<'a> {
                 };
                 let way = |to| {
                     let label = step.or(self.tokens.label(name, TokenKind::Message { from: agent, to }));
-                    Way { label, to: Some(to), inbox: self.index.inbox(to, name) }
+                    Way { label, to: Some(to), inbox: self.index.inbox_from(to, name, Some(agent)) }
                 };
                 or_else(receivers.into_iter().map(way).collect(), Way { label: step, ..Way::default() })
             }
+            _ => SmallVec::new(),
         }
     }
 
@@ -119,7 +124,13 @@ impl<'a> Wiring<'a> {
         let named_takers: SmallVec<_> = named().filter(|&to| self.index.inbox(to, message).is_some()).collect();
         match self.index.takers(message) {
             [] => named().collect(),
-            takers if named_takers.is_empty() => takers.iter().map(|&inbox| self.index.inboxes[inbox].agent).collect(),
+            takers if named_takers.is_empty() => {
+                let agents = takers.iter().map(|&inbox| (self.index.inboxes[inbox].agent, inbox));
+                agents
+                    .filter(|&(to, inbox)| self.index.inbox_from(to, message, Some(sender)) == Some(inbox))
+                    .map(|it| it.0)
+                    .collect()
+            }
             _ => named_takers,
         }
     }

@@ -1,10 +1,9 @@
 //! Lowers blocks, choices and waits. Each is lowered after what follows it, and gives the place where it begins.
 
-use smallvec::smallvec;
-
 use super::Deed;
 use super::builder::{Builder, Next};
 use super::calls::Context;
+use super::store::Access;
 use crate::conformance::Loops;
 use crate::conformance::graph::Way;
 use crate::conformance::index::{SiteId, Verb};
@@ -22,11 +21,31 @@ impl Builder<'_, '_> {
 
     /// `has_rival` says that the block is a region beside one that opens with a wait that the reference names.
     fn steps(&mut self, block: &[Step<SiteId>], next: Next, context: &Context, has_rival: bool) -> Next {
-        block.iter().enumerate().rev().fold(next, |next, (at, step)| {
-            let rest = (next, self.begins_with_wait(&block[at + 1..]));
-            match &step.shape {
-                &Shape::Leaf(site) if self.is_wait(site) => Some(self.wait(site, next, context, has_rival && at == 0)),
-                &Shape::Leaf(site) => self.statement(site, next, context),
+        // Where the rest of the block begins, from each step on.
+        let mut firsts = vec![next; block.len() + 2];
+        for (at, step) in block.iter().enumerate().rev() {
+            let exit = |from: usize| (firsts[from], self.begins_with_wait(&block[from..]));
+            let rest @ (next, _) = exit(at + 1);
+            firsts[at] = match &step.shape {
+                &Shape::Leaf(site) => match self.graph.wiring.index.sites[site].verb {
+                    Verb::Wait => Some(self.wait(site, next, context, has_rival && at == 0)),
+                    Verb::Set(variable, formula) => self.set(site, (variable, formula), next, context),
+                    Verb::Guard(formula) if let Some(first) = next.filter(|_| next != firsts[at + 2]) => {
+                        Some(self.guard(formula, first, context))
+                    }
+                    Verb::Test(formula, truth) => Some(self.test(site, (formula, truth), next, context)),
+                    Verb::Guard(formula) => Some(self.test(site, (formula, true), next, context)),
+                    Verb::Until(formula) => {
+                        let here = self.test(site, (formula, true), next, context);
+                        self.waits.insert(here, vec![site]);
+                        Some(here)
+                    }
+                    Verb::MayLeave(skipped) => self.choice(&[rest, exit(at + 1 + skipped)], context),
+                    Verb::Fail => context.call.fails,
+                    // The fork has asked.
+                    Verb::Among(_) => next,
+                    _ => self.statement(site, next, context),
+                },
                 Shape::Par(regions) => self.par(regions, next, context),
                 Shape::Alt(regions) => self.alt(regions, next, context),
                 Shape::Opt(body) => {
@@ -38,8 +57,10 @@ impl Builder<'_, '_> {
                 }
                 Shape::Loop(body) => self.repeat(body, Some(rest), next, context),
                 Shape::Forever(body) => self.repeat(body, None, next, context),
-            }
-        })
+                Shape::Derived(..) => unreachable!("the index has spelt it out"),
+            };
+        }
+        firsts[0]
     }
 
     fn wait(&mut self, id: SiteId, next: Next, context: &Context, has_rival: bool) -> PlaceId {
@@ -49,13 +70,17 @@ impl Builder<'_, '_> {
         self.waits.insert(here, vec![id]);
         let is_timeout =
             wiring.index.declared_percepts.contains(&site.name) && wiring.library.mentions(site.name).is_empty();
-        let (inputs, deed) = if (!has_rival || is_timeout) && self.graph.is_served_elsewhere(id) {
-            (smallvec![here], Deed::Assumed(id))
+        let (mailboxes, deed) = if (!has_rival || is_timeout) && self.graph.is_served_elsewhere(id) {
+            (vec![None], Deed::Assumed(id))
         } else {
-            let mailbox = wiring.index.inbox(site.agent, site.name).and_then(|inbox| self.mailbox(inbox, false));
-            ([here].into_iter().chain(mailbox).collect(), Deed::Statement(id, Way::default()))
+            let mailboxes = wiring.index.awaited(id).map(|inbox| self.mailbox(inbox, false));
+            (mailboxes.collect(), Deed::Statement(id, Way::default()))
         };
-        self.transition(inputs, next.into_iter().collect(), Effect::Hidden, deed);
+        for mailbox in mailboxes {
+            let inputs = [here].into_iter().chain(mailbox).collect();
+            let step = self.made(inputs, next.into_iter().collect(), Effect::Hidden, deed);
+            self.push(context.while_alive(step));
+        }
         here
     }
 
@@ -87,10 +112,15 @@ impl Builder<'_, '_> {
     /// A blind option is a hidden step. One that begins with a wait is taken only as that wait passes.
     pub(super) fn offer(&mut self, here: PlaceId, option: Exit) {
         let (Some(first), true) = option else { return self.go(here, option.0) };
+        self.adopt(here, first, &Access::default());
+    }
+
+    /// Lets a thread at `here` take each step that one at `first` can, if `access` holds.
+    pub(super) fn adopt(&mut self, here: PlaceId, first: PlaceId, access: &Access) {
         for id in self.led[first as usize].clone() {
             let mut transition: Transition = self.net.transitions[id].clone();
             transition.inputs[0] = here;
-            self.push(transition);
+            self.push_with(transition, access);
         }
         let waits = self.waits.get(&first).cloned().unwrap_or_default();
         self.waits.entry(here).or_default().extend(waits);
@@ -113,10 +143,6 @@ impl Builder<'_, '_> {
     }
 
     fn begins_with_wait(&self, block: &[Step<SiteId>]) -> bool {
-        block.first().is_some_and(|step| match &step.shape {
-            &Shape::Leaf(site) => self.is_wait(site),
-            Shape::Par(_) | Shape::Opt(_) => false,
-            shape => shape.regions().iter().all(|region| self.begins_with_wait(region)),
-        })
+        self.graph.wiring.index.begins_with_wait(block)
     }
 }

@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 use super::calls::{Call, Pending};
 use super::outline::Dropped;
 use super::relevance::Relevance;
+use super::selection::Attempt;
+use super::store::Store;
 use super::{Deed, Extent, Lookahead, Lowered, Meaning};
 use crate::conformance::Settings;
 use crate::conformance::graph::PlanGraph;
@@ -39,7 +41,9 @@ pub(super) struct Builder<'a, 'b> {
     pub initially: Places,
     mailboxes: AHashMap<InboxId, PlaceId>,
     pub entered: AHashMap<(BodyId, Call), PlaceId>,
-    pub choosing: AHashMap<(InboxId, Call), PlaceId>,
+    pub choosing: AHashMap<Attempt, PlaceId>,
+    pub retries: AHashMap<Attempt, PlaceId>,
+    pub store: Store,
     /// Plans are lowered from a queue, as a chain of them may be longer than the stack allows.
     pub pending: VecDeque<Pending>,
 }
@@ -62,6 +66,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             mailboxes: AHashMap::new(),
             entered: AHashMap::new(),
             choosing: AHashMap::new(),
+            retries: AHashMap::new(),
+            store: Store::default(),
             pending: VecDeque::new(),
         }
     }
@@ -72,9 +78,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let entry_sets = graph.entry_sets.iter().map(|entries| (&entries[..], false));
         let openings: Vec<(Places, bool)> = entry_sets
             .chain(graph.opens_bare.then_some((&[][..], true)))
-            .map(|(entries, listens)| {
-                (entries.iter().filter_map(|&entry| self.trigger_afresh(entry)).collect(), listens)
-            })
+            .map(|(entries, listens)| (entries.iter().filter_map(|&entry| self.open(entry)).collect(), listens))
             .collect();
 
         let mut awaited = BTreeMap::new();
@@ -82,11 +86,14 @@ impl<'a, 'b> Builder<'a, 'b> {
         for &(label, inbox) in &graph.environment.gifts {
             let is_goal = !graph.wiring.tokens[label].is_percept;
             let not_yet = is_goal.then(|| *awaited.entry(label).or_insert_with(|| self.marked_place(Meaning::Other)));
-            let outputs = self.trigger_afresh(inbox).into_iter().chain(self.mailbox(inbox, comes_again)).collect();
-            self.transition(not_yet.into_iter().collect(), outputs, Effect::Given(label), Deed::Gift(inbox));
+            for (access, first) in self.trigger_afresh(inbox) {
+                let outputs = first.into_iter().chain(self.mailbox(inbox, comes_again)).collect();
+                let gift = self.made(not_yet.into_iter().collect(), outputs, Effect::Given(label), Deed::Gift(inbox));
+                self.push_with(gift, &access);
+            }
         }
         while let Some(pending) = self.pending.pop_front() {
-            self.lower_body(pending);
+            self.lower(pending);
         }
         for (entries, listens) in openings {
             let outputs = [&starts, &entries, &self.initially].into_iter().flatten().copied().collect();
@@ -130,14 +137,18 @@ impl<'a, 'b> Builder<'a, 'b> {
             Meaning::Within(body) | Meaning::LastCopy(body) | Meaning::Lock(body) => spared.contains(body),
             Meaning::Choosing(inbox) => index.inboxes[inbox].plans.iter().all(|&plan| spared.contains(plan)),
             Meaning::Mailbox(_) => !spared.is_empty() && self.net.places[place].capacity == u32::MAX,
-            Meaning::Unbuilt { .. } | Meaning::Other => false,
+            Meaning::Cell(..) => !spared.is_empty(),
+            Meaning::Unbuilt { .. } | Meaning::Misstep(_) | Meaning::Value(..) | Meaning::Other => false,
         };
         (0..self.meanings.len()).filter(is_spared).collect()
     }
 
     pub fn place(&mut self, meaning: Meaning, recurs: bool) -> PlaceId {
-        let is_control = matches!(meaning, Meaning::Within(_) | Meaning::Choosing(_) | Meaning::Unbuilt { .. });
-        self.net.places.push(Place { is_control, capacity: u32::MAX, crowd: u32::MAX });
+        let is_control = matches!(
+            meaning,
+            Meaning::Within(_) | Meaning::Choosing(_) | Meaning::Unbuilt { .. } | Meaning::Misstep(_)
+        );
+        self.net.places.push(Place { is_control, capacity: u32::MAX, crowd: u32::MAX, is_value: false });
         self.meanings.push(meaning);
         self.led.push(SmallVec::new());
         let place = self.net.places.len() as PlaceId - 1;
@@ -172,10 +183,16 @@ impl<'a, 'b> Builder<'a, 'b> {
         (place.capacity, place.crowd) = (self.settings.bound(), 2);
     }
 
-    pub fn transition(&mut self, inputs: Places, outputs: Places, effect: Effect, deed: Deed) -> &mut Transition {
+    pub fn transition(&mut self, inputs: Places, outputs: Places, effect: Effect, deed: Deed) {
+        let transition = self.made(inputs, outputs, effect, deed);
+        self.push(transition);
+    }
+
+    /// A transition that is not yet in the net.
+    pub fn made(&mut self, inputs: Places, outputs: Places, effect: Effect, deed: Deed) -> Transition {
         self.deeds.extend((deed != Deed::Control).then_some(deed));
         let origin = if deed == Deed::Control { 0 } else { self.deeds.len() as u32 - 1 };
-        self.push(Transition { inputs, outputs, effect, origin, timing: Timing::Free })
+        Transition { inputs, outputs, effect, origin, timing: Timing::Free, code: None }
     }
 
     /// A hidden step of one thread.
@@ -183,10 +200,10 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.push(Transition::hidden(from, to.into_iter().collect()));
     }
 
-    pub fn push(&mut self, transition: Transition) -> &mut Transition {
+    pub fn push(&mut self, transition: Transition) {
         if let Some(&leader) = transition.inputs.first() {
             self.led[leader as usize].push(self.net.transitions.len());
         }
-        self.net.transitions.push_mut(transition)
+        self.net.transitions.push(transition);
     }
 }

@@ -4,6 +4,7 @@
 //! plan share its places. What an instance must remember is built into the net instead: a plan is lowered once for
 //! each place that it returns to, and a `par` that is joined has copies, each held by one instance at a time.
 
+mod beliefs;
 mod blocks;
 mod builder;
 mod calls;
@@ -11,7 +12,9 @@ mod joins;
 mod lookahead;
 mod outline;
 mod relevance;
+mod selection;
 mod spared;
+mod store;
 
 use std::collections::BTreeMap;
 
@@ -21,8 +24,9 @@ use fixedbitset::FixedBitSet;
 pub(super) use lookahead::Lookahead;
 
 use super::graph::{PlanGraph, Way};
-use super::index::{AgentId, BodyId, InboxId, SiteId};
+use super::index::{AgentId, BodyId, FormulaId, InboxId, SiteId, VariableId};
 use super::{Loops, Settings};
+use crate::data::Value;
 use crate::engine::Label;
 use crate::reduce::{self, Reductions, Slice};
 use crate::source::Name;
@@ -59,8 +63,14 @@ pub(super) enum Meaning {
     LastCopy(BodyId),
     /// A call of this plan that is not built.
     Unbuilt { plan: BodyId, is_recursive: bool, is_too_deep: bool },
-    /// Another copy of a `par` in this body is held, or is free.
+    /// Another copy of a `par` in this body is held, or is free; or a region of one has failed, or none has.
     Lock(BodyId),
+    /// A formula has had no value, or one that its variable cannot hold. The net ends here.
+    Misstep(FormulaId),
+    /// A bit of a variable's value, from 1.
+    Value(VariableId, Value),
+    /// What a transition holds to use a variable, or this member of a set.
+    Cell(VariableId, Value),
     /// A goal that the environment has yet to give.
     Other,
 }
@@ -85,7 +95,7 @@ pub(super) struct Lowered<'a> {
     pub deeds: Vec<Deed>,
     /// For each goal that comes from outside, the place that is marked until it first occurs.
     pub awaited: BTreeMap<Label, PlaceId>,
-    /// Each place at which a thread waits, with the `wait`.
+    /// Each place at which a thread waits, with the `wait` or `wait until`.
     pub waits: Vec<(PlaceId, SiteId)>,
     pub lookahead: Lookahead<'a>,
     heeded: AHashSet<InboxId>,

@@ -49,7 +49,8 @@ impl<'a> Outline<'a> {
         }
         for id in source.bodies.ones() {
             let body = &index.bodies[id];
-            let mut waits_or_loops = index.sites[body.sites.clone()].iter().any(|site| site.verb == Verb::Wait);
+            let mut waits_or_loops =
+                index.sites[body.sites.clone()].iter().any(|site| site.verb == Verb::Wait || !site.verb.has_event());
             let posts = outline.block(&body.steps, relevance, &mut waits_or_loops);
             let (is_start, is_idle) = (body.plan.is_none(), !relevance.bodies[id]);
             outline.graph.plans.push(Plan { posts, is_start, waits_or_loops, is_idle, is_dropped: false });
@@ -91,7 +92,7 @@ impl<'a> Outline<'a> {
                 Shape::Leaf(site) => self.statement(site, relevance),
                 Shape::Alt(_) => Posts::OneOf(regions.collect()),
                 Shape::Opt(_) => Posts::OneOf(regions.chain([Posts::All(Vec::new())]).collect()),
-                Shape::Par(_) | Shape::Loop(_) | Shape::Forever(_) => Posts::All(regions.collect()),
+                _ => Posts::All(regions.collect()),
             }
         };
         match block {
@@ -102,6 +103,9 @@ impl<'a> Outline<'a> {
 
     fn statement(&mut self, id: SiteId, relevance: &Relevance) -> Posts {
         let (site, ways) = (&self.source.wiring.index.sites[id], self.source.wiring.ways(id));
+        if !site.verb.has_event() {
+            return Posts::All(Vec::new());
+        }
         let mut post = |way: &Way| {
             let untaken = Occurrence::Untaken(site.name, way.to.unwrap_or(site.agent));
             let id = self.event(way.inbox.map_or(untaken, Occurrence::Delivered));

@@ -4,7 +4,7 @@ use ahash::AHashSet;
 use fixedbitset::FixedBitSet;
 
 use crate::conformance::graph::{PlanGraph, Way};
-use crate::conformance::index::{BodyId, InboxId, SiteId, Verb};
+use crate::conformance::index::{BodyId, FormulaId, InboxId, SiteId, Verb};
 use crate::model::{Block, Shape};
 
 pub(super) struct Relevance {
@@ -13,39 +13,58 @@ pub(super) struct Relevance {
     pub inboxes: AHashSet<InboxId>,
     /// Those among them that keep a delivery for a wait.
     pub mailboxes: AHashSet<InboxId>,
+    /// The `set`s whose values can affect a token, or can leave their types.
+    pub sets: AHashSet<SiteId>,
     /// The bodies that are lowered with every statement. It has no length where idle work is sliced.
     pub spared: FixedBitSet,
 }
 
 impl Relevance {
-    /// A body counts if it makes a token, delivers to one that counts, takes what one waits for, or can hold one up.
+    /// A body counts if it makes a token or can make a `range` fault. It also does if, for one that counts, it delivers
+    /// to it, takes what it waits for, sets what it reads, can hold it up, or can fail so that it runs or fails.
     pub fn new(graph: &PlanGraph) -> Self {
         let (wiring, index) = (&graph.wiring, graph.wiring.index);
         let can_stall = can_stall(graph);
-        let mut relevance = Self {
-            bodies: FixedBitSet::with_capacity(index.bodies.len()),
-            inboxes: AHashSet::new(),
-            mailboxes: AHashSet::new(),
-            spared: FixedBitSet::new(),
-        };
+        let (inboxes, mailboxes, sets, spared) = Default::default();
+        let mut relevance =
+            Self { bodies: FixedBitSet::with_capacity(index.bodies.len()), inboxes, mailboxes, sets, spared };
         let body_of = |site: SiteId| index.sites[site].body;
-        let mut open: Vec<BodyId> = graph.sites().filter(|&site| wiring.makes_token(site)).map(body_of).collect();
+        let may_misstep = |formula: Option<FormulaId>| formula.is_some_and(|formula| index.may_misstep(formula));
+        let shows = |&site: &SiteId| wiring.makes_token(site) || may_misstep(index.sites[site].verb.formula());
+        let doubtful = graph.bodies.ones().filter(|&body| may_misstep(index.bodies[body].context));
+        let mut open: Vec<BodyId> = graph.sites().filter(shows).map(body_of).chain(doubtful).collect();
+        let mut variables = AHashSet::new();
         while let Some(body) = open.pop() {
             if !graph.bodies[body] || relevance.bodies.put(body) {
                 continue;
             }
-            let mut inboxes = index.bodies[body].triggers.clone();
-            for site in &index.sites[index.bodies[body].sites.clone()] {
-                let Some(inbox) = index.inbox(site.agent, site.name) else { continue };
-                if site.verb == Verb::Achieve {
+            let (mut inboxes, mut formulas) = (index.bodies[body].triggers.clone(), Vec::new());
+            for site in index.bodies[body].sites.clone() {
+                let verb = index.sites[site].verb;
+                if let Some(inbox) = index.achieved(site) {
                     open.extend(wiring.plans_on([inbox]).filter(|&plan| can_stall[plan]));
-                } else if site.verb == Verb::Wait && relevance.mailboxes.insert(inbox) {
-                    open.extend(index.inboxes[inbox].waits.iter().copied().map(body_of));
-                    inboxes.push(inbox);
+                    inboxes.extend(index.inboxes[inbox].can_fail.then_some(inbox));
+                } else if verb == Verb::Wait {
+                    for inbox in index.awaited(site).filter(|&inbox| relevance.mailboxes.insert(inbox)) {
+                        open.extend(index.inboxes[inbox].waits.iter().copied().map(body_of));
+                        inboxes.push(inbox);
+                    }
+                } else if !matches!(verb, Verb::Set(..)) || shows(&site) && relevance.sets.insert(site) {
+                    formulas.extend(verb.formula());
                 }
             }
-            let new = inboxes.into_iter().filter(|&inbox| relevance.inboxes.insert(inbox));
-            open.extend(new.flat_map(|inbox| wiring.deliverers(inbox)).map(body_of));
+            for inbox in inboxes.into_iter().filter(|&inbox| relevance.inboxes.insert(inbox)) {
+                open.extend(wiring.deliverers(inbox).map(body_of));
+                open.extend(wiring.plans_on([inbox]).filter(|&plan| index.bodies[plan].can_fail));
+                formulas.extend(wiring.plans_on([inbox]).filter_map(|plan| index.bodies[plan].context));
+            }
+            while let Some(formula) = formulas.pop() {
+                let read = index.reads(formula).into_iter().filter(|&variable| variables.insert(variable));
+                for &set in read.flat_map(|variable| index.writers(variable)).filter(|&&set| graph.has(set)) {
+                    open.push(body_of(set));
+                    formulas.extend(index.sites[set].verb.formula().filter(|_| relevance.sets.insert(set)));
+                }
+            }
         }
         relevance
     }
@@ -53,9 +72,9 @@ impl Relevance {
     /// With all the work of `spared` besides.
     pub fn sparing(mut self, graph: &PlanGraph, spared: FixedBitSet) -> Self {
         let index = graph.wiring.index;
-        let sites = spared.ones().flat_map(|body| &index.sites[index.bodies[body].sites.clone()]);
-        let waits = sites.filter(|site| site.verb == Verb::Wait);
-        self.mailboxes.extend(waits.filter_map(|site| index.inbox(site.agent, site.name)));
+        let sites = spared.ones().flat_map(|body| index.bodies[body].sites.clone());
+        let waits = sites.filter(|&site| index.sites[site].verb == Verb::Wait);
+        self.mailboxes.extend(waits.flat_map(|wait| index.awaited(wait)));
         self.bodies.union_with(&spared);
         Self { spared, ..self }
     }
@@ -82,7 +101,10 @@ fn can_stall(graph: &PlanGraph) -> FixedBitSet {
     while let Some(body) = open.pop() {
         let returns = |site: SiteId| {
             let mut plans = wiring.plans_on(wiring.deliveries(site)).peekable();
-            index.sites[site].verb != Verb::Achieve || plans.peek().is_none() || plans.any(|plan| ends[plan])
+            let is_free = |plan: BodyId| index.bodies[plan].context.is_none() && !index.bodies[plan].handles_failure;
+            index.sites[site].verb != Verb::Achieve
+                || plans.peek().is_none()
+                || plans.any(|plan| ends[plan] && is_free(plan))
         };
         if !ends[body] && can_end(&index.bodies[body].steps, &returns) {
             ends.insert(body);
@@ -91,8 +113,9 @@ fn can_stall(graph: &PlanGraph) -> FixedBitSet {
     }
     let stalls_itself = |&body: &BodyId| {
         !ends[body]
-            || can_block(&index.bodies[body].steps, &|site| {
-                index.sites[site].verb == Verb::Wait && !graph.is_served_elsewhere(site)
+            || can_block(&index.bodies[body].steps, &|site| match index.sites[site].verb {
+                Verb::Wait => !graph.is_served_elsewhere(site),
+                verb => matches!(verb, Verb::Until(_)),
             })
     };
     let mut stalls = FixedBitSet::with_capacity(index.bodies.len());

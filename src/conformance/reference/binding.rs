@@ -2,7 +2,8 @@
 
 use ahash::AHashSet;
 
-use crate::conformance::index::{AgentId, Index};
+use super::script::{Part, map_participants};
+use crate::conformance::index::{AgentId, Index, Instance};
 use crate::model::{Block, Entry, Ident, leaves};
 use crate::source::{Diagnostic, Name};
 
@@ -18,26 +19,24 @@ pub(in crate::conformance) fn bindings(
     at: Ident,
 ) -> Result<Vec<Binding>, Vec<Diagnostic>> {
     let (mut seen, mut errors) = (AHashSet::new(), Vec::new());
-    let (mut roles, mut uses) = (Vec::new(), vec![0; index.design.agents.len()]);
+    let (mut roles, mut uses) = (Vec::new(), vec![0; index.instances.len()]);
     for (entry, span) in leaves(script) {
-        let (participants, by) = match *entry {
-            Entry::Arrow { from, to, .. } => (vec![from, to], None),
-            Entry::Occurs { by, .. } => (Vec::new(), by),
-            Entry::Ref(_) | Entry::Stop => continue,
-        };
-        if !participants.is_empty() && participants.iter().all(|it| index.actors.contains(&it.name)) {
+        if matches!(entry, Entry::Arrow { from, to, .. } if [from, to].iter().all(|it| index.actors.contains(&it.name)))
+        {
             errors.push(Diagnostic::new("both ends of this step are actors, so no agent takes part").at(span, ""));
         }
-        for party in
-            participants.into_iter().chain(by).filter(|it| !index.actors.contains(&it.name) && seen.insert(it.name))
-        {
+    }
+    map_participants(script, &mut |part, party, role| {
+        if role.is_none() && !index.actors.contains(&party.name) && seen.insert(party.name) {
             match (index.players(party.name), index.agent(party.name)) {
                 ([], _) => errors.push(unknown(index, party)),
                 (_, Some(agent)) => uses[agent] = 1,
-                _ => roles.extend(by.is_none().then_some(party.name)),
+                _ => roles.extend((part == Part::Arrow).then_some(party.name)),
             }
         }
-    }
+        party
+    });
+    errors.sort_by_key(Diagnostic::span);
     if !errors.is_empty() {
         return Err(errors);
     }
@@ -85,6 +84,11 @@ impl Search<'_> {
     fn extend(&mut self, shared: usize) {
         let Some(&role) = self.roles.get(self.chosen.len()) else { return self.found.push(self.chosen.clone()) };
         for &agent in self.index.players(role) {
+            // Of like instances that take no part yet, the first stands for all.
+            let Instance { kind, number, .. } = self.index.instances[agent];
+            if number > 1 && !self.index.is_singled_out[kind] && self.uses[agent - 1] == 0 {
+                continue;
+            }
             self.tries += 1;
             if let Some(shared) = shared.checked_sub(usize::from(self.uses[agent] > 0))
                 && self.found.len() <= MOST_BINDINGS

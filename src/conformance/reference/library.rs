@@ -3,9 +3,9 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::goals::Goals;
-use super::script::write_out;
+use super::script::{map_participants, write_out};
 use crate::conformance::index::{Index, listed};
-use crate::model::{Block, Entry, Occurrence, Reference, Shape, Step, leaves};
+use crate::model::{Block, Construct, Entry, Occurrence, Reference, Shape, Step, leaves};
 use crate::source::{Diagnostic, Name};
 
 /// The percepts that can stand directly after an action in one reference's text.
@@ -48,7 +48,12 @@ impl<'d> Library<'d> {
         }
         if !library.percepts.is_empty() {
             for reference in references.iter().filter(|reference| !reference.is_example) {
-                library.add_answers(index, reference.name.name, &library.script(index, reference).unwrap_or_default());
+                let script = library.script(index, reference).unwrap_or_default();
+                library.add_answers(
+                    index,
+                    reference.name.name,
+                    &map_participants(&script, &mut |_, it, role| role.unwrap_or(it)),
+                );
             }
         }
         library
@@ -123,7 +128,11 @@ fn first_percepts(
                 first.extend(after.into_iter().filter(|_| can_be_empty(std::slice::from_ref(step))));
                 first
             }
-            Shape::Loop(body) | Shape::Forever(body) => {
+            Shape::Derived(construct, blocks) if !matches!(**construct, Construct::Times(..)) => {
+                first_percepts(index, &blocks[0], after, note)
+            }
+            shape => {
+                let body = &shape.regions()[0];
                 first_percepts(index, body, [own_first_percepts(index, body), after].concat(), note)
             }
         };

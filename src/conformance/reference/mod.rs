@@ -31,7 +31,7 @@ impl Size {
             (_, true) => format!("more than {MOST_DEPTH} levels"),
             _ => return Ok(()),
         };
-        let message = format!("the reference has {excess} once its `ref`s and goals are written out");
+        let message = format!("the reference has {excess} once its `ref`s, goals and copies are written out");
         Err(Diagnostic::new(message).at(span, "the limit is passed here"))
     }
 }

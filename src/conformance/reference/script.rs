@@ -3,7 +3,7 @@
 use ahash::AHashMap;
 
 use super::Size;
-use crate::model::{Block, Design, Entry, Ident, Reference, ReferenceKind, Shape, Step};
+use crate::model::{Block, Design, Entry, Form, Ident, Reference, ReferenceKind, Shape, Step};
 use crate::source::{Diagnostic, Name};
 
 /// The steps of `reference`, none of which is a `ref`.
@@ -82,4 +82,50 @@ impl<'a> Writer<'a> {
             None => Ok(found),
         }
     }
+}
+
+/// The same steps with each participant replaced. `replace` gets the type or role, if `each`, `some` or a number binds it.
+pub(super) fn map_participants(
+    block: &Block<Entry>,
+    replace: &mut impl FnMut(Part, Ident, Option<Ident>) -> Ident,
+) -> Block<Entry> {
+    map_within(block, &mut Vec::new(), replace)
+}
+
+/// Where a participant stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Part {
+    Arrow,
+    By,
+}
+
+fn map_within(
+    block: &Block<Entry>,
+    bound: &mut Vec<(Name, Ident)>,
+    replace: &mut impl FnMut(Part, Ident, Option<Ident>) -> Ident,
+) -> Block<Entry> {
+    let map_step = |step: &Step<Entry>| {
+        let outer = bound.len();
+        if let Shape::Derived(construct, _) = &step.shape {
+            bound.extend(construct.binding().and_then(|(name, among)| match &among.form {
+                Form::All(role) => Some((name.name, *role)),
+                Form::Path(path) => Some((name.name, path[0].name)),
+                _ => None,
+            }));
+        }
+        let mut party =
+            |part, it: Ident| replace(part, it, bound.iter().rfind(|bound| bound.0 == it.name).map(|it| it.1));
+        let shape = match step.shape {
+            Shape::Leaf(Entry::Arrow { from, to, name }) => {
+                Shape::Leaf(Entry::Arrow { from: party(Part::Arrow, from), to: party(Part::Arrow, to), name })
+            }
+            Shape::Leaf(Entry::Occurs { kind, name, by }) => {
+                Shape::Leaf(Entry::Occurs { kind, name, by: by.map(|by| party(Part::By, by)) })
+            }
+            ref shape => shape.map(|&leaf| Shape::Leaf(leaf), |region| map_within(region, bound, replace)),
+        };
+        bound.truncate(outer);
+        Step { shape, span: step.span }
+    };
+    block.iter().map(map_step).collect()
 }

@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use ahash::AHashMap;
 
 use super::goals::Goals;
+use super::script::{Part, map_participants};
 use super::{Binding, Library, Size};
 use crate::conformance::Loops;
 use crate::conformance::index::{AgentId, Index, listed};
 use crate::engine::Label;
-use crate::model::{Block, Entry, Ident, Occurrence, Refinement, Shape, Step, leaves};
+use crate::model::{
+    Block, Construct, Entry, Form, Ident, Occurrence, Quantifier, Refinement, Shape, Step, leaves, steps,
+};
 use crate::monitor::Pattern;
 use crate::source::{Diagnostic, Name, Span};
 
@@ -82,6 +85,8 @@ impl Tokens {
     ) -> Result<Self, Diagnostic> {
         let tokens =
             Self { all: Vec::new(), pattern: Pattern::EMPTY, labels: AHashMap::new(), by_name: AHashMap::new() };
+        // A scenario has one token for each name, so a step by any instance counts in them all.
+        let script = &map_participants(script, &mut |part, it, role| role.filter(|_| part == Part::By).unwrap_or(it));
         let bound = binding.iter().copied().collect();
         let mut written = AHashMap::<Name, Vec<Option<Ident>>>::new();
         for (entry, _) in leaves(script) {
@@ -176,6 +181,9 @@ impl Builder<'_> {
     }
 
     fn step(&mut self, &Step { ref shape, span }: &Step<Entry>, depth: usize) -> Result<Pattern, Diagnostic> {
+        if let Shape::Derived(construct, blocks) = shape {
+            return self.derived(construct, &blocks[0], span, depth + 1);
+        }
         let mut regions =
             shape.regions().iter().map(|region| self.block(region, depth + 1)).collect::<Result<Vec<_>, _>>()?;
         Ok(match *shape {
@@ -188,11 +196,87 @@ impl Builder<'_> {
             Shape::Opt(_) => Pattern::Alt(vec![regions.remove(0), Pattern::EMPTY], Some(span)),
             Shape::Loop(_) | Shape::Forever(_) if self.loops == Loops::Once => regions.remove(0),
             Shape::Loop(_) | Shape::Forever(_) => Pattern::Loop(Box::new(regions.remove(0))),
+            Shape::Derived(..) => unreachable!("it is matched above"),
         })
     }
 
+    /// Neither the instance of a `some` nor the number of rounds is a written choice.
+    fn derived(
+        &mut self,
+        construct: &Construct,
+        block: &Block<Entry>,
+        span: Span,
+        depth: usize,
+    ) -> Result<Pattern, Diagnostic> {
+        match construct {
+            Construct::Each(quantifier) => Ok(Pattern::Par(queue_twins(self.copies(quantifier, block, span, depth)?))),
+            Construct::Some(quantifier) => match self.copies(quantifier, block, span, depth)? {
+                copies if copies.is_empty() => {
+                    Err(Diagnostic::new("this `some` has no instance to choose").at(span, ""))
+                }
+                copies => Ok(Pattern::Alt(copies, None)),
+            },
+            Construct::Let(name, instance) => {
+                let agent = self.index.participant(instance, &|name| self.bound.get(&name).copied())?;
+                self.copy((name.name, agent), block, span, depth)
+            }
+            Construct::Times(least, most) => {
+                let (least, most) = self.index.rounds([least, most], self.loops)?;
+                let mut round = |deeper: i64| {
+                    self.count(block, span, depth + deeper as usize)
+                        .and_then(|()| self.block(block, depth + deeper as usize))
+                };
+                let mut rounds = (0..most).map(|at| round((at - least).max(0))).collect::<Result<Vec<_>, _>>()?;
+                let optional = rounds.split_off(least as usize).into_iter();
+                let rest = optional.rfold(Pattern::EMPTY, |rest, it| {
+                    Pattern::Alt(vec![Pattern::Seq(vec![it, rest]), Pattern::EMPTY], None)
+                });
+                Ok(Pattern::Seq(rounds.into_iter().chain([rest]).collect()))
+            }
+            Construct::If(_) => unreachable!("only a plan has one"),
+        }
+    }
+
+    fn copies(
+        &mut self,
+        quantifier: &Quantifier,
+        block: &Block<Entry>,
+        span: Span,
+        depth: usize,
+    ) -> Result<Vec<Pattern>, Diagnostic> {
+        let (index, Form::All(role)) = (self.index, &quantifier.among.form) else {
+            unreachable!("only a plan has sets")
+        };
+        let except = quantifier.except.iter().map(|it| index.participant(it, &|name| self.bound.get(&name).copied()));
+        let except = except.collect::<Result<Vec<_>, _>>()?;
+        let agents = index.all(*role)?.iter().filter(|agent| !except.contains(agent));
+        agents.map(|&agent| self.copy((quantifier.name.name, agent), block, span, depth)).collect()
+    }
+
+    fn copy(
+        &mut self,
+        (name, agent): (Name, AgentId),
+        block: &Block<Entry>,
+        span: Span,
+        depth: usize,
+    ) -> Result<Pattern, Diagnostic> {
+        self.count(block, span, depth)?;
+        let hidden = self.bound.insert(name, agent);
+        let copy = self.block(block, depth);
+        match hidden {
+            Some(outer) => self.bound.insert(name, outer),
+            None => self.bound.remove(&name),
+        };
+        copy
+    }
+
+    /// Counts a copy of a block towards the limits.
+    fn count(&mut self, block: &Block<Entry>, span: Span, depth: usize) -> Result<(), Diagnostic> {
+        (0..=steps(block).count()).try_for_each(|_| self.size.add_step(depth, span))
+    }
+
     fn arrow(&mut self, from: Name, to: Name, name: Name, span: Span) -> Pattern {
-        let agent = |party| self.index.agent(party).or_else(|| self.bound.get(&party).copied());
+        let agent = |party| self.bound.get(&party).copied().or_else(|| self.index.agent(party));
         let kind = match (agent(from), agent(to)) {
             (Some(from), Some(to)) => TokenKind::Message { from, to },
             (Some(by), None) => TokenKind::Action { by },

@@ -13,6 +13,8 @@ pub(in crate::conformance) enum Ending {
     /// The run's last token is a fault of this kind.
     Deviates(FaultKind, Label),
     NeverEnds,
+    /// After the run, the formula of this number can have no value, or one that its variable cannot hold.
+    Range(u32),
     /// The search did not look at all that can follow.
     Cut(Cut),
     /// What follows is handed over, to be searched in parts.
@@ -33,6 +35,7 @@ impl Ending {
             Ending::Cut(Cut::Unbuilt(place)) => (12, place),
             Ending::Cut(Cut::Effort) => (13, 0),
             Ending::Divides(handover) => (14, handover),
+            Ending::Range(formula) => (15, formula),
             Ending::NeverEnds => return TRAPPED,
         };
         tag << DETAIL_BITS | detail
@@ -49,7 +52,8 @@ impl Ending {
             12 => Ending::Cut(Cut::Unbuilt(detail)),
             13 => Ending::Cut(Cut::Effort),
             14 => Ending::Divides(detail),
-            _ => Ending::NeverEnds,
+            _ if class == TRAPPED => Ending::NeverEnds,
+            _ => Ending::Range(detail),
         }
     }
 
@@ -64,6 +68,7 @@ impl Ending {
             Ending::TooShort | Ending::Lacks(_) => Some(FaultKind::TooShort),
             Ending::Deviates(kind, _) => Some(kind),
             Ending::NeverEnds => Some(FaultKind::NeverEnds),
+            Ending::Range(_) => Some(FaultKind::Range),
             Ending::Passes | Ending::Cut(_) | Ending::Divides(_) => None,
         }
     }

@@ -32,6 +32,7 @@ pub(super) fn outgrows(judge: Judge) -> Option<Cut> {
         let gifts = outlook.allowed().flat_map(|it| machine.gifts(it.label, &marking));
         for transition in stepper.enabled(&marking).chain(gifts).map(|id| stepper.transition(id)) {
             let positions = match transition.effect {
+                Effect::Unbuilt(place) if machine.ending_at(Cut::Unbuilt(place)).fault().is_some() => continue,
                 Effect::Unbuilt(place) => return Some(Cut::Unbuilt(place)),
                 Effect::Makes(label) | Effect::Given(label) => outlook.after(label),
                 Effect::Hidden | Effect::Opens { .. } => positions.clone(),

@@ -1,7 +1,7 @@
 //! The rules of a check: what can follow a sequence of tokens, and how it ends.
 
 use super::Ending;
-use crate::conformance::lower::Lowered;
+use crate::conformance::lower::{Lowered, Meaning};
 use crate::engine::Label;
 use crate::monitor::{Monitor, Outlook, Position};
 use crate::outcome::FaultKind;
@@ -32,6 +32,14 @@ impl<'a> Machine<'a> {
         let ignored = &lowered.graph.environment.ignored;
         let is_outside = gifts.iter().enumerate().map(|(label, ids)| !ids.is_empty() || ignored[label]).collect();
         Self { lowered, stepper: Stepper::new(net), gifts, is_outside, listening }
+    }
+
+    /// The net also ends where a value leaves its type, but that is a fault and no limit.
+    pub fn ending_at(&self, cut: Cut) -> Ending {
+        match cut.place().and_then(|place| self.lowered.meanings.get(place as usize)) {
+            Some(&Meaning::Misstep(formula)) => Ending::Range(formula as u32),
+            _ => Ending::Cut(cut),
+        }
     }
 
     /// A number above every label.
@@ -169,7 +177,7 @@ impl<'a> Judge<'a> {
         }
         scratch.cuts.sort_unstable();
         scratch.cuts.dedup();
-        prospect.endings.extend(scratch.cuts.drain(..).map(|cut| (Ending::Cut(cut), None)));
+        prospect.endings.extend(scratch.cuts.drain(..).map(|cut| (self.machine.ending_at(cut), None)));
         let needed_percept = self.needed_percept(scratch, now, &outlook, &firings);
         Prospect { outlook, firings, needed_percept, ..prospect }
     }
@@ -216,9 +224,10 @@ impl<'a> Judge<'a> {
             });
             if self.listens(now, marking) {
                 for label in outlook.allowed().map(|it| it.label) {
-                    let fire =
-                        |transition| Firing { label, after: stepper.fire(transition, marking), before, transition };
-                    firings.extend(self.machine.gifts(label, marking).map(fire));
+                    for &transition in &self.machine.gifts[label as usize] {
+                        let add = |after| firings.push(Firing { label, after, before, transition });
+                        stepper.given(scratch, marking, transition, add);
+                    }
                 }
             }
         }

@@ -96,6 +96,7 @@ pub(super) fn expression(whole: &Expression, names: &Names) -> String {
         Form::Any => "any".to_owned(),
         Form::Nobody => "none".to_owned(),
         Form::Own => "self".to_owned(),
+        Form::Sender => "sender".to_owned(),
         Form::Path(path) => Vec::from_iter(path.iter().map(|it| indexed(it, names))).join("."),
         Form::All(agent) => format!("all {}", spelling(*agent, names)),
         Form::Set(members) => format!("{{{}}}", Vec::from_iter(members.iter().map(|it| part(it, 0))).join(", ")),

@@ -90,6 +90,7 @@ impl Jumps {
                 }
                 Shape::Opt(body) => Shape::Opt(self.as_written(body)?),
                 Shape::Loop(body) | Shape::Forever(body) => Shape::Loop(self.as_written(body)?),
+                Shape::Derived(..) => unreachable!("AUML has no such block"),
             };
             block.push(Step { shape, span: step.span });
         }

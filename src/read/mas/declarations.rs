@@ -1,8 +1,11 @@
 //! The grammar of a file and of an agent.
 
+use super::lexer::Kind;
 use super::parser::{Parsed, Parser, Scope};
 use super::steps::{ProtocolStep, ScenarioStep};
-use crate::model::{Belief, Goal, Ident, Plan, Reference, ReferenceKind, Refinement, Repetition, Start, Statement};
+use crate::model::{
+    Belief, Goal, Ident, Indexed, Plan, Reference, ReferenceKind, Refinement, Repetition, Start, Statement,
+};
 
 pub(super) const FILE: Scope = Scope {
     item: "a declaration",
@@ -10,8 +13,11 @@ pub(super) const FILE: Scope = Scope {
     outer: &[],
 };
 
-pub(super) const AGENT: Scope =
-    Scope { item: "`plan`, `start` or `belief`", keywords: &["plan", "start", "belief"], outer: &[FILE.keywords] };
+pub(super) const AGENT: Scope = Scope {
+    item: "`plan`, `start`, `belief` or `var`",
+    keywords: &["plan", "start", "belief", "var"],
+    outer: &[FILE.keywords],
+};
 
 impl Parser<'_> {
     pub fn declarations(&mut self) {
@@ -62,10 +68,11 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// `agent NAME [plays NAMES] { MEMBER... }`
+    /// `agent NAME[COUNT] [plays NAMES] { MEMBER... }`
     fn agent(&mut self) -> Parsed<()> {
         self.advance();
-        let name = self.name("an agent")?;
+        let Indexed { name, index: count } = self.indexed("an agent")?;
+        self.builder.agent(name).counts.extend(count);
         let roles = self.names_after("plays", "a role")?;
         self.builder.agent(name).roles.extend(roles);
         self.end_of_head(&["plays"])?;
@@ -80,6 +87,9 @@ impl Parser<'_> {
         } else if self.eat("start") {
             let body = self.block::<Statement>()?;
             self.builder.agent(agent).starts.push(Start { span, body });
+        } else if self.at("var") {
+            let variable = self.variable()?;
+            self.builder.agent(agent).variables.push(variable);
         } else if self.eat("belief") {
             let belief = Belief { name: self.name("a belief")?, posts: self.names_after("posts", "an event")? };
             self.builder.agent(agent).beliefs.push(belief);
@@ -89,14 +99,25 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// `NAME on NAMES [realises NAMES] BLOCK`
+    /// `NAME on [failed] NAME, ... [realises NAMES] [when CONDITION] BLOCK`, with the last two clauses in either order
     fn plan(&mut self) -> Parsed<Plan> {
         let name = self.name("a plan")?;
         self.expect("on")?;
-        let triggers = self.names("an event")?;
-        let realises = self.names_after("realises", "a goal")?;
-        self.end_of_head(&["realises"])?;
-        Ok(Plan { name, triggers, realises, body: self.block::<Statement>()?, unordered: false })
+        let mut plan = Plan::new(name, Vec::new(), Vec::new());
+        loop {
+            let is_failure = matches!(self.next.kind, Kind::Word | Kind::Quoted) && self.eat("failed");
+            if is_failure { &mut plan.failures } else { &mut plan.triggers }.push(self.name("an event")?);
+            if !self.eat(",") {
+                break;
+            }
+        }
+        plan.realises = self.names_after("realises", "a goal")?;
+        if self.eat("when") {
+            plan.context = Some(self.expression()?);
+            plan.realises.extend(self.names_after("realises", "a goal")?);
+        }
+        self.end_of_head(&["realises", "when"])?;
+        Ok(Plan { body: self.block::<Statement>()?, ..plan })
     }
 
     /// Refuses more text on the line of a head: it may be a misspelling of one of its `optional` keywords.

@@ -105,6 +105,7 @@ impl Parser<'_> {
             "any" => Form::Any,
             "none" => Form::Nobody,
             "self" => Form::Own,
+            "sender" => Form::Sender,
             "all" => {
                 self.advance();
                 return Ok(Some(Form::All(self.name("an agent type")?)));

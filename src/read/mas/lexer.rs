@@ -33,7 +33,7 @@ const LONG_SYMBOLS: &[&str] = &["->", "==", "!=", "<=", ">=", "..", "&&", "||"];
 
 pub(super) struct Lexer<'a> {
     file: FileId,
-    text: &'a str,
+    pub text: &'a str,
     offset: usize,
     indent: usize,
 }

@@ -228,6 +228,23 @@ impl<'a> Parser<'a> {
         if self.at("{") || lacks_brace { self.braces(scope, item) } else { Ok(()) }
     }
 
+    /// Reads a part that lies one block deeper, although it has no braces of its own.
+    pub fn deeper<T>(&mut self, part: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == limits::BLOCK_DEPTH {
+            return Err(too_deep(self.current.span));
+        }
+        self.depth += 1;
+        let read = part(self);
+        self.depth -= 1;
+        read
+    }
+
+    /// The name that is spelled as the text from `start` on.
+    pub fn ident_since(&mut self, start: Span) -> Parsed<Ident> {
+        let span = self.since(start);
+        self.builder.ident(&self.lexer.text[span.range()], span)
+    }
+
     fn is_finished(&self) -> bool {
         self.current.kind == Kind::End || self.abandoned || self.builder.errors.is_full()
     }

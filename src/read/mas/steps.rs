@@ -4,7 +4,7 @@ use super::blocks::Steps;
 use super::declarations::{AGENT, FILE};
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser, Scope};
-use crate::model::{Entry, Ident, Occurrence, Shape, Statement, Step};
+use crate::model::{Construct, Entry, Expression, Form, Ident, Occurrence, Shape, Statement, Step};
 use crate::read::builder::any_order;
 use crate::source::{Name, Span};
 
@@ -12,17 +12,21 @@ impl Steps for Statement {
     type Leaf = Statement;
     const SCOPE: Scope = Scope {
         item: "a statement",
-        keywords: &["post", "send", "act", "achieve", "wait", "write", "par", "alt", "opt", "loop", "forever"],
+        keywords: &[
+            "post", "send", "act", "achieve", "wait", "write", "set", "fail", "par", "alt", "opt", "loop", "forever",
+            "each", "some", "if",
+        ],
         outer: &[FILE.keywords, AGENT.keywords],
     };
 
     fn step(parser: &mut Parser) -> Parsed<Step<Statement>> {
         let (what, statement): (_, fn(Name) -> Statement) = match parser.current.text {
             "send" => return parser.send(),
+            "wait" => return parser.wait(),
+            "set" | "fail" => return parser.set_or_fail(),
             "post" => ("an event", Statement::Post),
             "act" => ("an action", Statement::Act),
             "achieve" => ("a goal", Statement::Achieve),
-            "wait" => ("an event", Statement::Wait),
             "write" => ("a belief", Statement::Write),
             "action" => return Err(parser.no_item(&Self::SCOPE).help("in a plan, write `act`".to_owned())),
             _ => return Err(parser.no_item(&Self::SCOPE)),
@@ -39,7 +43,7 @@ impl Steps for ProtocolStep {
     type Leaf = Entry;
     const SCOPE: Scope = Scope {
         item: "a step such as `A -> B: Message`",
-        keywords: &["ref", "stop", "par", "alt", "opt", "loop"],
+        keywords: &["ref", "stop", "par", "alt", "opt", "loop", "each", "some"],
         outer: &[FILE.keywords],
     };
 
@@ -50,12 +54,13 @@ impl Steps for ProtocolStep {
         if parser.current.kind == Kind::Symbol || ["{", "}"].contains(&parser.next.text) {
             return Err(parser.no_item(&Self::SCOPE));
         }
-        let from = parser.name("a participant")?;
+        let mut instances = Vec::new();
+        let from = parser.participant("a participant", &mut instances)?;
         parser.expect("->")?;
-        let to = parser.name("a participant")?;
+        let to = parser.participant("a participant", &mut instances)?;
         parser.expect(":")?;
         let names = parser.names("a message")?;
-        Ok(list(&names, parser.since(from.span), |name| Entry::Arrow { from, to, name }))
+        Ok(with_instances(list(&names, parser.since(from.span), |name| Entry::Arrow { from, to, name }), instances))
     }
 }
 
@@ -65,7 +70,7 @@ impl Steps for ScenarioStep {
     type Leaf = Entry;
     const SCOPE: Scope = Scope {
         item: "a step such as `percept`, `goal` or `action`",
-        keywords: &["percept", "goal", "action", "ref", "stop", "par", "alt", "opt", "loop"],
+        keywords: &["percept", "goal", "action", "ref", "stop", "par", "alt", "opt", "loop", "each", "some"],
         outer: &[FILE.keywords],
     };
 
@@ -79,28 +84,81 @@ impl Steps for ScenarioStep {
         };
         let start = parser.advance().span;
         let names = parser.names(what)?;
-        let by = parser.name_after("by", "a role")?;
-        Ok(list(&names, parser.since(start), |name| Entry::Occurs { kind, name, by }))
+        let mut instances = Vec::new();
+        let by = parser.eat("by").then(|| parser.participant("a role", &mut instances)).transpose()?;
+        Ok(with_instances(list(&names, parser.since(start), |name| Entry::Occurs { kind, name, by }), instances))
     }
 }
 
 impl Parser<'_> {
-    /// `send NAMES [to NAMES]`
+    /// `send NAMES [to AGENTS]`
     fn send(&mut self) -> Parsed<Step<Statement>> {
         let start = self.advance().span;
         let messages = self.names("a message")?;
-        let receivers = self.names_after("to", "an agent or a role")?;
+        let mut receivers = Vec::new();
+        while self.eat(if receivers.is_empty() { "to" } else { "," }) {
+            receivers.push(self.agent_given()?);
+        }
+        let send = |message: Name, to: Option<&Expression>| match to {
+            Some(to) if to.name().is_none() => Statement::SendTo(message, to.clone().into()),
+            _ => Statement::Send { message, to: to.and_then(Expression::name) },
+        };
         let span = self.since(start);
         if receivers.len() <= 1 {
-            return Ok(list(&messages, span, |message| Statement::Send { message, to: receivers.first().copied() }));
+            return Ok(list(&messages, span, |message| send(message, receivers.first())));
         }
         self.builder.reserve_copies((messages.len() - 1).saturating_mul(receivers.len()), span)?;
-        let pairs = messages.iter().flat_map(|message| receivers.iter().map(move |&to| (message, to)));
+        let pairs = messages.iter().flat_map(|message| receivers.iter().map(move |to| (message, to)));
         let sends = pairs.map(|(message, to)| {
             let telling_part = if messages.len() == 1 { to.span } else { message.span };
-            (Statement::Send { message: message.name, to: Some(to) }, telling_part)
+            (send(message.name, Some(to)), telling_part)
         });
         Ok(any_order(sends, span))
+    }
+
+    /// `wait NAMES [from AGENT]` or `wait until CONDITION`
+    fn wait(&mut self) -> Parsed<Step<Statement>> {
+        let start = self.advance().span;
+        if self.eat("until") {
+            let statement = Statement::WaitUntil(self.expression()?.into());
+            return Ok(Step { shape: Shape::Leaf(statement), span: self.since(start) });
+        }
+        let events = self.names("an event")?;
+        let from = self.eat("from").then(|| self.agent_given()).transpose()?;
+        let wait = |event| from.clone().map_or(Statement::Wait(event), |from| Statement::WaitFrom(event, from.into()));
+        Ok(list(&events, self.since(start), wait))
+    }
+
+    fn set_or_fail(&mut self) -> Parsed<Step<Statement>> {
+        let start = self.current.span;
+        let statement = if self.eat("fail") { Statement::Fail } else { Statement::Set(self.assignment()?.into()) };
+        Ok(Step { shape: Shape::Leaf(statement), span: self.since(start) })
+    }
+
+    /// `sender`, `self`, `NAME` or `NAME[INDEX]`
+    fn agent_given(&mut self) -> Parsed<Expression> {
+        let start = self.current.span;
+        if self.at("all") && self.next.kind == Kind::Word && !self.next.starts_line {
+            let help = format!("to reach every instance, write `each x: {} {{ ... }}`", self.next.text);
+            return Err(self.expected("one agent", &[]).help(help));
+        }
+        let form = match self.current.text {
+            "sender" => (self.advance(), Form::Sender).1,
+            "self" => (self.advance(), Form::Own).1,
+            _ => Form::Path(vec![self.indexed("an agent or a role")?]),
+        };
+        Ok(Expression { form, span: self.since(start) })
+    }
+
+    /// `NAME`, or `NAME[INDEX]`, whose whole text then names the instance that it adds to `instances`.
+    fn participant(&mut self, what: &str, instances: &mut Vec<Construct>) -> Parsed<Ident> {
+        let written = self.indexed(what)?;
+        if written.index.is_none() {
+            return Ok(written.name);
+        }
+        let name = self.ident_since(written.name.span)?;
+        instances.push(Construct::Let(name, Expression { span: name.span, ..written.into() }));
+        Ok(name)
     }
 
     /// `ref NAME` or `stop`, if one stands here.
@@ -111,6 +169,12 @@ impl Parser<'_> {
         let entry = if keyword == "ref" { Entry::Ref(self.name("a protocol or a scenario")?) } else { Entry::Stop };
         Ok(Some(Step { shape: Shape::Leaf(entry), span: self.since(start) }))
     }
+}
+
+fn with_instances(step: Step<Entry>, instances: Vec<Construct>) -> Step<Entry> {
+    instances
+        .into_iter()
+        .fold(step, |step, it| Step { span: step.span, shape: Shape::Derived(it.into(), vec![vec![step]]) })
 }
 
 /// The step at `span` that does the same to each of `names`, in any order.

@@ -86,11 +86,11 @@ impl Outline {
                 None => statements.push(Statement::Send { message, to: None }),
             }
         }
-        statements.extend(&self.others);
+        statements.extend_from_slice(&self.others);
         // Each statement points at the plan: that is what the designer can find and change in PDT.
         let step = (!statements.is_empty()).then(|| any_order(statements.into_iter().map(|it| (it, span)), span));
         let (triggers, realises) = (self.triggers.clone(), self.goals.clone());
-        Ok(Plan { name: self.name, triggers, realises, body: Vec::from_iter(step), unordered: true })
+        Ok(Plan { realises, unordered: true, ..Plan::new(self.name, triggers, Vec::from_iter(step)) })
     }
 }
 

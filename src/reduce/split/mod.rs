@@ -92,6 +92,10 @@ impl Divider for Splitter<'_> {
 
         let mut after = Marking::from_iter(marking.iter().copied().filter(|&place| !groups.has_place(place)));
         let mut parts = groups.into_parts(marking);
+        // A part's search would have to hand the values of its variables on.
+        if parts.iter().flat_map(|part| &part.transitions).any(|&id| net.transitions[id as usize].code.is_some()) {
+            return None;
+        }
         let handed_on = |part: &Part| {
             let outputs = part.transitions.iter().flat_map(|&id| &net.transitions[id as usize].outputs);
             BTreeSet::from_iter(outputs.copied().filter(|&place| is_awaited[place as usize]))
