@@ -45,7 +45,6 @@ impl Job {
         let has_reference = checks.iter().any(|check| check.reference().is_some());
         let references = (has_reference, "protocols and scenarios");
         let flags = [
-            ("--set", !overrides.constants.is_empty(), (has_system || has_process, "systems and processes")),
             ("--buffer", overrides.buffer.is_some(), (has_system, "systems")),
             ("--fair", settings.fair, (checks.iter().any(|check| check.is_formula()), "`ltl` properties")),
             ("--bound", settings.bound.is_some(), (has_reference || has_process, "protocols, scenarios and processes")),
