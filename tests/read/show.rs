@@ -81,6 +81,8 @@ pub fn block<L>(steps: &[Step<L>], leaf: &dyn Fn(&L) -> String) -> String {
             Shape::Opt(_) => "opt",
             Shape::Loop(_) => "loop",
             Shape::Forever(_) => "forever",
+            Shape::Derived(construct, _) => construct.keyword(),
+            other => unreachable!("a block of {} regions has no keyword", other.regions().len()),
         };
         step.shape.regions().iter().fold(keyword.to_owned(), |text, region| text + &block(region, leaf))
     };
@@ -97,6 +99,7 @@ fn statement(statement: &Statement, design: &Design) -> String {
         Statement::Achieve(goal) => format!("achieve {}", &names[goal]),
         Statement::Wait(event) => format!("wait {}", &names[event]),
         Statement::Write(belief) => format!("write {}", &names[belief]),
+        ref other => format!("{other:?}"),
     }
 }
 

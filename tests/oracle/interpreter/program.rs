@@ -107,7 +107,7 @@ fn begins_with_wait(block: &[Step<Statement>]) -> bool {
         Shape::Loop(_) | Shape::Forever(_) | Shape::Alt(_) => {
             step.shape.regions().iter().all(|it| begins_with_wait(it))
         }
-        Shape::Par(_) | Shape::Opt(_) => false,
+        _ => false,
     })
 }
 
@@ -139,13 +139,14 @@ impl Lowering<'_> {
     fn step(&mut self, step: &Shape<Statement>, rest: &[Step<Statement>]) -> Vec<NodeId> {
         let go_on = Branch { body: Vec::new(), guarded: begins_with_wait(rest) };
         let node = match step {
-            Shape::Leaf(statement) => self.statement(*statement),
+            Shape::Leaf(statement) => self.statement(statement.clone()),
             Shape::Par(regions) => Node::Par(regions.iter().map(|region| self.block(region)).collect()),
             Shape::Alt(regions) => self.alt(regions),
             Shape::Opt(body) => Node::Choice(vec![self.branch(body), go_on]),
             Shape::Loop(body) | Shape::Forever(body) if self.script.loops == Loops::Once => return self.block(body),
             Shape::Loop(body) => return self.rounds(body, Some(go_on)),
             Shape::Forever(body) => return self.rounds(body, None),
+            _ => unreachable!("no design here has instances or variables"),
         };
         self.add(node)
     }
@@ -197,6 +198,7 @@ impl Lowering<'_> {
                 let events = self.agent.beliefs.iter().filter(|it| it.name.name == belief).flat_map(|it| &it.posts);
                 return self.in_any_order(events.map(|event| self.post(event.name)).collect());
             }
+            _ => unreachable!("no design here has instances or variables"),
         };
         Node::Do { effects, awaits: matches!(statement, Statement::Achieve(_)) }
     }

@@ -86,6 +86,7 @@ impl<'a> Script<'a> {
             Shape::Opt(_) => Term::Alt(vec![Term::Seq(regions), EMPTY]),
             Shape::Loop(_) | Shape::Forever(_) if self.loops == Loops::Once => Term::Seq(regions),
             Shape::Loop(_) | Shape::Forever(_) => Term::Loop(Box::new(Term::Seq(regions))),
+            _ => unreachable!("no design here has instances or variables"),
         })
     }
 

@@ -66,6 +66,7 @@ impl<'d> World<'d> {
             Form::Truth(truth) => just(Value::Truth(*truth)),
             Form::Any => vec![Some(Value::Truth(true)), Some(Value::Truth(false))],
             Form::Nobody => just(Value::Nobody),
+            Form::Sender => unreachable!("only a plan has a sender"),
             Form::Own => just(lookup(&[]).expect("`self` stands in an agent")),
             Form::Path(path) => match (lookup(path), &path[0]) {
                 (Some(value), _) => just(value),
