@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::program::{Exception, Program, Step, Use};
+use super::Enactment;
+use super::program::{Exception, Program, Step};
 use super::tree::Tree;
 use crate::model::{Sequencing, Verb};
 
@@ -103,9 +104,18 @@ impl Move {
     #[inline]
     pub fn decided_choice(&self, program: &Program, tree: &Tree) -> Option<usize> {
         let node = &tree.nodes[self.node];
-        let Use { step: parent, .. } = tree.nodes[node.parent].used;
+        let parent = tree.nodes[node.parent].used.step;
         (self.deed == Deed::Start && node.slot.is_some() && program.steps[parent].is(Sequencing::Choice))
             .then_some(node.parent)
+    }
+
+    /// The step that it posts, if that passes the bound.
+    #[inline]
+    pub fn cut_step(&self, Enactment { program, bound, .. }: &Enactment, tree: &Tree) -> Option<usize> {
+        let Deed::Post(place) = self.deed else { return None };
+        let step = place.child(&program.steps[tree.nodes[self.node].used.step]);
+        let nested = || tree.ancestry(self.node).filter(|&it| tree.nodes[it].used.step == step).count();
+        (program.steps[step].is_recursive && nested() >= (*bound).max(1) as usize).then_some(step)
     }
 
     /// Calls `occur` with its events, in order.

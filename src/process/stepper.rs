@@ -11,7 +11,7 @@ use super::program::{Exception, ROOT};
 use super::rewrite::Rewriter;
 use super::rules::find_moves;
 use super::slice::Slice;
-use super::symmetry::Sorter;
+use super::symmetry::{Sorter, Twins};
 use super::tree::Tree;
 use super::warnings::Races;
 use super::work::Bench;
@@ -36,6 +36,7 @@ pub struct Enactor<'m> {
     races: Races,
     stubborn: Stubborn,
     sorter: Sorter,
+    twins: Twins,
 }
 
 impl<'e> Compiled<'e> {
@@ -59,6 +60,7 @@ impl<'e> Compiled<'e> {
             races: Races::default(),
             stubborn: Stubborn::default(),
             sorter: Sorter::default(),
+            twins: Twins::default(),
         }
     }
 
@@ -103,7 +105,7 @@ impl Enactor<'_> {
             return self.work(position, state, out);
         }
         let position = self.add(made, None, state, out);
-        if let Some(step) = enactment.cut_step(tree, made) {
+        if let Some(step) = made.cut_step(enactment, tree) {
             return out.stops.push((position, Stop::Cut(step as u32)));
         }
         made.events(program, tree, |occurrence| self.machine.spell(occurrence, position, out));
@@ -153,17 +155,6 @@ impl Enactor<'_> {
     }
 }
 
-impl Enactment<'_> {
-    /// The step that `made` posts, if that passes the bound.
-    #[inline]
-    pub(super) fn cut_step(&self, tree: &Tree, made: &Move) -> Option<usize> {
-        let step = made.place()?.child(&self.program.steps[tree.nodes[made.node].used.step]);
-        let is_posted = matches!(made.deed, Deed::Post(_));
-        let nested = || tree.ancestry(made.node).filter(|&it| tree.nodes[it].used.step == step).count();
-        (is_posted && self.program.steps[step].is_recursive && nested() >= self.bound.max(1) as usize).then_some(step)
-    }
-}
-
 impl Stepper for Enactor<'_> {
     fn open(&mut self, out: &mut Steps) {
         let Enactment { program, layout, .. } = self.machine.enactment;
@@ -181,6 +172,9 @@ impl Stepper for Enactor<'_> {
             && self.stubborn.narrow(enactment, letters, conflicts, &self.tree, &mut self.moves)
         {
             out.leave_out();
+        }
+        if self.machine.has_symmetry {
+            self.twins.drop_moves(&self.tree, state, &mut self.moves);
         }
         (0..self.moves.len()).for_each(|position| self.make(position, state, out));
     }

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::bits::{Writer, pieces};
+use super::moves::Move;
 use super::program::Program;
 use super::tree::Tree;
 
@@ -43,5 +44,35 @@ impl Sorter {
         state.clone_into(&mut self.unsorted);
         let mut writer = Writer { words: state, at };
         self.records.iter().for_each(|record| writer.copy(&self.unsorted, record.clone()));
+    }
+}
+
+/// Like substeps that have the same record. Their moves lead to like states, so those of the first are enough.
+#[derive(Default)]
+pub struct Twins {
+    /// For each node, the same one in an earlier twin.
+    earlier: Vec<Option<usize>>,
+    can_move: Vec<bool>,
+}
+
+impl Twins {
+    pub fn drop_moves(&mut self, tree: &Tree, state: &[u64], moves: &mut Vec<Move>) {
+        self.earlier.clear();
+        self.earlier.resize(tree.nodes.len(), None);
+        for (first, one) in tree.nodes.iter().enumerate() {
+            let Some(other) = tree.nodes.get(one.next).filter(|it| it.parent == one.parent && it.slot.is_some()) else {
+                continue;
+            };
+            if one.used == other.used && pieces(state, one.bits.clone()).eq(pieces(state, other.bits.clone())) {
+                self.earlier[one.next..other.next]
+                    .iter_mut()
+                    .zip(first..)
+                    .for_each(|(earlier, it)| *earlier = Some(it));
+            }
+        }
+        self.can_move.clear();
+        self.can_move.resize(tree.nodes.len(), false);
+        moves.iter().for_each(|made| self.can_move[made.node] = true);
+        moves.retain(|made| self.earlier[made.node].is_none_or(|earlier| !self.can_move[earlier]));
     }
 }

@@ -209,7 +209,7 @@ impl<'a> Closure<'a> {
                 Deed::Repeat if !self.tree.nodes[made.node].used.repeats => false,
                 // Every cycle has one of these.
                 Deed::Repeat | Deed::Restart => self.conflicts.order == Order::FewOffCycles,
-                _ => self.enactment.cut_step(self.tree, made).is_some(),
+                _ => made.cut_step(self.enactment, self.tree).is_some(),
             }
     }
 }

@@ -11,8 +11,8 @@ use crate::process::program::{Program, Step};
 
 pub struct Quiet {
     steps: Vec<bool>,
-    /// For each step, whether nothing shows how often it has continued. If something does, a substep that can terminate
-    /// must be able to do so after `continue`, so it must be able to wait for that.
+    /// For each step, whether nothing shows how often it has continued. Otherwise it matters that a substep can be
+    /// retracted, and terminate in a later round.
     hides_rounds: Vec<bool>,
 }
 

@@ -111,7 +111,7 @@ impl Writer {
     }
 
     fn substep(&mut self, parent: usize) -> String {
-        let mark = pick(&mut self.rng, &["?", "?", "?", "+", "+", "*", "*", "[2]", "[2]", "[0]"]);
+        let mark = pick(&mut self.rng, &["?", "?", "?", "+", "+", "*", "*", "[2]", "[2]", "[3]", "[0]"]);
         self.child(parent) + if chance(&mut self.rng, self.cardinalities) { mark } else { "" }
     }
 

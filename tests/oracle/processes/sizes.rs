@@ -54,9 +54,9 @@ fn exceptions_that_retract_siblings_do_not_make_it_exponential() {
 }
 
 #[test]
-fn copies_cost_a_polynomial_number_of_states() {
-    let text = "process P { resource R[3]\n step P = parallel A[30]\n step A { locks R } }";
-    assert!(states(text, "symmetry") < 200);
+fn copies_cost_states_in_proportion_to_their_number() {
+    let text = "process P { resource R[3]\n step P = parallel A[100]\n step A { locks R } }";
+    assert!(states(text, "symmetry") < 700);
 }
 
 #[test]
