@@ -1,19 +1,18 @@
-//! Shows that each [tip](super::tips) can reach an ending, by walks that stop where an earlier one has been.
+//! Shows that each [tip](super::tips) can reach every mark, by walks that learn from the earlier ones.
 //!
 //! Most states are never looked at. Where the walks grow long it gives up, and a dearer way must decide.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use ahash::AHashSet;
 use rayon::prelude::*;
 
 use super::Supervisor;
+use super::expander::{EachThread, Expander, Marked, unite};
 use super::numbered::{Address, Numbered, locate_all};
-use super::shard::Shard;
-use super::space::{Space, State, Successors};
-
-/// The most that it takes for each state.
-pub(super) const ESCAPE_BYTES: u64 = 24;
+use super::shard::{Shard, hash};
+use super::space::State;
 
 /// The tips whose successors are looked up together.
 const CHUNK: usize = 64;
@@ -22,108 +21,138 @@ const STRIDE: usize = 256 * CHUNK;
 /// A walk of so many states is always allowed.
 const SHORT_WALK: usize = 1 << 16;
 
-/// If it holds, every one of `tips` can reach an ending. `shards` have all states.
-pub(super) fn all_can_escape<S: Space<N>, const N: usize>(
+/// The most that it takes for each state.
+pub(super) fn escape_bytes<const N: usize>(space: &impl Marked<N>) -> u64 {
+    24 + 8 * space.mark_words() as u64
+}
+
+/// If it holds, every one of `tips` can reach each mark, or an ending. `shards` have all states.
+pub(super) fn all_can_escape<S: Marked<N>, const N: usize>(
     space: &S,
     shards: &[Numbered<N>],
     tips: &[State<N>],
     supervisor: &Supervisor,
 ) -> bool {
-    let states: usize = shards.iter().map(Shard::len).sum();
+    let (states, words) = (shards.iter().map(Shard::len).sum::<usize>(), space.mark_words());
     let escapes = Escapes {
         space,
         shards,
         supervisor,
-        can_end: shards.iter().map(|shard| (0..shard.len()).map(|_| AtomicBool::new(false)).collect()).collect(),
-        allowance: AtomicUsize::new(2 * states + SHORT_WALK),
+        known: shards.par_iter().map(|it| (0..it.len() * words).map(|_| AtomicU64::new(0)).collect()).collect(),
+        words,
+        allowance: AtomicUsize::new(states + SHORT_WALK),
         longest_walk: SHORT_WALK.max(states / (4 * rayon::current_num_threads())),
     };
-    let walkers = Vec::from_iter((0..rayon::current_num_threads()).map(|_| std::sync::Mutex::new(None)));
-    let settle = |chunk: &[State<N>]| {
-        let mut walker = super::team::claim(&walkers[super::team::member()]);
-        escapes.settle(walker.get_or_insert_with(|| (space.context(), Scratch::default())), chunk)
-    };
-    tips.rchunks(STRIDE)
-        .all(|stride| if stride.len() <= CHUNK { settle(stride) } else { stride.par_rchunks(CHUNK).all(settle) })
+    let (walkers, walker) = (EachThread::new(), || ([(); 2].map(|()| Expander::new(space)), Walk::default()));
+    let settle = |tips: &[State<N>]| walkers.with(walker, |(expanders, walk)| escapes.settle(tips, expanders, walk));
+    tips.rchunks(STRIDE).all(|stride| stride.par_rchunks(CHUNK).all(settle))
 }
 
 struct Escapes<'a, S, const N: usize> {
     space: &'a S,
     shards: &'a [Numbered<N>],
     supervisor: &'a Supervisor,
-    /// For each state of each shard, whether it is known to reach an ending.
-    can_end: Vec<Vec<AtomicBool>>,
+    /// For each state of each shard, the marks that it is known to reach.
+    known: Vec<Vec<AtomicU64>>,
+    words: usize,
     /// The states that all walks together may still expand.
     allowance: AtomicUsize,
     longest_walk: usize,
 }
 
+/// A depth-first search from one tip.
 #[derive(Default)]
-struct Scratch<const N: usize> {
-    successors: Successors<N>,
-    targets: Vec<Option<Address>>,
-    tips: Vec<Option<Address>>,
+struct Walk {
+    /// The marks that it has met, and those of its last state.
+    met: Vec<u64>,
+    last: Vec<u64>,
     seen: AHashSet<Address>,
-    pending: Vec<Address>,
+    /// Each after its rank, with the next one last.
+    pending: Vec<(Reverse<(usize, u64)>, Address)>,
     /// Each state on the way from the tip, with the position of its first successor among those pending.
     path: Vec<(Address, usize)>,
 }
 
-impl<S: Space<N>, const N: usize> Escapes<'_, S, N> {
-    fn flag(&self, Address { number, shard }: Address) -> &AtomicBool {
-        &self.can_end[shard as usize][number as usize]
+impl<S: Marked<N>, const N: usize> Escapes<'_, S, N> {
+    fn known(&self, Address { number, shard }: Address) -> &[AtomicU64] {
+        &self.known[shard as usize][number as usize * self.words..][..self.words]
+    }
+
+    fn state(&self, Address { number, shard }: Address) -> &State<N> {
+        &self.shards[shard as usize].states()[number as usize]
     }
 
     /// One step is enough for most tips, and is taken for all at once.
-    fn settle(&self, (context, scratch): &mut (S::Context, Scratch<N>), tips: &[State<N>]) -> bool {
+    fn settle(&self, tips: &[State<N>], [first, later]: &mut [Expander<S::Context, N>; 2], walk: &mut Walk) -> bool {
         self.supervisor.poll();
-        let Scratch { successors, targets, tips: addresses, .. } = scratch;
-        successors.expand(self.space, context, tips, 0);
-        locate_all(self.shards, tips.iter(), addresses);
-        locate_all(self.shards, successors.edges.iter().map(|edge| &edge.to), targets);
-        let onward =
-            successors.edges.iter().zip(&*targets).filter(|(_, to)| to.is_some_and(|to| self.flag(to).load(Relaxed)));
-        for settled in successors.endings.iter().chain(onward.map(|(edge, _)| edge)) {
-            addresses[settled.from as usize].iter().for_each(|&tip| self.flag(tip).store(true, Relaxed));
-        }
-        (0..tips.len()).all(|at| {
-            scratch.tips[at].is_some_and(|tip| self.flag(tip).load(Relaxed) || self.walk(context, scratch, tip))
+        let mut addresses = Vec::new();
+        locate_all(self.shards, tips, &mut addresses);
+        first.expand(self.space, self.shards, tips);
+        addresses.into_iter().enumerate().rev().all(|(at, tip)| {
+            walk.met.clear();
+            walk.met.resize(self.words, 0);
+            let has_escaped =
+                self.enter(walk, tip.expect("the tables have all states"), first, at) || self.go_on(walk, later);
+            self.go_back(walk, 0);
+            walk.pending.clear();
+            has_escaped
         })
     }
 
-    /// Depth first, and towards the states that were met first, where a system that goes round is often at rest.
-    fn walk(&self, context: &mut S::Context, scratch: &mut Scratch<N>, tip: Address) -> bool {
-        let Scratch { successors, targets, seen, pending, path, .. } = scratch;
-        seen.clear();
-        seen.shrink_to(CHUNK);
-        path.clear();
-        pending.clear();
-        pending.push(tip);
-        while let Some(address) = pending.pop() {
-            while path.pop_if(|(_, first)| *first > pending.len()).is_some() {}
-            if !seen.insert(address) {
+    /// Adds a state that `expander` has `at` this position, and says whether the walk has met all marks now.
+    fn enter(&self, walk: &mut Walk, address: Address, expander: &mut Expander<S::Context, N>, at: usize) -> bool {
+        let Walk { met, last, pending, path, .. } = walk;
+        expander.marks[at * self.words..][..self.words].clone_into(last);
+        for known in expander.targets_of(at).map(|to| self.known(to)) {
+            last.iter_mut().zip(known).for_each(|(last, known)| *last |= known.load(Relaxed));
+        }
+        self.known(address).iter().zip(&mut *last).for_each(|(known, last)| *last |= known.fetch_or(*last, Relaxed));
+        unite(met, last);
+        let first = pending.len();
+        path.push((address, first));
+        if met.iter().all(|&word| word == u64::MAX) {
+            return true;
+        }
+        // An order by hashes lets every part of a system move now and then.
+        pending.extend(expander.targets_of(at).map(|to| (Reverse((0, hash(self.state(to)))), to)));
+        for (Reverse((remoteness, _)), to) in &mut pending[first..] {
+            *remoteness = self.space.remoteness(&mut expander.context, self.state(*to));
+        }
+        pending[first..].sort_unstable();
+        false
+    }
+
+    fn go_on(&self, walk: &mut Walk, expander: &mut Expander<S::Context, N>) -> bool {
+        walk.seen.clear();
+        walk.seen.shrink_to(CHUNK);
+        while let Some((_, address)) = walk.pending.pop() {
+            self.go_back(walk, walk.path.partition_point(|&(_, first)| first <= walk.pending.len()));
+            if !walk.seen.insert(address) {
                 continue;
             }
-            if seen.len().is_multiple_of(CHUNK) {
+            if walk.seen.len().is_multiple_of(CHUNK) {
                 self.supervisor.poll();
                 let is_spent = self.allowance.try_update(Relaxed, Relaxed, |left| left.checked_sub(CHUNK)).is_err();
-                if is_spent || seen.len() > self.longest_walk {
+                if is_spent || walk.seen.len() > self.longest_walk {
                     break;
                 }
             }
-            let (number, first) = (address.number as usize, pending.len());
-            path.push((address, first));
-            successors.expand(self.space, context, &self.shards[address.shard as usize].states()[number..=number], 0);
-            locate_all(self.shards, successors.edges.iter().map(|edge| &edge.to), targets);
-            if !successors.endings.is_empty() || targets.iter().flatten().any(|&to| self.flag(to).load(Relaxed)) {
-                path.iter().for_each(|&(on_path, _)| self.flag(on_path).store(true, Relaxed));
+            expander.expand(self.space, self.shards, std::slice::from_ref(self.state(address)));
+            if self.enter(walk, address, expander, 0) {
                 return true;
             }
-            pending.extend(targets.iter().flatten());
-            pending[first..].sort_unstable_by(|one, other| other.cmp(one));
         }
         // The other walks need not go on.
         self.allowance.store(0, Relaxed);
         false
+    }
+
+    /// Shortens the path to `length`. Each state that it leaves tells the one before what it reaches.
+    fn go_back(&self, walk: &mut Walk, length: usize) {
+        for pair in walk.path[length.saturating_sub(1)..].windows(2).rev() {
+            let (before, after) = (self.known(pair[0].0), self.known(pair[1].0));
+            before.iter().zip(after).for_each(|(before, after)| _ = before.fetch_or(after.load(Relaxed), Relaxed));
+        }
+        walk.path.truncate(length);
     }
 }

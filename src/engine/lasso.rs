@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ahash::AHashMap;
 use rayon::prelude::*;
 
-use super::chart::{Chart, Expander, Marked};
+use super::chart::Chart;
 use super::components::{FEW_NODES, Node};
+use super::expander::{EachThread, Expander, Marked};
 use super::space::{Label, Space, State};
-use super::team::{claim, member};
 
 /// The states of a chart that lie on accepting cycles.
 pub struct Accepting<'c, S, const N: usize> {
@@ -56,11 +56,10 @@ impl<S: Marked<N>, const N: usize> Chart<'_, S, N> {
         let is_candidate = |members: &&[Node]| self.is_on_cycle(members[0]) && self.have_all_marks(members);
         let pieces = Vec::from_iter(self.components.each().filter(is_candidate).flat_map(|it| it.chunks(FEW_NODES)));
         let accepts = Vec::from_iter((0..self.size()).map(|_| AtomicBool::new(false)));
-        let (component, expanders) = (|node: Node| self.components.of[node as usize], Expander::for_each_thread());
-        let lack_of = |piece: &&[Node]| {
+        let (component, expanders) = (|node: Node| self.components.of[node as usize], EachThread::new());
+        let lack_of = |piece: &[Node], expander: &mut Expander<S::Context, N>| {
             self.supervisor.poll();
-            let (mut expander, accepts) = (claim(&expanders[member()]), &accepts[component(piece[0]) as usize]);
-            let expander = expander.get_or_insert_with(|| Expander::new(self.space));
+            let accepts = &accepts[component(piece[0]) as usize];
             let (mut common, mut own) = (None::<Lack>, Lack::default());
             for &node in piece.iter().take_while(|_| !accepts.load(Relaxed)) {
                 self.expand(node, expander);
@@ -74,7 +73,10 @@ impl<S: Marked<N>, const N: usize> Chart<'_, S, N> {
             }
             Some((component(piece[0]), common?))
         };
-        let mut lacks: Vec<_> = pieces.par_iter().filter_map(lack_of).collect();
+        let mut lacks: Vec<_> = pieces
+            .par_iter()
+            .filter_map(|piece| expanders.with(|| Expander::new(self.space), |it| lack_of(piece, it)))
+            .collect();
         lacks.dedup_by(|(one, lack), (other, common)| (one == other).then(|| common.narrow(lack)).is_some());
         lacks
             .iter()

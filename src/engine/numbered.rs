@@ -42,12 +42,13 @@ pub(super) struct Address {
 }
 
 /// Replaces `found` by the address of each state that `shards` have. Each pass fetches what the next one reads.
-pub(super) fn locate_all<'s, const N: usize>(
+pub(super) fn locate_all<const N: usize>(
     shards: &[Numbered<N>],
-    states: impl Iterator<Item = &'s State<N>> + Clone,
+    states: &[State<N>],
     found: &mut Vec<Option<Address>>,
 ) {
-    let homes = states.map(|state| (state, owner(state, shards.len()))).map(|(state, at)| (state, at, &shards[at]));
+    let homes =
+        states.iter().map(|state| (state, owner(state, shards.len()))).map(|(state, at)| (state, at, &shards[at]));
     for (state, _, shard) in homes.clone() {
         prefetch(&shard.index, home(state, shard.index.len()));
     }

@@ -1,6 +1,7 @@
 //! The *tips* of a breadth-first search: the states with no ending, and no edge to the next layer.
 //!
-//! Every other state leads deeper and deeper, to an ending or a tip. So if each tip can reach an ending, all states can.
+//! Every other state leads deeper and deeper, to an ending or a tip. So what each tip can reach, all states can, or else
+//! they can end.
 
 use std::sync::Mutex;
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::chart::{Chart, Marked};
+use super::chart::Chart;
 use super::cycles::Census;
-use super::escapes::{ESCAPE_BYTES, all_can_escape};
+use super::escapes::{all_can_escape, escape_bytes};
+use super::expander::Marked;
 use super::numbered::Numbered;
 use super::peers::Peers;
 use super::rounds::{Pass, Rounds};
@@ -37,7 +38,7 @@ pub struct Tracer<'a> {
     name: Option<String>,
 }
 
-/// How the states that reach no ending are found.
+/// How the traps are found.
 #[derive(Clone, Copy, Serialize, serde::Deserialize)]
 enum Traps {
     None,
@@ -109,11 +110,12 @@ impl<'a, S: Space<N>, const N: usize> Tour<'a, S, N> {
         if is_planned { self.rounds.agree(work).swap_remove(0) } else { work(&mut self.rounds) }
     }
 
-    /// Ends a complete search. It gives a chart that has every state after which no ending of `twin` can be reached, or
-    /// nothing if there is no such state.
+    /// Ends a complete search. It gives a chart that has every *trap*: a state after which `twin` has no ending, and some
+    /// mark never comes. It may give nothing if there is none.
     ///
-    /// `twin` has an ending wherever the tour's space has one, and the same edges where it has none.
-    pub fn into_traps<'t>(mut self, twin: &'t S) -> Option<Chart<'t, S, N>>
+    /// `twin` has an ending wherever the tour's space has one, and the same edges where it has none. So have the `aims`,
+    /// and a state that reaches an ending in each of them is no trap. They serve where the states are not in memory.
+    pub fn into_traps<'t>(mut self, twin: &'t S, aims: &[S]) -> Option<Chart<'t, S, N>>
     where
         S: Marked<N>,
         'a: 't,
@@ -121,7 +123,7 @@ impl<'a, S: Space<N>, const N: usize> Tour<'a, S, N> {
         let (supervisor, states, degree) = (self.supervisor, self.states, self.degree());
         let tips = self.tips.take();
         let choose = |rounds: &mut Rounds<S, Numbered<N>, N>| {
-            let tables = rounds.tables_with_room_for(states * ESCAPE_BYTES);
+            let tables = rounds.tables_with_room_for(states * escape_bytes(twin));
             if tables.zip(tips).is_some_and(|(tables, tips)| all_can_escape(twin, tables, &tips, supervisor)) {
                 Traps::None
             } else if rounds.tables_with_room_for(Chart::bytes(twin, states, degree)).is_some() {
@@ -140,9 +142,14 @@ impl<'a, S: Space<N>, const N: usize> Tour<'a, S, N> {
         let doubtful = if let Traps::InMemory = traps {
             gather(&[], Some(&ledger), &|_| true, peers, supervisor)
         } else {
-            let census =
-                Census { space: twin, supervisor, name: name.as_deref(), peers, ledger, states, has_no_traps: false };
-            Vec::from_iter(find_trapped(&census)?.states)
+            let mut doubtful = ahash::AHashSet::new();
+            for (at, space) in aims.iter().enumerate() {
+                let (name, ledger) = (name.as_ref().map(|name| format!("{name} aim {at}")), ledger.clone());
+                let census =
+                    Census { space, supervisor, name: name.as_deref(), peers, ledger, states, has_no_traps: false };
+                doubtful.extend(find_trapped(&census).into_iter().flat_map(|trapped| trapped.states));
+            }
+            Vec::from_iter(doubtful)
         };
         Some(Chart::new(twin, doubtful, degree, supervisor))
     }

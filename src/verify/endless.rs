@@ -2,10 +2,11 @@
 
 use super::ending::{Ending, Finding};
 use super::findings::Trace;
-use super::product::{Aim, Product, WHOLE};
+use super::product::{Aim, Product, WHOLE, duty_mark, lacks};
+use super::rules::Rules;
 use super::search::Finish;
 use crate::engine::{State, Tour, states_after};
-use crate::machine::{Order, Stepper};
+use crate::machine::Stepper;
 use crate::monitor::property::Decision;
 
 /// A run into an accepting cycle among the states met so far, if there is one. No stem to such a cycle is shorter.
@@ -32,27 +33,33 @@ pub(super) fn lasso<'a, const N: usize>(
 }
 
 /// Ends a complete search, and gives a run for each flaw of the states at which a run first becomes a livelock.
+/// `may_ignore` says whether it must also be shown that no step is put off for ever.
 ///
 /// # Errors
 ///
 /// If the machine's shortcuts leave that open.
 pub(super) fn livelocks<'a, const N: usize>(
     tour: Tour<Product<'a, N>, N>,
-    rest: &Product<'a, N>,
+    rules: &'a Rules<'a>,
+    may_ignore: bool,
 ) -> Result<Vec<Trace>, Finish> {
-    let (rules, tracer) = (rest.rules, tour.tracer());
-    let Some(chart) = tour.into_traps(rest) else { return Ok(Vec::new()) };
-    let (prospects, duties) = (chart.prospects(), rules.check.duties());
-    let lacks = |marks: &[u64], mark: usize| marks[mark / 64] >> (mark % 64) & 1 == 0;
-    if rules.order == Order::Few && prospects.all().any(|marks| lacks(marks, WHOLE)) {
+    let (tracer, duties) = (tour.tracer(), rules.check.duties());
+    let rest = |wants_whole, wants_duties| Product { rules, aim: Aim::Rest { wants_whole, wants_duties } };
+    let aims = [may_ignore.then(|| rest(true, false)), (duties > 0).then(|| rest(false, true))];
+    let twin = rest(may_ignore, true);
+    let Some(chart) = tour.into_traps(&twin, &Vec::from_iter(aims.into_iter().flatten())) else {
+        return Ok(Vec::new());
+    };
+    let prospects = chart.prospects();
+    if may_ignore && prospects.all().any(|marks| lacks(marks, WHOLE)) {
         return Err(Finish::Ignoring);
     }
-    if rules.machine.shortcuts().symmetry && duties > 1 && chart.has_traps() {
-        return Err(Finish::Symmetric);
-    }
-    let starved = |marks| (0..duties).filter(move |duty| lacks(marks, WHOLE + 1 + duty));
+    let starved = |marks| (0..duties).filter(move |&duty| lacks(marks, duty_mark(duty)));
     if prospects.all().flat_map(starved).next().is_none() {
         return Ok(Vec::new());
+    }
+    if rules.mixes_duties {
+        return Err(Finish::Symmetric);
     }
     let targets = |tagged: &State<N>, state: &[u64], stepper: &mut dyn Stepper| {
         let starved = Vec::from_iter(starved(prospects.of(tagged)?));

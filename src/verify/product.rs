@@ -3,10 +3,10 @@
 use super::ending::Ending;
 use super::rules::{Hand, Notes, Rules, of_step};
 use crate::engine::{Class, Label, Marked, Space, State, Successors, take, to_bytes};
-use crate::machine::{Order, Stepper};
+use crate::machine::Stepper;
 use crate::monitor::property::Place;
 
-/// With [`Aim::Rest`], the mark of a state that leaves no step out. Each later one is that of a duty.
+/// With [`Aim::Rest`], the mark of a state that leaves no step out.
 pub(super) const WHOLE: usize = 0;
 
 #[derive(Clone, Copy)]
@@ -25,9 +25,9 @@ pub(super) enum Aim<'a, const N: usize> {
     Findings,
     /// The same, and edges have the automaton's marks.
     Cycles,
-    /// Runs end where all is well for now: where one can end, or no step is left out and all duties are met.
-    /// The edges of another state are marked with what of that it has.
-    Rest,
+    /// Runs end where one can end, and at the states that have what is wanted. The edges of another state are marked
+    /// with what it has.
+    Rest { wants_whole: bool, wants_duties: bool },
     /// Runs end at these states, and nowhere else.
     Targets(Targets<'a, N>),
 }
@@ -113,7 +113,15 @@ impl<const N: usize> Product<'_, N> {
                 movers.dedup();
                 None
             }
-            Aim::Rest => state.is_none_or(|state| is_at_rest(rules, hand, state, place, marks)).then_some(Ending::Goal),
+            Aim::Rest { wants_whole, wants_duties } => {
+                let is_enough = |marks: &[u64]| {
+                    let mut duties = (0..rules.check.duties()).map(duty_mark);
+                    !(wants_whole && lacks(marks, WHOLE) || wants_duties && duties.any(|mark| lacks(marks, mark)))
+                };
+                state
+                    .is_none_or(|state| mark(rules, hand, state, place, marks) || is_enough(marks))
+                    .then_some(Ending::Goal)
+            }
             Aim::Targets(targets) => state.and_then(|state| targets(tagged, state, &mut *hand.stepper)).or_else(|| {
                 rules.expand(hand, state, place);
                 hand.endings.clear();
@@ -129,35 +137,48 @@ impl<const N: usize> Product<'_, N> {
     }
 }
 
-/// If it is not, the state has been expanded, and `marks` are its own.
-fn is_at_rest(rules: &Rules, hand: &mut Hand, state: &[u64], place: Place, marks: &mut [u64]) -> bool {
-    let take_off = |marks: &mut [u64], mark: usize| marks[mark / 64] &= !(1 << (mark % 64));
-    let has_all = |marks: &[u64]| marks.iter().all(|&word| word == u64::MAX);
+/// Expands a state, gives it its marks, and says whether a run can end there.
+fn mark(rules: &Rules, hand: &mut Hand, state: &[u64], place: Place, marks: &mut [u64]) -> bool {
+    rules.expand(hand, Some(state), place);
     marks.fill(u64::MAX);
     if rules.check.duties() > 0 {
-        hand.stepper.unmet_duties(state, &mut |duty| take_off(marks, WHOLE + 1 + duty));
+        hand.stepper.unmet_duties(state, &mut |duty| match rules.mixes_duties {
+            true => marks.fill(0),
+            false => marks[duty_mark(duty) / 64] &= !(1 << (duty_mark(duty) % 64)),
+        });
     }
-    if has_all(marks) && rules.order == Order::Every {
-        return true;
-    }
-    rules.expand(hand, Some(state), place);
-    if hand.steps.is_partial {
-        take_off(marks, WHOLE);
-    }
-    has_all(marks) || hand.steps.is_empty() || !hand.steps.stops.is_empty() || !hand.endings.is_empty()
+    marks[0] = marks[0] & !(1 << WHOLE) | u64::from(!hand.steps.is_partial) << WHOLE;
+    hand.steps.is_empty() || !hand.steps.stops.is_empty() || !hand.endings.is_empty()
+}
+
+/// With [`Aim::Rest`], the mark of a state that meets this duty.
+pub(super) fn duty_mark(duty: usize) -> usize {
+    WHOLE + 1 + duty
+}
+
+pub(super) fn lacks(marks: &[u64], mark: usize) -> bool {
+    marks[mark / 64] >> (mark % 64) & 1 == 0
 }
 
 impl<const N: usize> Marked<N> for Product<'_, N> {
     fn mark_words(&self) -> usize {
-        if matches!(self.aim, Aim::Rest) { (1 + self.rules.check.duties()).div_ceil(64) } else { 1 }
+        if matches!(self.aim, Aim::Rest { .. }) { duty_mark(self.rules.check.duties()).div_ceil(64) } else { 1 }
     }
 
     fn marks<'c>(&'c self, context: &'c Self::Context, edge: usize) -> &'c [u64] {
-        if matches!(self.aim, Aim::Rest) {
+        if matches!(self.aim, Aim::Rest { .. }) {
             &context.marks
         } else {
             std::slice::from_ref(&context.hand.moves[edge].marks)
         }
+    }
+
+    fn remoteness(&self, Context { hand, .. }: &mut Context, &(mut state): &State<N>) -> usize {
+        let mut unmet = 0;
+        if let (Some(state), true) = (self.rules.untag(&mut state).0, self.rules.mixes_duties) {
+            hand.stepper.unmet_duties(state, &mut |_| unmet += 1);
+        }
+        unmet
     }
 
     fn passed_over(&self, Context { hand, movers, .. }: &Context, edge: usize, passed_over: &mut Vec<usize>) {

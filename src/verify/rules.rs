@@ -20,6 +20,8 @@ pub(super) struct Rules<'a> {
     pub room: Room,
     /// The machine's.
     pub order: Order,
+    /// Whether a duty's number may change from state to state. A state then counts as meeting all or none.
+    pub mixes_duties: bool,
     pub classes: Classes,
     pub notes: Mutex<Notes>,
     /// The bits of the last word that lie below the tag.
@@ -70,6 +72,7 @@ impl<'a> Rules<'a> {
             machine,
             room,
             order: shortcuts.order,
+            mixes_duties: shortcuts.symmetry && check.duties() > 1,
             classes: Classes::default(),
             notes: Mutex::default(),
             shift: 64 - tag_bits(check) as u32,

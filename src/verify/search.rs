@@ -110,11 +110,12 @@ fn search<const N: usize>(rules: &Rules, findings: &mut Findings, mut gives_up: 
     if is_exact && rules.order != Order::Every {
         met.all.iter().for_each(|&class| findings.know_shortest(&rules.classes.ending(class)));
     }
-    if finish != Finish::Complete || !asks_for_traps || is_exact && check.duties() == 0 {
+    let may_ignore = rules.order == Order::Few && !is_exact;
+    if finish != Finish::Complete || !may_ignore && check.duties() == 0 {
         tour.finish();
         return Ok(finish);
     }
-    match endless::livelocks(tour, &Product { rules, aim: Aim::Rest }) {
+    match endless::livelocks(tour, rules, may_ignore) {
         Ok(livelocks) => findings.keep(rules, livelocks, is_exact).map(|()| finish),
         Err(finish) => Ok(finish),
     }

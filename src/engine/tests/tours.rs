@@ -171,12 +171,10 @@ fn endings_and_traps_agree_with_a_closure() {
             let (tour, classes) = whole(&graph, supervisor);
             assert_eq!(tour.states, reached.len() as u64);
             let runs = tour.tracer().shortest_runs(&graph, &Vec::from_iter(classes));
-            let chart = tour.into_traps(&graph).map(|chart| {
+            let chart = tour.into_traps(&graph, std::slice::from_ref(&graph)).map(|chart| {
                 let (prospects, states) = (chart.prospects(), reached.iter().copied());
                 let traps = states.filter(|&it| prospects.of(&[it as u64]) == Some(&[0]));
-                let traps = Vec::from_iter(traps.map(|it| (it, chart.nearest_cycle(&[it as u64]))));
-                assert_eq!(chart.has_traps(), !traps.is_empty());
-                traps
+                Vec::from_iter(traps.map(|it| (it, chart.nearest_cycle(&[it as u64]))))
             });
             (runs, chart.unwrap_or_default())
         });
@@ -195,6 +193,34 @@ fn endings_and_traps_agree_with_a_closure() {
         }
     }
     assert!((20..100).contains(&trapping), "{trapping}");
+}
+
+#[test]
+fn marks_are_reached_one_by_one() {
+    let mut trapping = 0;
+    for seed in 0..120 {
+        let size = 1 + seed as usize % 24;
+        let graph = Drawn::random(&mut Rng::with_seed(seed), size, 4);
+        let reached = |from: usize| {
+            let after = graph.after(from);
+            (0..size).filter(move |&it| it == from || after[it].is_some())
+        };
+        let own =
+            |it: usize| graph.arrows[it].iter().fold(if graph.ends[it] { MARKS } else { 0 }, |all, it| all | it.marks);
+        let expected = Vec::from_iter(reached(0).map(|from| reached(from).fold(!MARKS, |all, it| all | own(it))));
+        let found = in_each_way(|supervisor| {
+            let chart = whole(&graph, supervisor).0.into_traps(&graph, std::slice::from_ref(&graph));
+            let prospects = chart.as_ref().map(Chart::prospects);
+            let of = |it: usize| Some(prospects.as_ref()?.of(&[it as u64])?[0]);
+            Vec::from_iter(reached(0).map(|it| of(it).unwrap_or(u64::MAX)))
+        });
+        assert_eq!(found, expected, "seed {seed}");
+        // Where there is no trap, the walks show that by themselves.
+        let has_traps = expected.iter().any(|&marks| marks != u64::MAX);
+        assert_eq!(whole(&graph, &Supervisor::default()).0.into_traps(&graph, &[]).is_some(), has_traps, "seed {seed}");
+        trapping += usize::from(has_traps);
+    }
+    assert!((10..110).contains(&trapping), "{trapping}");
 }
 
 /// Wide enough to be trimmed on all threads, and with a ring too long for a call stack.
