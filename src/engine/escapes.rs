@@ -10,11 +10,13 @@ use rayon::prelude::*;
 
 use super::Supervisor;
 use super::expander::{EachThread, Expander, Marked, unite};
-use super::numbered::{Address, Numbered, locate_all};
+use super::numbered::{Address, Numbered};
+use super::pages::prefetch_start;
 use super::shard::{Shard, hash};
 use super::space::State;
+use super::tips::{NO_LEAD, Tips};
 
-/// The tips whose successors are looked up together.
+/// The tips whose cells are fetched together.
 const CHUNK: usize = 64;
 /// The tips that are visited side by side. The deepest go first, as their walks tend to be short.
 const STRIDE: usize = 256 * CHUNK;
@@ -23,28 +25,29 @@ const SHORT_WALK: usize = 1 << 16;
 
 /// The most that it takes for each state.
 pub(super) fn escape_bytes<const N: usize>(space: &impl Marked<N>) -> u64 {
-    24 + 8 * space.mark_words() as u64
+    32 + 8 * space.mark_words() as u64
 }
 
-/// If it holds, every one of `tips` can reach each mark, or an ending. `shards` have all states.
+/// If it holds, every tip can reach each mark, or an ending. `shards` have all states.
 pub(super) fn all_can_escape<S: Marked<N>, const N: usize>(
     space: &S,
     shards: &[Numbered<N>],
-    tips: &[State<N>],
+    Tips { found: tips, leads, .. }: Tips,
     supervisor: &Supervisor,
 ) -> bool {
     let (states, words) = (shards.iter().map(Shard::len).sum::<usize>(), space.mark_words());
+    let cells = |lead| std::iter::once(lead).chain(std::iter::repeat_n(0, words)).map(AtomicU64::new);
     let escapes = Escapes {
         space,
         shards,
         supervisor,
-        known: shards.par_iter().map(|it| (0..it.len() * words).map(|_| AtomicU64::new(0)).collect()).collect(),
+        cells: leads.into_par_iter().map(|leads| leads.into_iter().flat_map(cells).collect()).collect(),
         words,
         allowance: AtomicUsize::new(states + SHORT_WALK),
         longest_walk: SHORT_WALK.max(states / (4 * rayon::current_num_threads())),
     };
-    let (walkers, walker) = (EachThread::new(), || ([(); 2].map(|()| Expander::new(space)), Walk::default()));
-    let settle = |tips: &[State<N>]| walkers.with(walker, |(expanders, walk)| escapes.settle(tips, expanders, walk));
+    let (walkers, walker) = (EachThread::new(), || (Expander::new(space), Walk::default()));
+    let settle = |tips: &[Address]| walkers.with(walker, |(expander, walk)| escapes.settle(tips, expander, walk));
     tips.rchunks(STRIDE).all(|stride| stride.par_rchunks(CHUNK).all(settle))
 }
 
@@ -52,8 +55,8 @@ struct Escapes<'a, S, const N: usize> {
     space: &'a S,
     shards: &'a [Numbered<N>],
     supervisor: &'a Supervisor,
-    /// For each state of each shard, the marks that it is known to reach.
-    known: Vec<Vec<AtomicU64>>,
+    /// For each state of each shard, its lead until that is followed, and the marks that it is known to reach.
+    cells: Vec<Vec<AtomicU64>>,
     words: usize,
     /// The states that all walks together may still expand.
     allowance: AtomicUsize,
@@ -74,36 +77,52 @@ struct Walk {
 }
 
 impl<S: Marked<N>, const N: usize> Escapes<'_, S, N> {
-    fn known(&self, Address { number, shard }: Address) -> &[AtomicU64] {
-        &self.known[shard as usize][number as usize * self.words..][..self.words]
+    fn cell(&self, Address { number, shard }: Address) -> &[AtomicU64] {
+        &self.cells[shard as usize][number as usize * (1 + self.words)..][..=self.words]
+    }
+
+    fn known(&self, address: Address) -> &[AtomicU64] {
+        &self.cell(address)[1..]
     }
 
     fn state(&self, Address { number, shard }: Address) -> &State<N> {
         &self.shards[shard as usize].states()[number as usize]
     }
 
-    /// One step is enough for most tips, and is taken for all at once.
-    fn settle(&self, tips: &[State<N>], [first, later]: &mut [Expander<S::Context, N>; 2], walk: &mut Walk) -> bool {
+    fn settle(&self, tips: &[Address], expander: &mut Expander<S::Context, N>, walk: &mut Walk) -> bool {
         self.supervisor.poll();
-        let mut addresses = Vec::new();
-        locate_all(self.shards, tips, &mut addresses);
-        first.expand(self.space, self.shards, tips);
-        addresses.into_iter().enumerate().rev().all(|(at, tip)| {
-            walk.met.clear();
-            walk.met.resize(self.words, 0);
-            let has_escaped =
-                self.enter(walk, tip.expect("the tables have all states"), first, at) || self.go_on(walk, later);
+        tips.iter().for_each(|&tip| prefetch_start(self.cell(tip), 0));
+        let leads = tips.iter().map(|&tip| self.cell(tip)[0].load(Relaxed)).filter(|&lead| lead != NO_LEAD);
+        leads.for_each(|lead| prefetch_start(self.cell(Address::of_word(lead)), 0));
+        tips.iter().rev().all(|&tip| {
+            let has_escaped = self.follow_leads(walk, tip) || self.go_on(walk, expander);
             self.go_back(walk, 0);
             walk.pending.clear();
             has_escaped
         })
     }
 
-    /// Adds a state that `expander` has `at` this position, and says whether the walk has met all marks now.
-    fn enter(&self, walk: &mut Walk, address: Address, expander: &mut Expander<S::Context, N>, at: usize) -> bool {
+    /// Unless they take it to a state that reaches all marks, it leaves the last one pending.
+    fn follow_leads(&self, walk: &mut Walk, mut at: Address) -> bool {
+        while self.known(at).iter().any(|known| known.load(Relaxed) != u64::MAX) {
+            let lead = self.cell(at)[0].load(Relaxed);
+            if lead == NO_LEAD {
+                walk.pending.push((Reverse((0, 0)), at));
+                return false;
+            }
+            self.cell(at)[0].store(NO_LEAD, Relaxed);
+            walk.path.push((std::mem::replace(&mut at, Address::of_word(lead)), 0));
+        }
+        walk.path.push((at, 0));
+        true
+    }
+
+    /// Adds a state to the path, and says whether the walk has met all marks now.
+    fn enter(&self, walk: &mut Walk, address: Address, expander: &mut Expander<S::Context, N>) -> bool {
+        expander.expand(self.space, self.shards, std::slice::from_ref(self.state(address)));
         let Walk { met, last, pending, path, .. } = walk;
-        expander.marks[at * self.words..][..self.words].clone_into(last);
-        for known in expander.targets_of(at).map(|to| self.known(to)) {
+        last.clone_from(&expander.marks);
+        for known in expander.targets_of(0).map(|to| self.known(to)) {
             last.iter_mut().zip(known).for_each(|(last, known)| *last |= known.load(Relaxed));
         }
         self.known(address).iter().zip(&mut *last).for_each(|(known, last)| *last |= known.fetch_or(*last, Relaxed));
@@ -114,7 +133,7 @@ impl<S: Marked<N>, const N: usize> Escapes<'_, S, N> {
             return true;
         }
         // An order by hashes lets every part of a system move now and then.
-        pending.extend(expander.targets_of(at).map(|to| (Reverse((0, hash(self.state(to)))), to)));
+        pending.extend(expander.targets_of(0).map(|to| (Reverse((0, hash(self.state(to)))), to)));
         for (Reverse((remoteness, _)), to) in &mut pending[first..] {
             *remoteness = self.space.remoteness(&mut expander.context, self.state(*to));
         }
@@ -123,6 +142,8 @@ impl<S: Marked<N>, const N: usize> Escapes<'_, S, N> {
     }
 
     fn go_on(&self, walk: &mut Walk, expander: &mut Expander<S::Context, N>) -> bool {
+        walk.met.clear();
+        walk.met.resize(self.words, 0);
         walk.seen.clear();
         walk.seen.shrink_to(CHUNK);
         while let Some((_, address)) = walk.pending.pop() {
@@ -137,8 +158,7 @@ impl<S: Marked<N>, const N: usize> Escapes<'_, S, N> {
                     break;
                 }
             }
-            expander.expand(self.space, self.shards, std::slice::from_ref(self.state(address)));
-            if self.enter(walk, address, expander, 0) {
+            if self.enter(walk, address, expander) {
                 return true;
             }
         }

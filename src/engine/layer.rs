@@ -111,6 +111,7 @@ impl<const N: usize> Layer<N> {
     ///
     /// It takes a slice from each shard in turn, which keeps the order of discovery. States that were found together
     /// share successors, and those are then still in the cache when they are met again.
+    /// [`Tips`](super::tips::Tips) rely on each shard's states staying in order.
     pub fn gather(&mut self, shards: &[impl Shard<N>], width: usize, team: &dyn Team) {
         let fresh = Vec::from_iter(shards.iter().map(Shard::fresh).filter(|(states, _)| !states.is_empty()));
         let size: usize = fresh.iter().map(|(states, _)| states.len()).sum();

@@ -34,11 +34,21 @@ pub(super) struct Numbered<const N: usize> {
     layers: Vec<(usize, usize)>,
 }
 
-/// Where a state lies among some shards. The lower its number, the earlier it came, roughly.
+/// Where a state lies among some shards.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Address {
     pub number: u32,
     pub shard: u8,
+}
+
+impl Address {
+    pub fn as_word(self) -> u64 {
+        u64::from(self.number) << 8 | u64::from(self.shard)
+    }
+
+    pub fn of_word(word: u64) -> Self {
+        Self { number: (word >> 8) as u32, shard: word as u8 }
+    }
 }
 
 /// Replaces `found` by the address of each state that `shards` have. Each pass fetches what the next one reads.
@@ -238,6 +248,10 @@ impl<const N: usize> Shard<N> for Numbered<N> {
             }
             self.weights.extend_to((self.len - self.first_weighed) * self.width, 0);
             weigh.add(&mut self.weights, &arrivals[..batch.len()], sources);
+            if self.admit == Admit::First {
+                let first = Address { number: self.first_weighed as u32, shard: owner(&batch[0].to, 256) as u8 };
+                weigh.see(&arrivals[..batch.len()], sources, first);
+            }
         }
     }
 

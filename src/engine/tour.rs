@@ -24,7 +24,7 @@ use super::{Phase, Supervisor, to_bytes};
 pub struct Tour<'a, S: Space<N>, const N: usize> {
     rounds: Rounds<'a, S, Numbered<N>, N>,
     supervisor: &'a Supervisor,
-    tips: Tips<N>,
+    tips: Tips,
     /// The states expanded so far.
     pub states: u64,
     /// Their edges.
@@ -49,9 +49,9 @@ enum Traps {
 impl<'a, S: Space<N>, const N: usize> Tour<'a, S, N> {
     /// `asks_for_traps` says whether [`Self::into_traps`] is likely to follow. It changes only the cost.
     pub fn new(space: &'a S, asks_for_traps: bool, supervisor: &'a Supervisor) -> Self {
-        let tips = Tips::new(asks_for_traps && supervisor.peers().0.is_none());
+        let tips = if asks_for_traps && supervisor.peers().0.is_none() { Tips::new() } else { Tips::default() };
         let pass = Pass::new(supervisor, Admit::First, Phase::Searching);
-        let rounds = Rounds::new(space, pass, Numbered::new(Admit::First), &Tips::<N>::new(false), 0);
+        let rounds = Rounds::new(space, pass, Numbered::new(Admit::First), &Tips::default(), 0);
         Self { rounds, supervisor, tips, states: 0, edges: 0 }
     }
 
@@ -62,10 +62,12 @@ impl<'a, S: Space<N>, const N: usize> Tour<'a, S, N> {
 
     /// Expands one layer, and gives the classes of its endings. A class may come more than once.
     pub fn advance(&mut self) -> Vec<Class> {
-        if self.tips.are_kept() && self.rounds.tables_with_room_for(0).is_none() {
-            self.tips = Tips::new(false);
+        if self.tips.are_kept() {
+            match self.rounds.tables_with_room_for(0).map(<[_]>::len) {
+                Some(shards) => self.tips.begin_round(self.rounds.layer(), shards),
+                None => self.tips = Tips::default(),
+            }
         }
-        self.tips.begin_round(self.rounds.layer());
         let round = self.rounds.advance(&self.tips).expect("the space of a tour is never spent");
         self.tips.end_round();
         (self.states, self.edges) = (self.states + round.states, self.edges + round.edges);
@@ -121,10 +123,10 @@ impl<'a, S: Space<N>, const N: usize> Tour<'a, S, N> {
         'a: 't,
     {
         let (supervisor, states, degree) = (self.supervisor, self.states, self.degree());
-        let tips = self.tips.take();
+        let tips = Some(std::mem::take(&mut self.tips)).filter(Tips::are_kept);
         let choose = |rounds: &mut Rounds<S, Numbered<N>, N>| {
             let tables = rounds.tables_with_room_for(states * escape_bytes(twin));
-            if tables.zip(tips).is_some_and(|(tables, tips)| all_can_escape(twin, tables, &tips, supervisor)) {
+            if tables.zip(tips).is_some_and(|(tables, tips)| all_can_escape(twin, tables, tips, supervisor)) {
                 Traps::None
             } else if rounds.tables_with_room_for(Chart::bytes(twin, states, degree)).is_some() {
                 Traps::InMemory

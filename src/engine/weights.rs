@@ -1,5 +1,6 @@
 //! What flows along the edges: each state has a weight, made from those of its predecessors.
 
+use super::numbered::Address;
 use super::space::Label;
 
 /// Which of the states that a round reaches make the next layer.
@@ -25,6 +26,10 @@ pub(super) trait Weigh: Sync {
 
     /// Adds to the weight of each arrival's state what its edge carries from its source.
     fn add(&self, weights: &mut [u64], arrivals: &[Arrival], sources: Weights);
+
+    /// Where new states are admitted, it is shown the arrivals at states too, with the address of the first state that
+    /// has a weight. Its shard is that among 256.
+    fn see(&self, _arrivals: &[Arrival], _sources: Weights, _first_weighed: Address) {}
 
     /// Adds the weight that other edges have given the same state. It is no wider.
     fn join(&self, weight: &mut [u64], other: &[u64]);

@@ -223,6 +223,29 @@ fn marks_are_reached_one_by_one() {
     assert!((10..110).contains(&trapping), "{trapping}");
 }
 
+/// Tips and leads rest on the order in which a layer is gathered, which only wide layers put to the test.
+#[test]
+fn one_trap_is_found_among_wide_layers() {
+    const STATES: usize = 20_000;
+    for (seed, has_trap) in (0..6).zip([false, true].into_iter().cycle()) {
+        let mut random = Rng::with_seed(seed);
+        let trap = random.usize(STATES / 2..STATES - 1);
+        let arrows = |from: usize| {
+            let mut targets = vec![random.usize(from..STATES), 3 * from + 1, 3 * from + 2, 3 * from + 3];
+            targets[0] = if has_trap && from == trap { trap } else { targets[0] + 1 };
+            targets.into_iter().filter(|&to| to <= STATES).map(|to| Arrow { to, marks: 0, mover: 0 }).collect()
+        };
+        let arrows = (0..STATES).map(arrows).chain([Vec::new()]).collect();
+        let (graph, supervisor) =
+            (Drawn { arrows, ends: (0..=STATES).map(|it| it == STATES).collect() }, Supervisor::default());
+        assert_eq!(
+            on_threads(3, || whole(&graph, &supervisor).0.into_traps(&graph, &[]).is_some()),
+            has_trap,
+            "seed {seed}"
+        );
+    }
+}
+
 /// Wide enough to be trimmed on all threads, and with a ring too long for a call stack.
 #[test]
 fn a_large_graph_is_trimmed_and_divided() {
