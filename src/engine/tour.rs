@@ -167,7 +167,7 @@ impl<'a, S: Space<N>, const N: usize> Tour<'a, S, N> {
 }
 
 impl Tracer<'_> {
-    /// For each of `classes`, the first of its shortest runs in the order of labels.
+    /// For each of `classes`, which have been met, the first of its shortest runs in the order of labels.
     pub fn shortest_runs<S: Space<N>, const N: usize>(
         &self,
         twin: &S,
@@ -176,7 +176,9 @@ impl Tracer<'_> {
         let mut spellings = Vec::from_iter(classes.iter().map(|&class| twin.spell(class)));
         spellings.sort_unstable();
         let title = format!("trail {:x}", twox_hash::XxHash3_128::oneshot(&to_bytes(&spellings)));
-        first_shortest_runs(twin, Some(classes), None, self.supervisor, (self.name.as_deref(), &title))
+        let runs = first_shortest_runs(twin, Some(classes), None, self.supervisor, (self.name.as_deref(), &title));
+        assert_eq!(runs.len(), classes.len(), "successors are the same in every pass");
+        runs
     }
 
     /// The same for every class of `twin`. `title` tells the pass from all others after this tour.

@@ -91,7 +91,8 @@ fn search<const N: usize>(rules: &Rules, findings: &mut Findings, mut gives_up: 
             next_look = GROWTH_BETWEEN_LOOKS * states;
             findings.keep(rules, endless::lasso(&mut tour, &cycles, is_planned), false)?;
             gives_up = findings.has_runs();
-            if gives_up && (options.first_fault || rules.order != Order::Every) {
+            // At a limit it halts all the same, so that the checkpoint keeps the states for another look.
+            if gives_up && limit.is_none() && (options.first_fault || rules.order != Order::Every) {
                 break Finish::Stopped;
             }
         }
