@@ -33,6 +33,14 @@ pub struct Check {
     #[arg(long)]
     first_fault: bool,
 
+    /// Make a kind of fault a warning, everywhere or for one check, token, plan or event; may be repeated
+    #[arg(long, value_name = "KIND[:NAME]")]
+    allow: Vec<String>,
+
+    /// Make a kind of warning a fault, likewise
+    #[arg(long, value_name = "KIND[:NAME]")]
+    deny: Vec<String>,
+
     #[command(flatten)]
     fairness: Fairness,
 
@@ -80,6 +88,7 @@ enum CountsFlag {
 impl Check {
     pub fn run(self) -> Exit {
         let job = self.design.job(self.settings()).threads(self.threads.count());
+        let job = self.deny.iter().fold(self.allow.iter().fold(job, Job::allow), Job::deny);
         match self.reports.admit(&job) {
             Ok(()) if self.watch => watch::repeat(&job, || self.check(&job)),
             Ok(()) => self.check(&job),

@@ -122,7 +122,8 @@ impl Check<'_> {
         let is_caught = findings.is_first_fault && findings.runs.values().any(|run| !run.is_shortest);
         let is_exact = findings.cuts().next().is_none() && !is_caught;
         outcome.limit = self.limit(&searched);
-        outcome.uncounted = (!has_counts && outcome.limit.is_none()).then(|| why_uncounted(self.settings, is_stopped));
+        outcome.uncounted = (!has_counts && outcome.limit.is_none())
+            .then(|| why_uncounted(self.settings, is_stopped && searched.is_counted()));
         let counts = has_counts.then(|| searched.counts());
         outcome.counts = counts.as_ref().map(totals);
         match explain::faults(self.judge, &findings.runs, counts.as_ref(), is_exact) {

@@ -17,8 +17,10 @@ mod search;
 mod searched;
 mod settings;
 mod stats;
+mod unspecified;
 mod walk;
 
+use std::sync::Mutex;
 use std::time::Instant;
 
 pub use runs::{Runs, Wanted};
@@ -28,7 +30,7 @@ pub(crate) use walk::{IsWanted, Outgrown, Spot, Walk};
 
 use crate::engine::Supervisor;
 use crate::model::{Block, Design, Entry, Reference};
-use crate::outcome::{ListedCheck, MeasuredCheck, Outcome};
+use crate::outcome::{ListedCheck, MeasuredCheck, Outcome, Warning};
 use crate::source::Diagnostic;
 use graph::{PlanGraph, Wiring};
 use index::{Index, Verb};
@@ -39,13 +41,14 @@ pub struct Checker<'d> {
     index: Index<'d>,
     library: Library<'d>,
     settings: Settings,
+    reach: Mutex<unspecified::Reach>,
 }
 
 impl<'d> Checker<'d> {
     /// Indexes the design.
     pub fn new(design: &'d Design, settings: &Settings) -> Self {
         let index = Index::new(design, settings.loops);
-        Self { library: Library::new(&index), index, settings: settings.clone() }
+        Self { library: Library::new(&index), index, settings: settings.clone(), reach: Mutex::default() }
     }
 
     /// Checks one of the design's references, once for each binding of its roles to agents.
@@ -53,6 +56,7 @@ impl<'d> Checker<'d> {
     pub fn check(&self, reference: &Reference, supervisor: &Supervisor) -> Vec<Outcome> {
         let mut began = Instant::now();
         self.for_each_binding(reference, |blank, graph| {
+            graph.into_iter().for_each(|graph| self.reach.lock().expect("nothing halts with it").add(graph));
             let outcome = match graph {
                 Some(graph) => check::run(graph, &self.settings, supervisor, blank, began),
                 None => blank,
@@ -60,6 +64,11 @@ impl<'d> Checker<'d> {
             began = Instant::now();
             outcome
         })
+    }
+
+    /// The warnings on the design as a whole. Every reference must have had its [`Checker::check`].
+    pub fn overall_warnings(&self) -> Vec<Warning> {
+        self.reach.lock().expect("nothing halts with it").unspecified(&self.index, &self.library)
     }
 
     /// The wanted runs of the checks that [`Checker::check`] makes.

@@ -34,7 +34,7 @@ impl<'a> Desk<'a> {
         fixed.goals.retain(|goal| !is_mas(goal.name.span));
         (fixed.constants, fixed.systems, fixed.processes, fixed.properties) = Default::default();
         for agent in &mut fixed.agents {
-            agent.plans.clear();
+            (agent.plans, agent.variables, agent.counts) = Default::default();
             agent.starts.retain(|start| !is_mas(start.span));
         }
         Self { original, first_draft, fixed, transcript, transcript_file }
@@ -42,7 +42,9 @@ impl<'a> Desk<'a> {
 
     /// The design that `draft` makes, unless it is wrong.
     pub fn read(&self, draft: &Sources) -> Option<Design> {
-        read::mas_onto(self.fixed.clone(), draft)
+        // Flags may have changed these, and no edit does.
+        let (constants, rulings) = (self.original.constants.clone(), self.original.rulings.clone());
+        Some(Design { constants, rulings, ..read::mas_onto(self.fixed.clone(), draft)? })
     }
 
     /// Whether no file of the user's has this text.

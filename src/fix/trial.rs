@@ -11,7 +11,7 @@ use super::standing::{self, Target};
 use crate::conformance::{Checker, Settings};
 use crate::engine::Supervisor;
 use crate::model::Design;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Severities};
 use crate::source::{Name, Sources};
 
 /// Reading a draft, or lowering it for one check, costs about one unit for so many bytes.
@@ -163,6 +163,7 @@ impl<'a> Trials<'a> {
                 let reference = design.references.iter().find(|it| it.name.name == name)?;
                 let checker = if is_asked || self.settings.from.is_empty() { &checker } else { &*unasked };
                 checks[at] = checker.check(reference, self.supervisor);
+                checks[at].iter_mut().for_each(|outcome| Severities::of(&design).apply(outcome));
                 *work += checks[at].iter().map(|outcome| cost(bytes, outcome)).sum::<u64>();
                 // A check that was halted may lack its coverage, even if it passes.
                 if *work > self.left || self.is_spent() || !is_promising(at, &checks[at]) {

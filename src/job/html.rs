@@ -25,7 +25,7 @@ impl Report {
             Ok(pool) => pool.install(|| self.stages()),
             Err(_) => self.stages(),
         };
-        write::html(&self.sources, &self.outcomes, &stages, &self.notes)
+        write::html(&self.sources, &self.outcomes, &self.overall, &stages, &self.notes)
     }
 
     /// One for each outcome.

@@ -56,7 +56,7 @@ pub use crate::engine::{Notice, NoticeKind, Phase};
 
 use crate::conformance::Settings;
 use crate::engine::{Halt, Term};
-use crate::model::Reference;
+use crate::model::{Reference, Ruling};
 use crate::read::{self, BadInput, Input};
 use crate::source::Diagnostic;
 
@@ -141,6 +141,28 @@ impl Job {
         self
     }
 
+    /// Makes a kind of fault a warning. `what` is `KIND`, or `KIND:NAME` for those of one check, token, plan or event.
+    /// A kind or a name that there is not is [`BadInput`].
+    ///
+    /// ```
+    /// use plancheck::{Job, Verdict};
+    ///
+    /// let report = Job::files(["datasets/netbill.mas"]).allow("too_long").allow("wrong_order:NetBill").run()?;
+    /// assert_eq!(report.verdict(), Verdict::Pass);
+    /// assert!(!report.outcomes[0].allowed.is_empty());
+    /// # Ok::<(), plancheck::BadInput>(())
+    /// ```
+    pub fn allow(mut self, what: impl AsRef<str>) -> Self {
+        self.overrides.rulings.push(Ruling::of_flag(false, what.as_ref()));
+        self
+    }
+
+    /// Makes a kind of warning a fault. `what` is as for [`Job::allow`].
+    pub fn deny(mut self, what: impl AsRef<str>) -> Self {
+        self.overrides.rulings.push(Ruling::of_flag(true, what.as_ref()));
+        self
+    }
+
     /// Replaces the default settings.
     pub fn settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
@@ -193,7 +215,8 @@ impl Job {
             Err(errors) => return Err(BadInput { sources: input.sources, errors }),
         };
         let input = Arc::new(input);
-        let (mut outcomes, failure) = schedule::run((&pool, supervisor), &input, names, &self.settings, observe);
+        let (mut outcomes, overall, failure) =
+            schedule::run((&pool, supervisor), &input, (names, self.only.is_empty()), &self.settings, observe);
         let Input { sources, design, mut notes } = Arc::unwrap_or_clone(input);
         match (failure, outcomes.last_mut()) {
             (Some(lost @ Halt::Cluster(_)), Some(last)) => {
@@ -201,7 +224,15 @@ impl Job {
             }
             (failure, _) => notes.extend(failure.as_ref().map(schedule::limit)),
         }
-        Ok(Report { sources, notes, outcomes, elapsed: started.elapsed(), design, settings: self.settings.clone() })
+        Ok(Report {
+            sources,
+            notes,
+            outcomes,
+            overall,
+            elapsed: started.elapsed(),
+            design,
+            settings: self.settings.clone(),
+        })
     }
 
     /// What tells the work of [`Job::run`] from all other work.

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::checks::Check;
 use crate::engine::Term;
-use crate::model::{Design, Expression, Form};
+use crate::model::{Design, Expression, Form, Ruling};
+use crate::outcome::Severities;
 use crate::source::{Diagnostic, nearest};
 use crate::write::quoted_list;
 
@@ -48,12 +50,13 @@ impl fmt::Display for Literal {
     }
 }
 
-/// What `--set` and `--buffer` say.
+/// What `--set`, `--buffer`, `--allow` and `--deny` say.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Overrides {
     /// Of two for one constant, the later holds.
     pub constants: Vec<(String, Literal)>,
     pub buffer: Option<u32>,
+    pub rulings: Vec<Ruling>,
 }
 
 impl Overrides {
@@ -73,6 +76,11 @@ impl Overrides {
                 let span = system.buffer.as_ref().map_or(system.name.span, |written| written.span);
                 system.buffer = Some(Expression { form: Form::Number(messages.into()), span });
             }
+        }
+        design.rulings.extend(self.rulings.iter().cloned());
+        if !design.rulings.is_empty() {
+            let checks = Vec::from_iter(Check::all(design).iter().map(|check| &design.names[check.name().name]));
+            errors.extend(Severities::of(design).errors(&checks));
         }
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::conformance::Settings;
 use crate::model::Design;
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::{Outcome, Overall, Verdict};
 use crate::source::{self, Diagnostic, Sources};
 use crate::write::{self, Format, Severity, Text};
 
@@ -19,6 +19,8 @@ pub struct Report {
     pub notes: Vec<Diagnostic>,
     /// One for each check, in the order written. A protocol or a scenario has one for each binding of its roles.
     pub outcomes: Vec<Outcome>,
+    /// What is found of the design as a whole. It is empty if [`Job::only`](crate::Job::only) has picked the checks.
+    pub overall: Overall,
     /// The time on the clock, reading included.
     pub elapsed: Duration,
     /// What was checked, and how. The HTML report draws it.
@@ -27,30 +29,30 @@ pub struct Report {
 }
 
 impl Report {
-    /// The worst verdict of any check.
+    /// The worst verdict of any check, or of the design as a whole.
     pub fn verdict(&self) -> Verdict {
-        self.outcomes.iter().map(Outcome::verdict).max().unwrap_or(Verdict::Pass)
+        self.outcomes.iter().map(Outcome::verdict).fold(self.overall.verdict(), Verdict::max)
     }
 
     /// The results for a person to read.
     pub fn text(&self) -> Text {
-        write::text(&self.sources, &self.outcomes, self.elapsed)
+        write::whole_text(&self.sources, &self.outcomes, &self.overall, self.elapsed)
             .followed_by(&write::fixes_text(&self.sources, &self.outcomes))
     }
 
     /// The results for a program to read.
     pub fn json(&self) -> String {
-        write::json(&self.sources, &self.outcomes, &self.notes)
+        write::whole_json(&self.sources, &self.outcomes, &self.overall, &self.notes)
     }
 
     /// The results as SARIF 2.1.0, for code scanning and editors.
     pub fn sarif(&self) -> String {
-        write::sarif(&self.sources, &self.outcomes, &self.notes)
+        write::whole_sarif(&self.sources, &self.outcomes, &self.overall, &self.notes)
     }
 
     /// The results as JUnit XML, with a test case for each check.
     pub fn junit(&self) -> String {
-        write::junit(&self.sources, &self.outcomes, self.elapsed)
+        write::whole_junit(&self.sources, &self.outcomes, &self.overall, self.elapsed)
     }
 
     /// The results in any format. Text has no colours.

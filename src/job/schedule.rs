@@ -14,7 +14,7 @@ use super::subjects::Verifier;
 use crate::conformance::{Checker, Settings};
 use crate::engine::{Halt, Supervisor};
 use crate::model::{Design, Ident};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Overall, Severities};
 use crate::read::Input;
 use crate::source::Diagnostic;
 
@@ -28,25 +28,31 @@ const MOST_CHECKS_PER_THREAD: usize = 4;
 type Checked = (usize, Vec<Outcome>);
 
 /// Runs the checks of these `names` in `pool`, while this thread serves `observe`. The outcomes are in the order written.
-/// Beside them it gives what went wrong once they were all known.
+/// If they are all that the design has, and `is_whole` says so, it is judged as a whole too. Last comes what went wrong once they were all known.
 pub(super) fn run(
     (pool, supervisor): (&ThreadPool, Supervisor),
     input: &Arc<Input>,
-    names: Vec<Ident>,
+    (names, is_whole): (Vec<Ident>, bool),
     settings: &Settings,
     mut observe: impl FnMut(Update<'_>),
-) -> (Vec<Outcome>, Option<Halt>) {
+) -> (Vec<Outcome>, Overall, Option<Halt>) {
+    let (warns, warnings) = std::sync::mpsc::channel();
     let (ends, end) = std::sync::mpsc::channel();
     let checks = named(&input.design, &names);
     let (shared, settings) = (input.clone(), settings.clone());
     let work = move |supervisor: &Supervisor, sender: &Sender<Checked>| {
         let (design, checks) = (&shared.design, named(&shared.design, &names));
         let (checker, verifier) = (Checker::new(design, &settings), Verifier::new(&shared, &checks, &settings));
-        let check = |position: usize| match checks[position] {
-            Check::Reference(reference) => checker.check(reference, supervisor),
-            other => vec![verifier.check(other, supervisor)],
+        let check = |position: usize| {
+            let mut outcomes = match checks[position] {
+                Check::Reference(reference) => checker.check(reference, supervisor),
+                other => vec![verifier.check(other, supervisor)],
+            };
+            outcomes.iter_mut().for_each(|outcome| Severities::of(design).apply(outcome));
+            outcomes
         };
         check_in_batches(&check, checks.len(), supervisor, sender);
+        let _ = is_whole.then(|| warns.send(checker.overall_warnings()));
         let _ = supervisor.conclude().map_err(|halt| ends.send(halt));
     };
     let (checked, unheeded) = supervise((pool, supervisor), checks.len(), work, |news| match news {
@@ -62,7 +68,9 @@ pub(super) fn run(
         vec![Outcome { limit: Some(limit), ..check.blank(&input.design) }]
     };
     let outcomes = outcomes.into_iter().zip(checks).flat_map(|(it, check)| it.unwrap_or_else(|| left_behind(check)));
-    (outcomes.collect(), end.try_recv().ok())
+    let outcomes = Vec::from_iter(outcomes);
+    let overall = Severities::of(&input.design).sort(warnings.try_recv().unwrap_or_default(), &outcomes);
+    (outcomes, overall, end.try_recv().ok())
 }
 
 /// The work may outlive its caller, so it is handed the checks by name.

@@ -8,6 +8,7 @@ mod net;
 mod process;
 mod property;
 mod reference;
+mod ruling;
 mod task;
 
 pub use agent::{Agent, Belief, Plan, Start, Statement};
@@ -18,6 +19,7 @@ pub use net::{NetPlace, NetTransition, PetriNet};
 pub use process::{Cardinality, Clause, Continuation, Process, ProcessStep, Sequencing, Substep};
 pub use property::{Claim, ClaimState, EventPattern, Events, Formula, Property, Verb};
 pub use reference::{Entry, Goal, Occurrence, Reference, ReferenceKind, Refinement, Repetition};
+pub use ruling::Ruling;
 pub use task::{Action, Deed, Pick, Sender, System, Task, TaskAgent, TaskState, Transition, Trigger};
 
 use crate::source::{Name, Names, Span};
@@ -57,4 +59,6 @@ pub struct Design {
     pub processes: Vec<Process>,
     /// The properties of the systems and processes.
     pub properties: Vec<Property>,
+    /// What is allowed and denied.
+    pub rulings: Vec<Ruling>,
 }

@@ -41,6 +41,23 @@ impl FaultKind {
     /// Every kind that a protocol or a scenario has, in the order of reports. `kind as usize` is a kind's position.
     pub const ALL: [FaultKind; 5] = [Self::TooShort, Self::TooLong, Self::Missing, Self::WrongOrder, Self::NeverEnds];
 
+    /// The kinds of all checks.
+    pub(crate) const EVERY: &[Self] = &[
+        Self::TooShort,
+        Self::TooLong,
+        Self::Missing,
+        Self::WrongOrder,
+        Self::NeverEnds,
+        Self::Deadlock,
+        Self::Unreceived,
+        Self::Livelock,
+        Self::Assertion,
+        Self::Range,
+        Self::Uncaught,
+        Self::Violation,
+        Self::Unreachable,
+    ];
+
     /// The name in reports, such as `too_short`.
     pub fn name(self) -> &'static str {
         match self {

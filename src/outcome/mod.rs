@@ -6,6 +6,7 @@ mod figures;
 mod fix;
 mod kind;
 mod run;
+mod severity;
 mod step;
 pub mod sweep;
 mod trace;
@@ -17,6 +18,7 @@ pub use figures::{Figures, MeasuredCheck, SearchSize};
 pub use fix::{Fix, FixKind, Repair};
 pub use kind::{CheckKind, Premises};
 pub use run::{ListedCheck, Run};
+pub(crate) use severity::Severities;
 pub use step::{Change, Event, RunStep, StepKind};
 pub(crate) use trace::{InstancePath, Trace};
 
@@ -30,7 +32,7 @@ use crate::source::{Diagnostic, Span};
 /// The answer of a check. The greater of two verdicts decides the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
-    /// Every run was checked, and none fails.
+    /// Every run was checked, and none fails but in a way that is allowed.
     Pass,
     /// A limit was reached before any fault.
     Inconclusive,
@@ -73,6 +75,12 @@ pub struct Outcome {
     pub assumptions: Vec<Diagnostic>,
     /// What looks wrong but is no fault.
     pub warnings: Vec<Warning>,
+    /// The faults that `allow` has made warnings. They are not among `faults`, but `counts` has their runs as failing.
+    #[serde(default)]
+    pub allowed: Vec<Fault>,
+    /// The warnings that `deny` has made faults. They are not among `warnings`.
+    #[serde(default)]
+    pub denied: Vec<Warning>,
     /// The run that shows a `possible` property to hold.
     #[serde(default)]
     pub witness: Option<Vec<RunStep>>,
@@ -101,6 +109,8 @@ impl Outcome {
             repeated: false,
             assumptions: Vec::new(),
             warnings: Vec::new(),
+            allowed: Vec::new(),
+            denied: Vec::new(),
             witness: None,
             premises: None,
             stats: Stats::default(),
@@ -111,7 +121,7 @@ impl Outcome {
     pub fn verdict(&self) -> Verdict {
         if !self.errors.is_empty() {
             Verdict::Error
-        } else if !self.faults.is_empty() {
+        } else if !self.faults.is_empty() || !self.denied.is_empty() {
             Verdict::Fail
         } else if self.limit.is_some() {
             Verdict::Inconclusive
@@ -196,6 +206,28 @@ pub struct Warning {
     pub diagnostic: Diagnostic,
 }
 
+/// What is found of a design as a whole, beside the outcomes of its checks.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Overall {
+    /// What looks wrong but is no fault.
+    pub warnings: Vec<Warning>,
+    /// The warnings that `deny` has made faults. They are not among `warnings`.
+    pub denied: Vec<Warning>,
+}
+
+impl Overall {
+    /// A fail if anything is denied.
+    pub fn verdict(&self) -> Verdict {
+        if self.denied.is_empty() { Verdict::Pass } else { Verdict::Fail }
+    }
+
+    /// Whether nothing is found.
+    pub fn is_empty(&self) -> bool {
+        self.warnings.is_empty() && self.denied.is_empty()
+    }
+}
+
 /// The kinds of warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -231,6 +263,52 @@ pub enum WarningKind {
     Race,
     /// A property holds because one of its events never occurs.
     Vacuous,
+    /// A reachable action, message or declared goal is in no reference. It is given for the whole design.
+    Unspecified,
+}
+
+impl WarningKind {
+    /// Every kind.
+    pub(crate) const ALL: &[Self] = &[
+        Self::Uncovered,
+        Self::Misspelling,
+        Self::UnnamedMessage,
+        Self::UntakenMessage,
+        Self::OutsidePlanGraph,
+        Self::OptionalPercept,
+        Self::Endless,
+        Self::NeverEntered,
+        Self::NeverFired,
+        Self::NeverReceived,
+        Self::NeverStarted,
+        Self::NeverHandled,
+        Self::NeverTaken,
+        Self::Race,
+        Self::Vacuous,
+        Self::Unspecified,
+    ];
+
+    /// The name in reports, such as `unnamed_message`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Uncovered => "uncovered",
+            Self::Misspelling => "misspelling",
+            Self::UnnamedMessage => "unnamed_message",
+            Self::UntakenMessage => "untaken_message",
+            Self::OutsidePlanGraph => "outside_plan_graph",
+            Self::OptionalPercept => "optional_percept",
+            Self::Endless => "endless",
+            Self::NeverEntered => "never_entered",
+            Self::NeverFired => "never_fired",
+            Self::NeverReceived => "never_received",
+            Self::NeverStarted => "never_started",
+            Self::NeverHandled => "never_handled",
+            Self::NeverTaken => "never_taken",
+            Self::Race => "race",
+            Self::Vacuous => "vacuous",
+            Self::Unspecified => "unspecified",
+        }
+    }
 }
 
 /// What a check cost.

@@ -5,7 +5,7 @@ use ahash::{AHashMap, AHashSet};
 use super::errors::{Errors, note_on};
 use super::{limits, validate};
 use crate::model::{
-    Agent, Belief, Block, Constant, Design, Goal, Ident, Process, Property, Reference, Shape, Step, System,
+    Agent, Belief, Block, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, Shape, Step, System,
 };
 use crate::source::{Diagnostic, Name, Names, Span};
 
@@ -97,6 +97,10 @@ impl Builder {
 
     pub fn property(&mut self, property: Property) {
         self.design.properties.push(property);
+    }
+
+    pub fn ruling(&mut self, ruling: Ruling) {
+        self.design.rulings.push(ruling);
     }
 
     pub fn reference(&mut self, reference: Reference) {

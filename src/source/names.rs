@@ -44,6 +44,11 @@ impl Names {
         self.by_key.get(&key(spelling)).copied()
     }
 
+    /// The spelling of every name.
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.spellings.iter().map(String::as_str)
+    }
+
     /// Whether `spelling` is this name, if any letter may stand where the name's file had one that cannot be read.
     pub fn may_read(&self, name: Name, spelling: &str) -> bool {
         let (known, given) = (self.key(name), key(spelling));

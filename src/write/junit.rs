@@ -8,30 +8,62 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use quick_xml::writer::ElementWriter;
 
-use super::phrases::{finding, subject};
-use super::text::check_text;
+use super::phrases::{WHOLE_DESIGN, finding, overall_finding, subject};
+use super::text::{Text, check_text, overall_text};
 use super::words::{printable, verdict_name};
-use crate::outcome::{Outcome, Verdict};
-use crate::source::Sources;
+use crate::outcome::{Outcome, Overall, Verdict};
+use crate::source::{Sources, Span};
 
 type Xml = Writer<Vec<u8>>;
 
+struct Case {
+    name: String,
+    span: Span,
+    elapsed: Duration,
+    verdict: Verdict,
+    finding: String,
+    details: Text,
+}
+
 /// The outcomes of work that took `elapsed`, as one XML document that ends in a line break.
 pub fn junit(sources: &Sources, outcomes: &[Outcome], elapsed: Duration) -> String {
+    whole_junit(sources, outcomes, &Overall::default(), elapsed)
+}
+
+/// The design as a whole is a case too, if anything is found of it.
+pub(crate) fn whole_junit(sources: &Sources, outcomes: &[Outcome], overall: &Overall, elapsed: Duration) -> String {
+    let of_check = |outcome: &Outcome| Case {
+        name: subject(outcome.kind, &outcome.name, &outcome.binding),
+        span: outcome.span,
+        elapsed: outcome.stats.elapsed,
+        verdict: outcome.verdict(),
+        finding: finding(outcome),
+        details: check_text(sources, outcome),
+    };
+    let first = overall.denied.iter().chain(&overall.warnings).find_map(|warning| warning.diagnostic.span());
+    let whole = first.map(|span| Case {
+        name: WHOLE_DESIGN.to_owned(),
+        span,
+        elapsed: Duration::ZERO,
+        verdict: overall.verdict(),
+        finding: overall_finding(overall),
+        details: overall_text(sources, overall),
+    });
+    let cases = Vec::from_iter(outcomes.iter().map(of_check).chain(whole));
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
-    document(&mut xml, sources, outcomes, elapsed).expect("writing to memory does not fail");
+    document(&mut xml, sources, &cases, elapsed).expect("writing to memory does not fail");
     String::from_utf8(xml.into_inner()).expect("only strings were written") + "\n"
 }
 
-fn document(xml: &mut Xml, sources: &Sources, outcomes: &[Outcome], elapsed: Duration) -> io::Result<()> {
+fn document(xml: &mut Xml, sources: &Sources, cases: &[Case], elapsed: Duration) -> io::Result<()> {
     let mut suites = BTreeMap::<_, Vec<_>>::new();
-    outcomes.iter().for_each(|outcome| suites.entry(outcome.span.file).or_default().push(outcome));
+    cases.iter().for_each(|case| suites.entry(case.span.file).or_default().push(case));
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    group(xml, "testsuites", "plancheck", &Vec::from_iter(outcomes), elapsed).write_inner_content(|xml| {
-        suites.iter().try_for_each(|(&file, outcomes)| {
-            let elapsed = outcomes.iter().map(|outcome| outcome.stats.elapsed).sum();
-            group(xml, "testsuite", sources.path(file), outcomes, elapsed)
-                .write_inner_content(|xml| outcomes.iter().try_for_each(|outcome| case(xml, sources, outcome)))
+    group(xml, "testsuites", "plancheck", &Vec::from_iter(cases), elapsed).write_inner_content(|xml| {
+        suites.iter().try_for_each(|(&file, cases)| {
+            let elapsed = cases.iter().map(|case| case.elapsed).sum();
+            group(xml, "testsuite", sources.path(file), cases, elapsed)
+                .write_inner_content(|xml| cases.iter().try_for_each(|case| write_case(xml, sources, case)))
                 .map(drop)
         })
     })?;
@@ -42,11 +74,11 @@ fn group<'a>(
     xml: &'a mut Xml,
     tag: &'a str,
     name: &str,
-    outcomes: &[&Outcome],
+    cases: &[&Case],
     elapsed: Duration,
 ) -> ElementWriter<'a, Vec<u8>> {
-    let tally = |tag| outcomes.iter().filter(|outcome| result_tag(outcome.verdict()) == Some(tag)).count().to_string();
-    let (tests, time) = (outcomes.len().to_string(), seconds(elapsed));
+    let tally = |tag| cases.iter().filter(|case| result_tag(case.verdict) == Some(tag)).count().to_string();
+    let (tests, time) = (cases.len().to_string(), seconds(elapsed));
     let (failures, errors) = (tally("failure"), tally("error"));
     element(
         xml,
@@ -55,18 +87,18 @@ fn group<'a>(
     )
 }
 
-fn case(xml: &mut Xml, sources: &Sources, outcome: &Outcome) -> io::Result<()> {
-    let at = sources.locate(outcome.span);
-    let name = subject(outcome.kind, &outcome.name, &outcome.binding);
-    let (line, time) = (at.line.to_string(), seconds(outcome.stats.elapsed));
-    let attributes = [("name", &name[..]), ("classname", at.file), ("file", at.file), ("line", &line), ("time", &time)];
+fn write_case(xml: &mut Xml, sources: &Sources, case: &Case) -> io::Result<()> {
+    let at = sources.locate(case.span);
+    let (line, time) = (at.line.to_string(), seconds(case.elapsed));
+    let attributes =
+        [("name", &case.name[..]), ("classname", at.file), ("file", at.file), ("line", &line), ("time", &time)];
     element(xml, "testcase", &attributes).write_inner_content(|xml| {
-        let verdict = outcome.verdict();
+        let verdict = case.verdict;
         let result = match result_tag(verdict) {
-            Some(tag) => element(xml, tag, &[("type", verdict_name(verdict)), ("message", &finding(outcome))]),
+            Some(tag) => element(xml, tag, &[("type", verdict_name(verdict)), ("message", &case.finding)]),
             None => element(xml, "system-out", &[]),
         };
-        let details = allowed_in_xml(check_text(sources, outcome).to_string().trim_end());
+        let details = allowed_in_xml(case.details.to_string().trim_end());
         result.write_text_content(BytesText::new(&details)).map(drop)
     })?;
     Ok(())

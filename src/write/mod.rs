@@ -23,8 +23,10 @@ pub use diff::diff;
 pub(crate) use diff::file_diff;
 pub use format::Format;
 pub(crate) use html::html;
+pub(crate) use json::whole_json;
 pub use json::{json, simulation_json};
 pub use junit::junit;
+pub(crate) use junit::whole_junit;
 pub use net_json::net_json;
 pub(crate) use phrases::premises_sentence;
 pub(crate) use picture::picture_title;
@@ -32,12 +34,13 @@ pub use picture::{PictureFormat, dot, svg};
 pub(crate) use promela::promela;
 pub use runs::run_line;
 pub use sarif::sarif;
+pub(crate) use sarif::whole_sarif;
 pub use stats_json::stats_json;
-pub(crate) use text::early_deadlock_text;
 pub use text::{
     Severity, Text, crossroads_text, diagnostics, diff_text, fixes_text, net_text, reduction_table, repairs_text,
     simulation_text, state_text, stats_text, text,
 };
+pub(crate) use text::{early_deadlock_text, whole_text};
 pub(crate) use tidy::tidy;
 pub use words::{counted, grouped, verdict_name};
 pub(crate) use words::{list as listed, quoted_list};

@@ -2,10 +2,10 @@
 
 use super::words::{agreeing, amount, counted, grouped, list, quoted_list};
 use crate::outcome::{
-    Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Premises, RunStep, StepKind,
-    Stuck, Trace, Verdict,
+    Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Overall, Premises, RunStep,
+    StepKind, Stuck, Trace,
 };
-use crate::source::Label;
+use crate::source::{Diagnostic, Label};
 
 pub(super) fn subject(kind: CheckKind, name: &str, binding: &[(String, String)]) -> String {
     let reference = format!("{} `{name}`", kind.keyword());
@@ -20,13 +20,37 @@ pub(super) fn finding(outcome: &Outcome) -> String {
     if let Some(error) = outcome.errors.first() {
         return format!("not checked, because {}", error.message);
     }
+    let regraded = regraded(outcome.allowed.len(), outcome.denied.len());
+    Vec::from_iter([found(outcome)].into_iter().chain(regraded)).join("; ")
+}
+
+pub(super) const WHOLE_DESIGN: &str = "the design as a whole";
+
+/// How the design stands as a whole.
+pub(super) fn overall_finding(overall: &Overall) -> String {
+    let warnings = (!overall.warnings.is_empty()).then(|| counted(&(overall.warnings.len() as u64).into(), "warning"));
+    Vec::from_iter(regraded(0, overall.denied.len()).chain(warnings)).join("; ")
+}
+
+fn regraded(allowed: usize, denied: usize) -> impl Iterator<Item = String> {
+    let both = [(allowed, "fault", "allowed"), (denied, "warning", "denied")].into_iter().filter(|it| it.0 > 0);
+    both.map(|(count, noun, done)| format!("{} {done}", counted(&(count as u64).into(), noun)))
+}
+
+/// An allowed fault, in the form of a warning.
+pub(super) fn allowance(kind: CheckKind, fault: &Fault) -> Diagnostic {
+    let message = format!("allowed: {}{}", what_happens(kind.keyword(), &[fault]), how_often(&[fault]));
+    Diagnostic::new(message).at(fault.span, "")
+}
+
+/// What the search found, whether or not it is allowed.
+fn found(outcome: &Outcome) -> String {
+    let is_faultless = outcome.faults.is_empty() && outcome.allowed.is_empty();
     match &outcome.counts {
         Some(counts) => tally(counts),
-        None if outcome.limit.is_some() && outcome.faults.is_empty() => {
-            "a limit cut the search short before any fault".to_owned()
-        }
+        None if outcome.limit.is_some() && is_faultless => "a limit cut the search short before any fault".to_owned(),
         None if !outcome.kind.is_conformance() => standing(outcome),
-        None if outcome.verdict() == Verdict::Pass => "every run conforms".to_owned(),
+        None if is_faultless => "every run conforms".to_owned(),
         None if outcome.limit.is_none() => "some runs fail, perhaps in more ways than these".to_owned(),
         None => "some runs fail; the search was cut short, so there may be more faults".to_owned(),
     }
@@ -34,9 +58,10 @@ pub(super) fn finding(outcome: &Outcome) -> String {
 
 /// How a system, a process or a property stands, once it has a verdict.
 fn standing(outcome: &Outcome) -> String {
-    let faults = counted(&(outcome.faults.len() as u64).into(), "fault");
+    let count = outcome.faults.len() + outcome.allowed.len();
+    let faults = counted(&(count as u64).into(), "fault");
     let subject = outcome.premises.as_ref().map_or("", |premises| &premises.subject);
-    match (outcome.kind, outcome.faults.is_empty()) {
+    match (outcome.kind, count == 0) {
         (CheckKind::Property, true) => format!("it holds for `{subject}`"),
         (CheckKind::Property, false) => format!("it does not hold for `{subject}`"),
         (_, true) => "no run has a fault".to_owned(),

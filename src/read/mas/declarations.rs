@@ -1,10 +1,10 @@
 //! The grammar of a file and of an agent.
 
-use super::lexer::Kind;
+use super::lexer::{Kind, unquote};
 use super::parser::{Parsed, Parser, Scope};
 use super::steps::{ProtocolStep, ScenarioStep};
 use crate::model::{
-    Belief, Goal, Ident, Indexed, Plan, Reference, ReferenceKind, Refinement, Repetition, Start, Statement,
+    Belief, Goal, Ident, Indexed, Plan, Reference, ReferenceKind, Refinement, Repetition, Ruling, Start, Statement,
 };
 
 pub(super) const FILE: Scope = Scope {
@@ -36,9 +36,36 @@ impl Parser<'_> {
             "system" => self.system().map(|it| self.builder.system(it))?,
             "process" => self.process().map(|it| self.builder.process(it))?,
             "property" => self.property()?.into_iter().for_each(|it| self.builder.property(it)),
+            "allow" | "deny" => self.rulings()?,
             _ => return Err(self.no_item(&FILE)),
         }
         Ok(())
+    }
+
+    /// `allow|deny KIND [: NAMES] [of CHECK]`
+    fn rulings(&mut self) -> Parsed<()> {
+        let keyword = self.advance();
+        let kind = self.spelling("a kind of fault or warning")?;
+        let names = match self.eat(":") {
+            true => self.commas(|parser| parser.spelling("a name").map(Some))?,
+            false => vec![None],
+        };
+        let check = self.eat("of").then(|| self.spelling("the name of a check")).transpose()?;
+        let (denies, span) = (keyword.text == "deny", Some(self.since(keyword.span)));
+        for name in names {
+            self.builder.ruling(Ruling { denies, kind: kind.clone(), name, check: check.clone(), span });
+        }
+        Ok(())
+    }
+
+    /// A word or a string, which does not become a name of the design.
+    fn spelling(&mut self, what: &str) -> Parsed<String> {
+        let spelling = match self.current.kind {
+            Kind::Word => Some(self.current.text.to_owned()),
+            Kind::Quoted => unquote(self.current).ok().map(|it| it.to_string()),
+            _ => None,
+        };
+        spelling.ok_or_else(|| self.expected(what, &[])).inspect(|_| _ = self.advance())
     }
 
     /// `goal NAME = and|seq|or NAMES`

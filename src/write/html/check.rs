@@ -5,12 +5,12 @@ use maud::{Markup, html};
 
 use super::fault::{Mistake, headline};
 use super::figure::figure;
-use super::prose::{badge, briefly, diagnostic, sentence};
+use super::prose::{badge, briefly, diagnostic, sentence, warnings};
 use super::trace::Traces;
 use crate::outcome::{Coverage, CoverageUnit, FaultKind, Outcome};
 use crate::picture::{Backdrop, Diagram, Stage};
 use crate::source::Sources;
-use crate::write::phrases::{facts, finding, stop_short_together, subject};
+use crate::write::phrases::{allowance, facts, finding, stop_short_together, subject};
 use crate::write::words::grouped;
 
 /// Each has three pictures. Later ones, whose runs are longer, get a line each.
@@ -27,6 +27,7 @@ pub(super) fn check(
 ) -> Markup {
     let (at, subject) = (sources.locate(outcome.span), subject(outcome.kind, &outcome.name, &outcome.binding));
     let shortfall = if outcome.kind.is_conformance() { "Not counted" } else { "Not searched in full" };
+    let allowed = Vec::from_iter(outcome.allowed.iter().map(|fault| allowance(outcome.kind, fault)));
     html! {
         details.check open[is_unfolded] {
             summary { h2 { (badge(outcome.verdict())) " " (sentence(&subject)) } }
@@ -51,10 +52,7 @@ pub(super) fn check(
                     (faults(sources, number, outcome, backdrop))
                     @if let Some(it) = &outcome.coverage { (coverage(outcome, it, backdrop)) }
                 }
-                @if !outcome.warnings.is_empty() {
-                    h3 { "Warnings" }
-                    (briefly(sources, outcome.warnings.iter().map(|warning| &warning.diagnostic)))
-                }
+                (warnings(sources, &outcome.denied, &allowed, &outcome.warnings))
                 p.up { a href="#summary" { "Back to the summary" } }
             }
         }

@@ -17,7 +17,7 @@ use maud::{DOCTYPE, PreEscaped, html};
 
 use super::picture::{PICTURE_STYLE, finish, palette, step_class};
 use super::words::verdict_name;
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::{Outcome, Overall, Verdict};
 use crate::picture::{MOST_STEPS_SHOWN, Stage};
 use crate::source::{Diagnostic, Sources};
 
@@ -27,11 +27,17 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 const MOST_UNFOLDED: usize = 3;
 
 /// `stages` has one for each outcome.
-pub(crate) fn html(sources: &Sources, outcomes: &[Outcome], stages: &[Option<Stage>], notes: &[Diagnostic]) -> String {
+pub(crate) fn html(
+    sources: &Sources,
+    outcomes: &[Outcome],
+    overall: &Overall,
+    stages: &[Option<Stage>],
+    notes: &[Diagnostic],
+) -> String {
     // Each keeps its number from the order written, so that a link to it outlives a change of verdict.
     let mut checks = Vec::from_iter((1..).zip(outcomes));
     checks.sort_by_key(|(_, outcome)| std::cmp::Reverse(urgency(outcome.verdict())));
-    let verdict = outcomes.iter().map(Outcome::verdict).max().unwrap_or(Verdict::Pass);
+    let verdict = outcomes.iter().map(Outcome::verdict).fold(overall.verdict(), Verdict::max);
     let is_unfolded = |rank: usize, outcome: &Outcome| {
         rank < MOST_UNFOLDED && (verdict == Verdict::Pass || outcome.verdict() != Verdict::Pass)
     };
@@ -48,7 +54,7 @@ pub(crate) fn html(sources: &Sources, outcomes: &[Outcome], stages: &[Option<Sta
                 style { (PreEscaped(style())) }
             }
             body {
-                (summary::summary(sources, &checks, notes))
+                (summary::summary(sources, &checks, overall, notes))
                 main {
                     @for (rank, &(number, outcome)) in checks.iter().enumerate() {
                         @let stage = stages[number - 1].as_ref();

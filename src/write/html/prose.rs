@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::source::excerpts;
-use crate::outcome::Verdict;
+use crate::outcome::{Verdict, Warning};
 use crate::source::{Diagnostic, Sources};
 use crate::write::words::verdict_name;
 
@@ -42,6 +42,17 @@ pub(super) fn briefly<'a>(sources: &Sources, diagnostics: impl IntoIterator<Item
                     }
                 }
             }
+        }
+    }
+}
+
+/// The warnings that are denied, in full, and then the faults that are allowed and the other warnings.
+pub(super) fn warnings(sources: &Sources, denied: &[Warning], allowed: &[Diagnostic], others: &[Warning]) -> Markup {
+    html! {
+        @for it in denied { (diagnostic(sources, &format!("Denied, {}", it.kind.name()), &it.diagnostic)) }
+        @if !allowed.is_empty() || !others.is_empty() {
+            h3 { "Warnings" }
+            (briefly(sources, allowed.iter().chain(others.iter().map(|warning| &warning.diagnostic))))
         }
     }
 }

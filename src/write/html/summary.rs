@@ -4,17 +4,22 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::prose::{badge, briefly, sentence};
-use crate::outcome::Outcome;
+use super::prose::{badge, briefly, sentence, warnings};
+use crate::outcome::{Outcome, Overall};
 use crate::source::{Diagnostic, Sources};
-use crate::write::phrases::{coverage, finding, subject};
+use crate::write::phrases::{WHOLE_DESIGN, capitalised, coverage, finding, subject};
 use crate::write::words::{counted, grouped, list};
 
 /// A longer list of passing checks is folded, so that it does not push the faults out of sight.
 const MOST_PASSES_UNFOLDED: usize = 12;
 
 /// `checks` have their numbers, and those with one verdict stand together.
-pub(super) fn summary(sources: &Sources, checks: &[(usize, &Outcome)], notes: &[Diagnostic]) -> Markup {
+pub(super) fn summary(
+    sources: &Sources,
+    checks: &[(usize, &Outcome)],
+    overall: &Overall,
+    notes: &[Diagnostic],
+) -> Markup {
     let files = BTreeSet::from_iter(checks.iter().map(|(_, outcome)| outcome.span.file));
     let files = list(files.into_iter().map(|file| sources.path(file).to_owned()), "and");
     let passes = checks.iter().filter(|(_, outcome)| outcome.verdict() == crate::Verdict::Pass).count();
@@ -31,6 +36,10 @@ pub(super) fn summary(sources: &Sources, checks: &[(usize, &Outcome)], notes: &[
             (table(shown))
             @if !folded.is_empty() {
                 details { summary { "The " (grouped(passes)) " checks that pass" } (table(folded)) }
+            }
+            @if !overall.is_empty() {
+                h2 { @if !overall.denied.is_empty() { (badge(overall.verdict())) " " } (capitalised(WHOLE_DESIGN)) }
+                (warnings(sources, &overall.denied, &[], &overall.warnings))
             }
             @if !notes.is_empty() {
                 details {
@@ -67,7 +76,7 @@ fn remarks(outcome: &Outcome) -> String {
         // The result of any other check has said it.
         (if outcome.kind.is_conformance() { outcome.faults.len() } else { 0 }, "fault"),
         (outcome.assumptions.len(), "assumption"),
-        (outcome.warnings.len(), "warning"),
+        (outcome.warnings.len() + outcome.allowed.len(), "warning"),
     ];
     let counts = lists.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(&(count as u64).into(), noun));
     Vec::from_iter(outcome.coverage.iter().map(coverage).chain(counts)).join("; ")

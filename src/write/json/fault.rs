@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::fix::Fix;
 use super::{Kinded, Place};
-use crate::outcome::{self, CauseKind, Change, Count, RunStep};
-use crate::source::Sources;
+use crate::outcome::{self, CauseKind, Change, Count, RunStep, Warning};
+use crate::source::{Sources, Span};
 
 #[derive(Serialize)]
 pub(super) struct Fault<'a> {
@@ -29,6 +29,30 @@ pub(super) struct Fault<'a> {
 }
 
 impl<'a> Fault<'a> {
+    /// A warning that is denied. It has no run, and with no place of its own it has that of its `check`.
+    pub fn of_denied(sources: &'a Sources, warning: &'a Warning, check: Span) -> Self {
+        let (count, found, expected, run, cycle, stuck, lacks) = Default::default();
+        let (steps, cycle_steps, expected_steps, causes, fixes) = Default::default();
+        Self {
+            kind: warning.kind.name(),
+            place: Place::new(sources, warning.diagnostic.span().unwrap_or(check)),
+            message: Some(&warning.diagnostic.message),
+            shortest: true,
+            count,
+            found,
+            expected,
+            run,
+            cycle,
+            stuck,
+            lacks,
+            steps,
+            cycle_steps,
+            expected_steps,
+            causes,
+            fixes,
+        }
+    }
+
     pub fn new(sources: &'a Sources, fault: &'a outcome::Fault) -> Self {
         let name = |event: &'a outcome::Event| event.name.as_str();
         let cycle = Some(&fault.cycle[..]).filter(|cycle| !cycle.is_empty());

@@ -6,10 +6,13 @@ mod fault;
 mod fix;
 mod simulation;
 
+use std::borrow::Cow;
+
 use serde::{Serialize, Serializer};
 
+use super::phrases::allowance;
 use super::words::{is_unprintable, verdict_name};
-use crate::outcome::{self, Count, CoverageUnit, FaultKind, Outcome, WarningKind};
+use crate::outcome::{self, Count, CoverageUnit, FaultKind, Outcome, Overall, Warning};
 use crate::source::{Diagnostic, Sources, Span};
 use fault::{Fault, Pair, Step, strings};
 pub use simulation::simulation_json;
@@ -19,7 +22,16 @@ pub(super) const FORMAT: u32 = 1;
 
 /// The outcomes and the readers' notes as one JSON document, ending in a line break.
 pub fn json(sources: &Sources, outcomes: &[Outcome], notes: &[Diagnostic]) -> String {
-    of_checks(sources, outcomes.iter().map(|outcome| Check::new(sources, outcome)).collect(), notes)
+    whole_json(sources, outcomes, &Overall::default(), notes)
+}
+
+pub(crate) fn whole_json(sources: &Sources, outcomes: &[Outcome], overall: &Overall, notes: &[Diagnostic]) -> String {
+    let checks = outcomes.iter().map(|outcome| Check::new(sources, outcome)).collect();
+    pretty(&Whole {
+        document: Document { format: FORMAT, checks, notes: Message::all(sources, notes) },
+        warnings: Kinded::warnings(sources, &overall.warnings).collect(),
+        faults: Kinded::warnings(sources, &overall.denied).collect(),
+    })
 }
 
 /// The envelope of every report that has an entry for each check.
@@ -52,6 +64,14 @@ struct Document<'a, C> {
 }
 
 #[derive(Serialize)]
+struct Whole<'a> {
+    #[serde(flatten)]
+    document: Document<'a, Check<'a>>,
+    warnings: Vec<Kinded<'a, &'static str>>,
+    faults: Vec<Kinded<'a, &'static str>>,
+}
+
+#[derive(Serialize)]
 struct Check<'a> {
     name: &'a str,
     kind: &'static str,
@@ -70,7 +90,7 @@ struct Check<'a> {
     entries: &'a [String],
     repeated: bool,
     assumptions: Vec<Message<'a>>,
-    warnings: Vec<Kinded<'a, WarningKind>>,
+    warnings: Vec<Kinded<'a, &'static str>>,
     stats: Stats,
     partial: bool,
     counts_omitted: Option<&'a str>,
@@ -79,6 +99,7 @@ struct Check<'a> {
     binding: Vec<Role<'a>>,
     #[serde(flatten)]
     place: Place<'a>,
+    allowed: Vec<Fault<'a>>,
 }
 
 impl<'a> Check<'a> {
@@ -88,6 +109,15 @@ impl<'a> Check<'a> {
         let never_counted =
             (!outcome.kind.is_conformance()).then_some("runs are counted only for protocols and scenarios");
         let (stats, premises) = (outcome.stats, outcome.premises.as_ref());
+        let denied = outcome.denied.iter().map(|it| Fault::of_denied(sources, it, outcome.span));
+        let allowed = outcome.allowed.iter().map(|it| Kinded {
+            kind: it.kind.name(),
+            message: Message {
+                message: allowance(outcome.kind, it).message.into(),
+                help: None,
+                labels: vec![Label { text: "", place: Place::new(sources, it.span) }],
+            },
+        });
         Self {
             name: &outcome.name,
             kind: outcome.kind.name(),
@@ -95,7 +125,8 @@ impl<'a> Check<'a> {
             passing: counts.map(|counts| counts.passing.to_string()),
             failing: counts.map(|counts| counts.failing().to_string()),
             by_kind: counts.map(|counts| ByKind(&counts.by_kind)),
-            faults: outcome.faults.iter().map(|fault| Fault::new(sources, fault)).collect(),
+            faults: outcome.faults.iter().map(|fault| Fault::new(sources, fault)).chain(denied).collect(),
+            allowed: outcome.allowed.iter().map(|fault| Fault::new(sources, fault)).collect(),
             witness: outcome.witness.as_deref().map(strings),
             witness_steps: outcome.witness.as_ref().map(|run| Step::all(sources, run)),
             subject: premises.map(|it| it.subject.as_str()),
@@ -106,7 +137,7 @@ impl<'a> Check<'a> {
             entries: &outcome.entries,
             repeated: outcome.repeated,
             assumptions: Message::all(sources, &outcome.assumptions),
-            warnings: outcome.warnings.iter().map(|it| Kinded::new(sources, it.kind, &it.diagnostic)).collect(),
+            warnings: allowed.chain(Kinded::warnings(sources, &outcome.warnings)).collect(),
             stats: Stats {
                 states: stats.states,
                 edges: stats.edges,
@@ -197,9 +228,15 @@ impl<'a, K> Kinded<'a, K> {
     }
 }
 
+impl<'a> Kinded<'a, &'static str> {
+    fn warnings(sources: &'a Sources, warnings: &'a [Warning]) -> impl Iterator<Item = Self> {
+        warnings.iter().map(|it| Self::new(sources, it.kind.name(), &it.diagnostic))
+    }
+}
+
 #[derive(Serialize)]
 pub(super) struct Message<'a> {
-    message: &'a str,
+    message: Cow<'a, str>,
     help: Option<&'a str>,
     labels: Vec<Label<'a>>,
 }
@@ -207,7 +244,7 @@ pub(super) struct Message<'a> {
 impl<'a> Message<'a> {
     fn new(sources: &'a Sources, diagnostic: &'a Diagnostic) -> Self {
         let labels = diagnostic.labels.iter().map(|it| Label { text: &it.text, place: Place::new(sources, it.span) });
-        Self { message: &diagnostic.message, help: diagnostic.help.as_deref(), labels: labels.collect() }
+        Self { message: diagnostic.message.as_str().into(), help: diagnostic.help.as_deref(), labels: labels.collect() }
     }
 
     pub fn all(sources: &'a Sources, diagnostics: &'a [Diagnostic]) -> Vec<Self> {

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use twox_hash::XxHash3_128;
 
 use super::json::pretty;
-use super::phrases::{arrow, expectation, facts, fault_labels, step_in_words, subject, what_happens};
+use super::phrases::{WHOLE_DESIGN, arrow, expectation, facts, fault_labels, step_in_words, subject, what_happens};
 use super::words::{counted, printable};
-use crate::outcome::{Fault, Fix, Outcome, Trace, Verdict};
+use crate::outcome::{Fault, Fix, Outcome, Overall, Trace, Verdict};
 use crate::source::{Diagnostic, Label, Sources};
 use places::{artifact, location, region};
 use rules::Rule;
@@ -19,17 +19,37 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 
 /// The outcomes and the readers' notes as one SARIF log, ending in a line break.
 pub fn sarif(sources: &Sources, outcomes: &[Outcome], notes: &[Diagnostic]) -> String {
+    whole_sarif(sources, outcomes, &Overall::default(), notes)
+}
+
+pub(crate) fn whole_sarif(sources: &Sources, outcomes: &[Outcome], overall: &Overall, notes: &[Diagnostic]) -> String {
     let mut log = Log { sources, rules: Vec::new(), results: Vec::new() };
     let mut warned = AHashSet::new();
     for outcome in outcomes {
         outcome.errors.iter().for_each(|error| log.diagnostic(Rule::input_error(), outcome, error));
         outcome.faults.iter().for_each(|fault| log.fault(outcome, fault));
+        for fault in &outcome.allowed {
+            log.fault(outcome, fault);
+            log.regrade_last("warning");
+        }
+        for warning in &outcome.denied {
+            log.diagnostic(Rule::warning(warning.kind), outcome, &warning.diagnostic);
+            log.regrade_last("error");
+        }
         outcome.limit.iter().for_each(|limit| log.diagnostic(Rule::limit(), outcome, limit));
-        // A warning about the design as a whole comes with every check.
+        // Several checks may give one warning.
         for warning in
             outcome.warnings.iter().filter(|it| warned.insert((&it.diagnostic.message, it.diagnostic.span())))
         {
             log.diagnostic(Rule::warning(warning.kind), outcome, &warning.diagnostic);
+        }
+    }
+    for (warnings, level) in [(&overall.denied, "error"), (&overall.warnings, "warning")] {
+        for warning in warnings {
+            let (rule, it) = (Rule::warning(warning.kind), &warning.diagnostic);
+            let result = log.result(rule, WHOLE_DESIGN, vec![advice(it)], it.labels.iter(), &it.message);
+            log.results.push(result);
+            log.regrade_last(level);
         }
     }
     let notes = notes.iter().map(|note| {
@@ -57,6 +77,11 @@ struct Log<'a> {
 }
 
 impl Log<'_> {
+    /// Gives the last result another level than its rule has.
+    fn regrade_last(&mut self, level: &str) {
+        self.results.last_mut().expect("one has just been added")["level"] = level.into();
+    }
+
     fn fault(&mut self, outcome: &Outcome, fault: &Fault) {
         let reference = outcome.kind.keyword();
         let how_often = fault.count.as_ref().map(|count| format!(" ({})", counted(count, "run"))).unwrap_or_default();
@@ -71,7 +96,7 @@ impl Log<'_> {
             std::iter::once(&main).chain(fault.causes.iter().flat_map(|cause| &cause.diagnostic.labels)).chain(&stuck);
         let token =
             fault.found.as_ref().or(fault.lacks.as_ref()).map(arrow).or(fault.message.clone()).unwrap_or_default();
-        let mut result = self.result(Rule::fault(fault.kind), outcome, lines, labels, &token);
+        let mut result = self.result(Rule::fault(fault.kind), &title(outcome), lines, labels, &token);
         // The standard allows no flow without a step, and no fix without a change.
         if Trace::of(fault).len() > 0 {
             result["codeFlows"] = json!([self.code_flow(fault)]);
@@ -86,7 +111,7 @@ impl Log<'_> {
     fn diagnostic(&mut self, rule: Rule, outcome: &Outcome, diagnostic: &Diagnostic) {
         let fallback = [Label { span: outcome.span, text: String::new() }];
         let labels = if diagnostic.labels.is_empty() { &fallback } else { &diagnostic.labels[..] };
-        let result = self.result(rule, outcome, vec![advice(diagnostic)], labels.iter(), &diagnostic.message);
+        let result = self.result(rule, &title(outcome), vec![advice(diagnostic)], labels.iter(), &diagnostic.message);
         self.results.push(result);
     }
 
@@ -95,12 +120,11 @@ impl Log<'_> {
     fn result<'l>(
         &mut self,
         rule: Rule,
-        outcome: &Outcome,
+        check: &str,
         mut lines: Vec<String>,
         labels: impl Iterator<Item = &'l Label>,
         identity: &str,
     ) -> Value {
-        let check = subject(outcome.kind, &outcome.name, &outcome.binding);
         lines[0] = format!("{check}: {}", lines[0]);
         let mut locations = labels.map(|label| location(self.sources, label.span, &label.text));
         let main = locations.next();
@@ -160,6 +184,10 @@ impl Log<'_> {
         });
         json!({"description": message([&fix.description]), "artifactChanges": Vec::from_iter(changes)})
     }
+}
+
+fn title(outcome: &Outcome) -> String {
+    subject(outcome.kind, &outcome.name, &outcome.binding)
 }
 
 fn advice(diagnostic: &Diagnostic) -> String {

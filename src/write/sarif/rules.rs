@@ -48,8 +48,9 @@ impl Rule {
             WarningKind::NeverTaken => "No run takes some unit of a resource.",
             WarningKind::Race => "Two steps can work at once, and one sets a variable that the other uses.",
             WarningKind::Vacuous => "A property holds because one of its events never occurs.",
+            WarningKind::Unspecified => "No protocol or scenario names a reachable action, message or goal.",
         };
-        Self { id: json!(kind).as_str().expect("a kind is a string").to_owned(), level: "warning", summary }
+        Self { id: kind.name().to_owned(), level: "warning", summary }
     }
 
     pub fn limit() -> Self {

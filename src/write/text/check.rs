@@ -2,8 +2,8 @@
 
 use super::page::{Heading, Page};
 use super::{fault, trace};
-use crate::outcome::{Outcome, Trace, Verdict};
-use crate::write::phrases::{facts, finding, subject};
+use crate::outcome::{Outcome, Overall, Trace, Verdict, Warning};
+use crate::write::phrases::{WHOLE_DESIGN, facts, finding, overall_finding, subject};
 
 const MOST_ASSUMPTIONS: usize = 5;
 const MOST_WARNINGS: usize = 5;
@@ -28,11 +28,31 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
         page.line(&format!("  {}; {}", uncounted.message, uncounted.help.as_deref().unwrap_or_default()));
     }
     fault::write_all(page, outcome.kind, &outcome.faults, true);
+    denied(page, &outcome.denied);
+    fault::write_allowed(page, outcome.kind, &outcome.allowed);
     if let Some(run) = &outcome.witness {
         trace::write(page, Trace::witness(run));
         page.gap();
     }
-    warnings(page, outcome);
+    warnings(page, &outcome.warnings, false);
+}
+
+pub(super) fn write_overall(page: &mut Page, overall: &Overall) {
+    if overall.is_empty() {
+        return;
+    }
+    page.gap();
+    let heading = if overall.denied.is_empty() { Heading::NOTE } else { Heading::verdict(Verdict::Fail) };
+    page.title(heading, &format!("{WHOLE_DESIGN}: {}", overall_finding(overall)));
+    denied(page, &overall.denied);
+    overall.warnings.chunk_by(|one, next| one.kind == next.kind).for_each(|alike| warnings(page, alike, true));
+}
+
+fn denied(page: &mut Page, denied: &[Warning]) {
+    for warning in denied.iter().take(MOST_WARNINGS) {
+        page.diagnostic(Heading::fault(&format!("fault[{}]", warning.kind.name())), &warning.diagnostic);
+    }
+    page.more(denied.len().saturating_sub(MOST_WARNINGS), "fault");
 }
 
 fn grounds(page: &mut Page, outcome: &Outcome) {
@@ -46,17 +66,18 @@ fn grounds(page: &mut Page, outcome: &Outcome) {
     page.more(outcome.assumptions.len().saturating_sub(MOST_ASSUMPTIONS), "assumption");
 }
 
-/// A warning about the design as a whole comes with every check, and is shown with the first. Of several of one kind,
+/// A warning that several checks give is shown with the first. Of several of one kind,
 /// only the first shows its source.
-fn warnings(page: &mut Page, outcome: &Outcome) {
-    let new: Vec<_> = outcome.warnings.iter().filter(|warning| page.is_new(&warning.diagnostic)).collect();
+fn warnings(page: &mut Page, warnings: &[Warning], names_kinds: bool) {
+    let new: Vec<_> = warnings.iter().filter(|warning| page.is_new(&warning.diagnostic)).collect();
     let mut previous_kind = None;
     for warning in new.iter().take(MOST_WARNINGS) {
+        let word = if names_kinds { format!("warning[{}]", warning.kind.name()) } else { "warning".to_owned() };
         if previous_kind.replace(warning.kind) == Some(warning.kind) {
-            page.briefly(Heading::WARNING, &warning.diagnostic);
+            page.briefly(Heading::warning(&word), &warning.diagnostic);
         } else {
             page.gap();
-            page.attach(Heading::WARNING, &warning.diagnostic);
+            page.attach(Heading::warning(&word), &warning.diagnostic);
         }
     }
     page.more(new.len().saturating_sub(MOST_WARNINGS), "warning");

@@ -22,6 +22,14 @@ const WIDEST_COLUMN: usize = 70;
 
 /// A simulation has shown its run already, so it asks for the faults without.
 pub(super) fn write_all(page: &mut Page, kind: CheckKind, faults: &[Fault], with_runs: bool) {
+    write_as(page, kind, faults, with_runs, false);
+}
+
+pub(super) fn write_allowed(page: &mut Page, kind: CheckKind, faults: &[Fault]) {
+    write_as(page, kind, faults, true, true);
+}
+
+fn write_as(page: &mut Page, kind: CheckKind, faults: &[Fault], with_runs: bool, are_allowed: bool) {
     let mut groups: Vec<Vec<&Fault>> = Vec::new();
     let mut left_out = 0;
     for fault in faults {
@@ -35,8 +43,9 @@ pub(super) fn write_all(page: &mut Page, kind: CheckKind, faults: &[Fault], with
     }
     let mut explained = Vec::new();
     for group in &groups {
-        let word = format!("fault[{}]", group[0].kind.name());
-        let (heading, reference) = (Heading::fault(&word), kind.keyword());
+        let word = format!("{}[{}]", if are_allowed { "warning" } else { "fault" }, group[0].kind.name());
+        let heading = if are_allowed { Heading::warning(&word) } else { Heading::fault(&word) };
+        let reference = kind.keyword();
         page.gap();
         page.title(heading, &format!("{}{}", what_happens(reference, group), how_often(group)));
         match kind.is_conformance() {

@@ -15,8 +15,9 @@ mod trace;
 use std::fmt;
 use std::time::Duration;
 
+use super::phrases::WHOLE_DESIGN;
 use super::words::{counted, grouped, quoted_list, verdict_name};
-use crate::outcome::{Count, Outcome, Verdict};
+use crate::outcome::{Count, Outcome, Overall, Verdict};
 use crate::source::{Diagnostic, Sources};
 pub use fix::{diff_text, repairs_text};
 pub(crate) use net::early_deadlock_text;
@@ -75,13 +76,28 @@ pub fn diagnostics<'a>(sources: &Sources, diagnostics: impl IntoIterator<Item = 
 
 /// Each check with its verdict first, and then a summary of work that took `elapsed`.
 pub fn text(sources: &Sources, outcomes: &[Outcome], elapsed: Duration) -> Text {
+    whole_text(sources, outcomes, &Overall::default(), elapsed)
+}
+
+/// What is said of the design as a whole.
+pub(super) fn overall_text(sources: &Sources, overall: &Overall) -> Text {
+    let mut page = Page::new(sources);
+    check::write_overall(&mut page, overall);
+    Text(page.finish())
+}
+
+pub(crate) fn whole_text(sources: &Sources, outcomes: &[Outcome], overall: &Overall, elapsed: Duration) -> Text {
     let mut page = Page::new(sources);
     for outcome in outcomes {
         check::write(&mut page, outcome);
     }
+    check::write_overall(&mut page, overall);
     page.gap();
     if outcomes.len() > 1 {
         summary(&mut page, outcomes);
+        if !overall.denied.is_empty() {
+            page.line(&format!("  {WHOLE_DESIGN} fails"));
+        }
     }
     let states: u64 = outcomes.iter().map(|outcome| outcome.stats.states).sum();
     let tokens = outcomes.iter().filter_map(|outcome| outcome.stats.tokens).reduce(|sum, tokens| sum + tokens);

@@ -27,7 +27,6 @@ pub(super) struct Heading<'a> {
 
 impl<'a> Heading<'a> {
     pub const ERROR: Self = Self { word: "error", style: DEFAULT_ERROR_STYLE };
-    pub const WARNING: Self = Self { word: "warning", style: DEFAULT_WARNING_STYLE };
     pub const LIMIT: Self = Self { word: "limit", style: DEFAULT_WARNING_STYLE };
     pub const CAUSE: Self = Self { word: "likely cause", style: DEFAULT_HELP_STYLE };
     pub const FIX: Self = Self { word: "fix", style: DEFAULT_NOTE_STYLE };
@@ -38,6 +37,10 @@ impl<'a> Heading<'a> {
 
     pub fn fault(word: &'a str) -> Self {
         Self { word, style: DEFAULT_ERROR_STYLE }
+    }
+
+    pub fn warning(word: &'a str) -> Self {
+        Self { word, style: DEFAULT_WARNING_STYLE }
     }
 
     pub fn verdict(verdict: Verdict) -> Self {
