@@ -4,7 +4,7 @@ use super::code::Code;
 use super::observer::Observer;
 use super::statement::Statement;
 use crate::machine::Atom;
-use crate::model::{Claim, ClaimState, Events, Formula};
+use crate::model::{Claim, ClaimState, Events, Expression, Form, Formula};
 
 /// A state of a never claim: the conditions on which it goes to other states, or with none ends.
 type Moves = Vec<(Code, Option<usize>)>;
@@ -115,6 +115,7 @@ impl Observer<'_> {
         };
         match formula {
             Formula::Event(pattern) => self.held(Atom::Event(pattern), ago).to_string(),
+            Formula::Condition(Expression { form: Form::Truth(truth), .. }) => truth.to_string(),
             Formula::Condition(condition) => self.held(Atom::Condition(condition), ago).to_string(),
             Formula::Next(inner) => self.formula(inner, ago - 1),
             Formula::Not(inner) => prefix("!", inner),

@@ -125,7 +125,7 @@ bit finished;
         [self.update_conditions(model)].into_iter().chain(fairness).collect()
     }
 
-    pub fn update_conditions(&self, model: &Model) -> Statement {
+    fn update_conditions(&self, model: &Model) -> Statement {
         let bits = self.watching.cases(MOST_CASES).map(|(letter, term, cases)| {
             let span = self.atoms[letter.trailing_zeros() as usize];
             if cases.len() > MOST_CASES {

@@ -73,8 +73,8 @@ fn referee(model: &Model) -> String {
         let others = (1..).zip(&cell.initial).filter(|(_, value)| **value != cell.initial[0]);
         opening.extend(others.map(|(number, value)| assign(cell.of(&Code::number(number)), value)));
     }
-    // If a fault stops the opening, the conditions keep these values.
-    opening.extend(model.observer.into_iter().flat_map(|it| [simple("tick()"), it.update_conditions(model)]));
+    // If a fault stops the opening there is no state, so no condition holds.
+    opening.extend(model.observer.map(|_| simple("tick()")));
     let movers = model.movers();
     let movers = || movers.iter().map(|(task, number)| model.mover(*task, number));
     opening.extend(movers().flat_map(|mover| mover.enter(0)).chain([simple("after_step()")]));

@@ -48,10 +48,16 @@ system First {
 }
 ";
 
+const FALSE_START: &str = "
+system Start { task T { var n: bool = true  state A { do { assert false } } } }
+property Kept of Start { ltl always {n} }
+property Plain of Start { ltl always {true} }
+";
+
 #[test]
 #[ignore = "needs SPIN"]
 fn awkward_designs_get_the_same_verdicts() {
-    for text in [AWKWARD_NAMES, STEPWISE, TEST_FIRST] {
+    for text in [AWKWARD_NAMES, STEPWISE, TEST_FIRST, FALSE_START] {
         assert_eq!(Tally::default().compare(text), Ok(()), "{text}");
     }
 }

@@ -18,7 +18,7 @@ use compare::Tally;
 const MOST_STATES: u64 = 5000;
 
 fn seeds() -> Range<u64> {
-    let range = std::env::var("SPIN_SEEDS").unwrap_or_else(|_| "0..8".to_owned());
+    let range = std::env::var("SPIN_SEEDS").unwrap_or_else(|_| "0..10".to_owned());
     let (start, end) = range.split_once("..").expect("SPIN_SEEDS is written START..END");
     start.parse().unwrap()..end.parse().unwrap()
 }
