@@ -15,6 +15,7 @@ mod overrides;
 mod patch;
 mod pool;
 mod portray;
+mod replay;
 mod report;
 mod resources;
 mod runs;

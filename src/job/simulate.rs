@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 
 use super::checks::Check;
 use super::subjects::Verifier;
-use super::{Job, Literal, pool};
+use super::{Job, pool};
 use crate::conformance::{Checker, IsWanted, Settings};
 use crate::model::Reference;
-use crate::outcome::{Change, Outcome};
+use crate::outcome::Outcome;
 use crate::read::{BadInput, Input};
-use crate::simulate::{SavedRun, Simulated, Simulation, Simulator, Steering, Trial};
+use crate::simulate::{Simulated, Simulation, Simulator, Steering, Trial};
 use crate::source::{Diagnostic, Sources};
 use crate::write::{self, Severity, Text, counted, quoted_list};
 
@@ -50,51 +50,19 @@ impl Job {
     /// As [`Job::run`], and also for a mistake that concerns the one check.
     pub fn simulate(&self, steering: Steering<'_>, binding: usize) -> Result<SimulationReport, BadInput> {
         pool::start(Some(NonZeroUsize::MIN))?.install(|| {
-            let (job, notes) = match steering {
-                Steering::Replay(saved) => self.as_saved(saved)?,
-                _ => (self.clone(), Vec::new()),
+            let (job, input) = match steering {
+                Steering::Replay(saved) => {
+                    let job = Self { only: vec![saved.check.clone()], ..self.clone() };
+                    job.read_under(&saved.premises).map(|input| (job, input))?
+                }
+                _ => (self.clone(), self.read()?),
             };
-            let input = job.read()?;
-            let mut notes = [input.notes.clone(), notes].concat();
+            let mut notes = input.notes.clone();
             match job.simulate_in(&input, steering, binding, &mut notes) {
                 Ok(simulated) => Ok(SimulationReport { sources: input.sources, notes, simulated }),
                 Err(errors) => Err(BadInput { sources: input.sources, errors }),
             }
         })
-    }
-
-    /// This job for the saved run's check, with a note on each saved value that replaces the design's.
-    fn as_saved(&self, saved: &SavedRun) -> Result<(Self, Vec<Diagnostic>), BadInput> {
-        let mut job = Self { only: vec![saved.check.clone()], overrides: Default::default(), ..self.clone() };
-        let mut flags = Vec::new();
-        // One at a time, since a constant that is worked out from others may agree once those do.
-        for _ in 0..=saved.premises.constants.len() {
-            let input = job.read()?;
-            let Some(now) =
-                job.chosen(&input).ok().and_then(|it| Verifier::new(&input, &[], &job.settings).premises(it[0]))
-            else {
-                break;
-            };
-            if let Some(messages) = saved.premises.buffer.filter(|&it| now.buffer.is_some_and(|now| now != it))
-                && let Ok(messages) = u32::try_from(messages)
-            {
-                flags.extend(self.overrides.buffer.is_none().then(|| format!("--buffer {messages}")));
-                job = job.buffer(messages);
-            }
-            let has_changed =
-                |then: &&Change| now.constants.iter().any(|it| it.name == then.name && it.value != then.value);
-            let changed = saved.premises.constants.iter().find(has_changed);
-            let Some((name, value)) = changed.and_then(|it| Some((&it.name, it.value.parse::<Literal>().ok()?))) else {
-                break;
-            };
-            let is_set = |(set, _): &(String, _)| input.design.names.get(set) == input.design.names.get(name);
-            flags.extend((!self.overrides.constants.iter().any(is_set)).then(|| format!("--set {name}={value}")));
-            job = job.set(name, value);
-        }
-        job.overrides.constants.extend_from_slice(&self.overrides.constants);
-        job.overrides.buffer = self.overrides.buffer.or(job.overrides.buffer);
-        let note = |flag| Diagnostic::new(format!("the run was saved with `{flag}`, so the replay uses that too"));
-        Ok((job, flags.into_iter().map(note).collect()))
     }
 
     fn simulate_in(
@@ -183,7 +151,7 @@ impl SimulationReport {
         write::simulation_text(&self.sources, &self.simulated, with_variables)
     }
 
-    /// The run for a program to read, or for [`SavedRun::parse`].
+    /// The run for a program to read, or for [`SavedRun::parse`](crate::simulate::SavedRun::parse).
     pub fn json(&self) -> String {
         write::simulation_json(&self.sources, &self.simulated, &self.notes)
     }

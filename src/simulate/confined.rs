@@ -100,9 +100,13 @@ impl Within<'_, dyn Stepper + '_> {
             Some(state) => self.1.expand(&state[1..], &mut real),
             None => self.1.open(&mut real),
         }
+        let used = state.map_or(0, |state| state[0] as usize);
+        // Telling is slow, and no step fits after the last cue.
+        let is_told = state.is_none() || used < script.cues.len();
         for position in 0..real.len() {
             let target = out.add().1;
-            let Some(used) = script.after(state.map_or(0, |it| it[0] as usize), &self.0.tell(state, position)) else {
+            let step = is_told.then(|| self.0.tell(state, position));
+            let Some(used) = step.and_then(|step| script.after(used, &step)) else {
                 out.stops.push((position, Stop::Cut(0)));
                 continue;
             };

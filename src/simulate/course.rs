@@ -5,6 +5,17 @@ use std::hash::Hash;
 use super::{Ending, Simulation};
 use crate::conformance::Outgrown;
 use crate::outcome::{Change, Fault, RunStep};
+use crate::source::Diagnostic;
+
+/// To tell one step of a state, a subject works them all out. So telling them all takes the square of their number.
+const MOST_TURNS_TO_TELL: usize = 5000;
+
+/// The ending of a run that must tell all of so many turns apart, if they are too many for that.
+pub(super) fn too_wide(turns: usize) -> Option<Ending> {
+    let message = format!("{turns} steps are possible at once, and at most {MOST_TURNS_TO_TELL} can be told apart");
+    let help = "a random run with no property has no such limit".to_owned();
+    (turns > MOST_TURNS_TO_TELL).then(|| Ending::Limit(Diagnostic::new(message).help(help)))
+}
 
 /// The states of a design, and the turns that lead from one to another.
 pub(super) trait Course {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ahash::AHashSet;
 
-use super::course::{Course, Path};
+use super::course::{Course, Path, too_wide};
 use super::script::Script;
 use super::{Ending, SavedRun, Simulation};
 use crate::conformance::Outgrown;
@@ -60,7 +60,11 @@ fn follow<C: Course>(course: &mut C, saved: &SavedRun, script: &Script) -> Resul
         let (mut next, mut seen, mut possible) = (Vec::new(), AHashSet::new(), BTreeSet::new());
         let mut at = first;
         while let Some(from) = all.get(at).map(|candidate| candidate.state.clone()) {
-            for (position, state) in course.turns(&from)?.into_iter().enumerate() {
+            let turns = course.turns(&from)?;
+            if let Some(ending) = too_wide(turns.len()) {
+                return Ok(path(&all, at).into_simulation(course, ending));
+            }
+            for (position, state) in turns.into_iter().enumerate() {
                 let step = course.tell(&from, position, &state);
                 possible.extend(step.as_ref().map(RunStep::to_string));
                 let Some(after) = step.as_ref().map_or(Some(used), |step| script.after(used, step)) else { continue };

@@ -20,7 +20,7 @@ use crate::conformance::{Outgrown, Walk};
 use crate::machine::Subject;
 use crate::outcome::{Change, CheckKind, Fault, FaultKind, Premises, RunStep};
 use crate::source::Diagnostic;
-use course::Course;
+use course::{Course, too_wide};
 use script::Script;
 use steer::Pilot;
 use subject::Stepped;
@@ -160,7 +160,13 @@ impl<'a> Simulator<'a> {
         let course = &mut Stepped::new(subject, &*machine);
         let grown = "only a net of plans can be outgrown";
         let simulation = self.run(course).expect(grown);
+        if let Some(ending) =
+            too_wide(course.widest).filter(|_| trial.is_some() && simulation.ending.faults().is_empty())
+        {
+            return Ok(Simulation { ending, ..simulation });
+        }
         let scripts = match self.steering {
+            _ if too_wide(course.widest).is_some() => Vec::new(),
             Steering::Replay(saved) => vec![saved.script.clone(), saved.script.loosened()],
             _ => vec![Script::of(&simulation.run, &[])],
         };

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::course::{Course, Path};
+use super::course::{Course, Path, too_wide};
 use super::{Ending, Simulation};
 use crate::conformance::Outgrown;
 use crate::outcome::{Change, RunStep};
@@ -56,6 +56,9 @@ impl Pilot {
         let (mut path, mut marks) = (Path(vec![(None, course.start())]), Vec::new());
         let ending = loop {
             let mut turns = course.turns(path.last())?;
+            if let Some(ending) = too_wide(turns.len()) {
+                break ending;
+            }
             let tell = |position: usize| course.tell(path.last(), position, &turns[position]);
             if turns.len() == 1 && tell(0).is_none() {
                 path.0.push((None, turns.remove(0)));

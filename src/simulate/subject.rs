@@ -12,6 +12,8 @@ pub(super) struct Stepped<'a> {
     /// Its states grow longer where those of the subject do.
     steps: Steps,
     has_one_opening: bool,
+    /// The most steps that any state has had.
+    pub widest: usize,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -25,7 +27,7 @@ pub(super) struct Standing {
 impl<'a> Stepped<'a> {
     pub fn new(subject: &'a dyn Subject, machine: &'a dyn Machine) -> Self {
         let steps = Steps::new(machine.bits().div_ceil(64).max(1), subject.facts());
-        let mut stepped = Self { subject, stepper: machine.stepper(), steps, has_one_opening: false };
+        let mut stepped = Self { subject, stepper: machine.stepper(), steps, has_one_opening: false, widest: 0 };
         stepped.expand(&Standing::default());
         Self { has_one_opening: stepped.steps.len() == 1, ..stepped }
     }
@@ -37,6 +39,7 @@ impl<'a> Stepped<'a> {
                 Some(state) => self.stepper.expand(&state, &mut self.steps),
                 None => self.stepper.open(&mut self.steps),
             }
+            self.widest = self.widest.max(self.steps.len());
             if self.steps.longest <= 64 * self.steps.words {
                 return;
             }

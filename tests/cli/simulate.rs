@@ -89,6 +89,25 @@ fn an_endless_run_stops_at_a_limit() {
 }
 
 #[test]
+fn only_a_plain_random_run_gets_through_a_state_with_very_many_steps() {
+    let project = project(&DICE.replace("Faces = 2", "Faces = 6000"));
+    assert_eq!(project.save("simulate", "--seed 1").status, 0);
+    for run in [project.replay(""), project.steer("1\n", ""), project.run("simulate design.mas --seed 1 --only Low")] {
+        assert_eq!(run.status, 3);
+        run.shows("6000 steps are possible at once");
+    }
+}
+
+#[test]
+fn each_binding_of_roles_can_be_run_and_replayed() {
+    let project =
+        project(&[PROTOCOL, &BUYER.replace("Buyer", "Ann plays Buyer"), "agent Bob plays Buyer {}", SELLER].concat());
+    assert_eq!(project.save("simulate", "--binding 2").checks()[0]["binding"][0]["agent"], "Bob");
+    project.replay("").shows("with `Bob` as `Buyer`");
+    assert!(project.run("simulate design.mas").stderr.contains("have 2 bindings"));
+}
+
+#[test]
 fn steps_can_be_chosen_and_undone() {
     let project = project(DICE);
     let run = project.steer("undo\n7\nwhat\n1\ns\n1\nu\nu\n2\n1\n", "--format json");
@@ -219,7 +238,7 @@ fn endless_faults_replay_with_their_cycles() {
     project.save("check", "");
     for (flags, kind) in [("--only Spin", "livelock"), ("--only Served", "violation")] {
         let run = project.replay(flags);
-        ["and then this cycle", &format!("the saved `{kind}` is met again")].iter().for_each(|it| run.shows(it));
+        ["back to step", &format!("the saved `{kind}` is met again")].iter().for_each(|it| run.shows(it));
     }
     let report = fs::read_to_string(project.0.path().join("saved.json")).unwrap();
     project.write("saved.json", &report.replace("\"fair\": false", "\"fair\": true"));

@@ -10,7 +10,6 @@ mod interpreter;
 mod known_answers;
 mod one_by_one;
 mod overnight;
-#[allow(dead_code)]
 mod plain;
 mod ports;
 mod processes;

@@ -32,7 +32,7 @@ impl Searched<'_> {
         same("the faults", entries, expected.faults.keys().cloned().collect())?;
         for fault in &outcome.faults {
             let entry = self.entry(fault);
-            let fault = &self.without_way_to_cycle(fault, expected.faults[&entry])?;
+            let fault = &self.without_way_to_cycle(fault)?;
             same_length(fault, expected.faults[&entry])?;
             same(
                 &format!("the run has its {} fault", fault.kind.name()),
@@ -84,13 +84,13 @@ impl Searched<'_> {
         !self.judge(&onward, claim, is_fair).is_kept && (!is_one_run || self.judge(&onward, &opposite, is_fair).is_kept)
     }
 
-    /// The run of a livelock goes on past its first `steps`, to a cycle. All that must be a real run.
-    fn without_way_to_cycle(&self, fault: &Fault, steps: usize) -> Result<Fault, Disagreement> {
+    /// The run of a livelock goes on to a cycle. All that must be a real run.
+    fn without_way_to_cycle(&self, fault: &Fault) -> Result<Fault, Disagreement> {
         let mut fault = fault.clone();
         if fault.kind == FaultKind::Livelock {
             let lasso = self.graph.along(&labels(&fault.run), &labels(&fault.cycle));
             same("the cycle can be taken for ever", lasso.has_cycle(), true)?;
-            fault.run.truncate(steps + fault.run.len() - labels(&fault.run).len());
+            fault.run.truncate(fault.run.len() - fault.lead_in);
         }
         Ok(fault)
     }
