@@ -67,10 +67,12 @@ impl Claims<'_> {
         let named = Vec::from_iter(named.iter().take(2).map(|ways| self.rng.choice(*ways).unwrap()));
         let states = self.rng.usize(1..=3);
         let state = |number| {
-            let transitions = named
-                .iter()
-                .filter_map(|event| chance(self.rng, 85).then(|| format!("{event} -> Q{} ", self.rng.usize(..states))));
-            let transitions = String::from_iter(transitions);
+            let mut transitions = String::new();
+            for event in &named {
+                if chance(self.rng, 85) {
+                    transitions += &format!("{event} -> Q{} ", self.rng.usize(..states));
+                }
+            }
             format!("{}state Q{number} {{ {transitions}}}", if chance(self.rng, 70) { "accept " } else { "" })
         };
         Vec::from_iter((0..states).map(state)).join(" ")
