@@ -17,6 +17,10 @@ pub struct Design {
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
 
+    /// Also take these protocols and scenarios side by side, as one check; may be repeated
+    #[arg(long, value_name = "NAME,...")]
+    together: Vec<String>,
+
     /// Give a constant another value: a number, `true` or `false`; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, Literal)>,
@@ -53,9 +57,9 @@ fn assignment(text: &str) -> Result<(String, Literal), String> {
     Ok((name.trim().to_owned(), value.trim().parse()?))
 }
 
-/// Keeps the flags for systems and processes out of the help of a command that takes neither.
+/// Keeps the flag for systems out of the help of a command that takes none.
 pub fn for_plans_alone(flag: Arg) -> Arg {
-    if ["set", "buffer"].contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag }
+    if flag.get_id() == "buffer" { flag.hide(true) } else { flag }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -93,6 +97,7 @@ impl Design {
     fn job_on(&self, files: &[PathBuf], settings: Settings) -> Job {
         let job = self.only.iter().fold(Job::files(files).settings(settings), Job::only);
         let job = self.set.iter().fold(job, |job, (name, value)| job.set(name, *value));
+        let job = self.together.iter().fold(job, |job, names| job.together(names.split(',').map(str::trim)));
         self.buffer.into_iter().fold(job, Job::buffer)
     }
 }

@@ -38,7 +38,9 @@ pub(super) fn run(
         outcome.stats.elapsed = began.elapsed();
         outcome
     };
-    let name = serde_json::to_string(&(outcome.span, &outcome.binding)).expect("it is plain data");
+    let mut name = serde_json::to_string(&(outcome.span, &outcome.binding)).expect("it is plain data");
+    // Two of these that begin with the same conversation have one place.
+    name.extend(graph.is_together().then_some(outcome.name.as_str()));
     let halt = match supervisor.recall(&name).map_or_else(|| supervisor.guard(|| supervisor.once(&name, check)), Ok) {
         Ok(whole) => return whole,
         Err(halt) => halt,
@@ -143,8 +145,9 @@ impl Check<'_> {
         if outcome.verdict() == Verdict::Pass {
             // Each execution was part of the search that passed, so these can meet no limit that it did not.
             let search = Search { gives_up: false, lists: false, wish: Wish::AllFaults, ..self.search };
-            outcome.coverage =
-                Some(coverage::measure(self.judge.machine, search, &findings.reached.labels, outcome.span));
+            // Flows side by side multiply, and each conversation's own check has measured its own.
+            outcome.coverage = (!lowered.graph.is_together())
+                .then(|| coverage::measure(self.judge.machine, search, &findings.reached.labels, outcome.span));
             can_be_trapped = super::endless::can_be_trapped(self.judge, self.pattern, search, findings);
         }
         outcome.warnings = explain::warnings(

@@ -132,7 +132,10 @@ impl<'a> Case<'a> {
     }
 
     fn agent(&self, party: &Option<String>) -> Option<Name> {
-        self.plans.players(self.plans.design.names.get(party.as_ref()?)?).next()
+        // The plans are written once for all instances, so `Bidder[2]` stands for `Bidder`.
+        let party = party.as_deref()?;
+        let spellings = [party].into_iter().chain(party.rsplit_once('[').map(|(kind, _)| kind));
+        spellings.filter_map(|it| self.plans.design.names.get(it)).find_map(|name| self.plans.players(name).next())
     }
 
     fn suspects(&self, blamed: &[Span], tokens: &AHashSet<Name>) -> Ranking<usize> {

@@ -1,7 +1,7 @@
 //! Versions of a design's text, and the designs that they make.
 
 use super::transcript::Transcript;
-use crate::model::Design;
+use crate::model::{Design, ReferenceKind};
 use crate::read::{self, syntax};
 use crate::source::{Edit, FileId, Sources, Span};
 
@@ -30,7 +30,7 @@ impl<'a> Desk<'a> {
         let transcript_file = first_draft.add("", &transcript.text);
 
         let mut fixed = original.clone();
-        fixed.references.retain(|reference| !is_mas(reference.name.span));
+        fixed.references.retain(|it| !is_mas(it.name.span) || it.kind == ReferenceKind::Together);
         fixed.goals.retain(|goal| !is_mas(goal.name.span));
         (fixed.constants, fixed.systems, fixed.processes, fixed.properties) = Default::default();
         for agent in &mut fixed.agents {

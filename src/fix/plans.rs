@@ -144,6 +144,11 @@ impl<'a> Plans<'a> {
             .map(|it| it.name.name)
     }
 
+    /// Whether an agent is declared with a number of instances.
+    pub fn is_numbered(&self, agent: Name) -> bool {
+        self.design.agents.iter().any(|it| it.name.name == agent && !it.counts.is_empty())
+    }
+
     fn posts(&self, agent: Name, belief: Name) -> impl Iterator<Item = Name> {
         let beliefs = self.design.agents.iter().filter(move |it| it.name.name == agent).flat_map(|it| &it.beliefs);
         beliefs.filter(move |it| it.name.name == belief).flat_map(|it| &it.posts).map(|event| event.name)

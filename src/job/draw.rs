@@ -105,7 +105,9 @@ impl Job {
             View::Plans { .. } | View::Outline
                 if design.references.is_empty() && (view != View::Outline || Check::all(design).is_empty()) =>
             {
-                return Ok(vec![pool.install(|| checker.depict_all_plans()).map(|graph| titled("All plans", graph))]);
+                return Ok(vec![
+                    pool.install(|| checker.depict_all_plans(&input.sources)).map(|graph| titled("All plans", graph)),
+                ]);
             }
             _ => {}
         }
@@ -120,7 +122,7 @@ impl Job {
             let title = |binding: Vec<_>| {
                 write::picture_title(view, check.kind(), &design.names[reference.name.name], &binding)
             };
-            let diagrams = checker.depict(reference, view, supervisor).into_iter();
+            let diagrams = checker.depict(&input.sources, reference, view, supervisor).into_iter();
             diagrams.map(|it| it.map(|(binding, diagram)| Picture { title: title(binding), diagram })).collect()
         };
         let work = |supervisor: &Supervisor, sender: &Sender<Vec<Attempt>>| {

@@ -36,9 +36,9 @@ impl Report {
         let checks = AHashMap::from_iter(Check::all(design).into_iter().map(|check| (key(&check), check)));
         let by_check = outcomes.chunk_by(|one, next| (&one.name, one.span) == (&next.name, next.span));
         let stages = by_check.flat_map(|outcomes| match checks.get(&(outcomes[0].name.as_str(), outcomes[0].span)) {
-            Some(Check::Reference(reference)) => {
-                Vec::from_iter(checker.backdrops(reference, outcomes).into_iter().map(|it| it.map(Stage::Plans)))
-            }
+            Some(Check::Reference(reference)) => Vec::from_iter(
+                checker.backdrops(sources, reference, outcomes).into_iter().map(|it| it.map(Stage::Plans)),
+            ),
             check => {
                 let portrait = |it: &Outcome| Some(check.filter(|_| it.errors.is_empty())?.portrait(sources, design));
                 outcomes.iter().map(|outcome| portrait(outcome).map(Stage::Subject)).collect()

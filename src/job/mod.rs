@@ -26,6 +26,7 @@ mod stats;
 mod subjects;
 pub mod sweep;
 mod tidy;
+mod together;
 mod watch;
 
 use std::num::NonZeroUsize;
@@ -139,6 +140,21 @@ impl Job {
     /// Lets each queue of every system hold so many messages. With 0, a send waits for its receiver.
     pub fn buffer(mut self, messages: u32) -> Self {
         self.overrides.buffer = Some(messages);
+        self
+    }
+
+    /// Adds a check in which the protocols and scenarios of these names run side by side. It is called as they are, with
+    /// ` + ` between, and runs whatever [`Job::only`] names.
+    ///
+    /// ```
+    /// use plancheck::{Job, Verdict::*};
+    ///
+    /// let report = Job::files(["datasets/warehouse-faulty.mas"]).together(["Picking", "Restocking"]).run()?;
+    /// assert_eq!(Vec::from_iter(report.outcomes.iter().map(|it| it.verdict())), [Pass, Pass, Fail]);
+    /// # Ok::<(), plancheck::BadInput>(())
+    /// ```
+    pub fn together(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.overrides.together.push(names.into_iter().map(Into::into).collect());
         self
     }
 

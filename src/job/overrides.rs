@@ -50,12 +50,13 @@ impl fmt::Display for Literal {
     }
 }
 
-/// What `--set`, `--buffer`, `--allow` and `--deny` say.
+/// What `--set`, `--buffer`, `--together`, `--allow` and `--deny` say.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Overrides {
     /// Of two for one constant, the later holds.
     pub constants: Vec<(String, Literal)>,
     pub buffer: Option<u32>,
+    pub together: Vec<Vec<String>>,
     pub rulings: Vec<Ruling>,
 }
 
@@ -77,6 +78,7 @@ impl Overrides {
                 system.buffer = Some(Expression { form: Form::Number(messages.into()), span });
             }
         }
+        errors.extend(self.together.iter().filter_map(|names| super::together::add(design, names).err()));
         design.rulings.extend(self.rulings.iter().cloned());
         if !design.rulings.is_empty() {
             let checks = Vec::from_iter(Check::all(design).iter().map(|check| &design.names[check.name().name]));
@@ -90,7 +92,8 @@ impl Overrides {
         let last = std::collections::BTreeMap::from_iter(self.constants.iter().cloned());
         let settings = Vec::from_iter(last.iter().map(|(name, value)| format!("{name}={value}")));
         let constants = (!settings.is_empty()).then(|| ("`--set`", settings.join(" ")));
-        constants.into_iter().chain(self.buffer.map(|messages| ("`--buffer`", messages.to_string())))
+        let together = (!self.together.is_empty()).then(|| ("`--together`", format!("{:?}", self.together)));
+        constants.into_iter().chain(together).chain(self.buffer.map(|messages| ("`--buffer`", messages.to_string())))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Job;
 use super::checks::Check;
 use crate::conformance::{Engine, Loops};
-use crate::model::{Design, Reference};
+use crate::model::{Design, Ident, Reference};
 use crate::outcome::CheckKind;
 use crate::read::Input;
 use crate::source::{Diagnostic, nearest};
@@ -62,7 +62,8 @@ impl Job {
     }
 }
 
-/// The checks that `only` names, or all if it names none, in the order written. There is at least one.
+/// The checks that `only` names, or all if it names none, in the order written, and those of `--together`. There is at
+/// least one.
 fn checks<'a>(input: &'a Input, only: &[String]) -> Result<Vec<Check<'a>>, Vec<Diagnostic>> {
     let (design, all) = (&input.design, Check::all(&input.design));
     if all.is_empty() {
@@ -77,8 +78,21 @@ fn checks<'a>(input: &'a Input, only: &[String]) -> Result<Vec<Check<'a>>, Vec<D
     if !errors.is_empty() {
         return Err(errors);
     }
-    let is_wanted = |check: &Check| only.is_empty() || only.iter().any(|name| is_called(check, name));
+    let is_wanted = |check: &Check| {
+        only.is_empty() || check.kind() == CheckKind::Together || only.iter().any(|name| is_called(check, name))
+    };
     Ok(all.iter().copied().filter(is_wanted).collect())
+}
+
+/// The protocol or scenario that a flag names.
+pub(super) fn reference_called(design: &Design, name: &str) -> Result<Ident, Diagnostic> {
+    let all = Check::all(design);
+    let check = all.iter().find(|check| design.names.get(name) == Some(check.name().name));
+    match check.ok_or_else(|| no_such_check(design, &all, name))? {
+        check if matches!(check.kind(), CheckKind::Protocol | CheckKind::Scenario) => Ok(check.name()),
+        other => Err(Diagnostic::new(format!("`{name}` is a {}, and no protocol or scenario", other.kind().keyword()))
+            .at(other.name().span, "")),
+    }
 }
 
 /// The notes say why a protocol that the user can see in the file does not count.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Ident};
+use super::{Block, Ident, Shape, Step, leaves};
 use crate::source::{Diagnostic, Name};
 
 /// A protocol or a scenario.
@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, Name};
 pub struct Reference {
     /// Its name.
     pub name: Ident,
-    /// Which of the two it is.
+    /// What it is.
     pub kind: ReferenceKind,
     /// Whether it says how often it is held.
     pub repetition: Option<Repetition>,
@@ -23,13 +23,34 @@ pub struct Reference {
     pub errors: Vec<Diagnostic>,
 }
 
-/// The two kinds of reference.
+/// The kinds of reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ReferenceKind {
     /// Who sends what to whom.
     Protocol,
     /// Percepts, goals and actions, whoever has them.
     Scenario,
+    /// Several of those side by side. No file declares one: its body is a `par` of a `ref` to each.
+    Together,
+}
+
+impl Reference {
+    /// The one in which `parts` run side by side.
+    pub(crate) fn together(name: Ident, parts: &[Ident]) -> Self {
+        let region = |&part: &Ident| vec![Step { shape: Shape::Leaf(Entry::Ref(part)), span: part.span }];
+        let body = vec![Step { shape: Shape::Par(parts.iter().map(region).collect()), span: name.span }];
+        Self { name, kind: ReferenceKind::Together, repetition: None, body, is_example: true, errors: Vec::new() }
+    }
+
+    /// The names of the conversations that its check holds: its own, or those that it has side by side.
+    pub fn conversations(&self) -> Vec<Name> {
+        if self.kind != ReferenceKind::Together {
+            return vec![self.name.name];
+        }
+        leaves(&self.body)
+            .filter_map(|(it, _)| if let Entry::Ref(part) = it { Some(part.name) } else { None })
+            .collect()
+    }
 }
 
 /// How often a reference says that it is held.

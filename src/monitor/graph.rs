@@ -34,7 +34,7 @@ pub(super) enum Kind {
         join: Option<NodeId>,
         region: usize,
     },
-    /// Ends every thread, and puts the root at `then`.
+    /// Puts the thread of `then` there, and ends the threads of its regions.
     Stop {
         then: NodeId,
     },
@@ -59,7 +59,7 @@ pub(super) struct Node {
 pub(super) struct Opens {
     pub token: bool,
     pub end: bool,
-    /// Where the root goes if a stop is reached.
+    /// Where the round's thread goes if a stop is reached.
     pub stop: Option<NodeId>,
 }
 
@@ -132,10 +132,14 @@ impl Monitor {
                 Kind::Stop { then } => Opens { stop: Some(*then), ..none },
                 Kind::Boundary { next } => Opens { stop: None, ..of(next) },
                 Kind::Join { .. } => none,
-                Kind::Fork { join } => self.join(*join).map_or(none, |(regions, next)| {
-                    let regions = || regions.iter().map(of);
+                Kind::Fork { join } => self.join(*join).map_or(none, |(firsts, next)| {
+                    let regions = || firsts.iter().map(of);
                     let token = regions().any(|it| it.token) && regions().all(Opens::goes_on);
-                    let inside = Opens { token, end: false, stop: regions().find_map(|it| it.stop) };
+                    // A stop that ends only its own region is none of this thread's business.
+                    let stop = firsts.iter().find_map(|first| {
+                        of(first).stop.filter(|&then| self.node(then).thread != self.node(*first).thread)
+                    });
+                    let inside = Opens { token, end: false, stop };
                     if regions().all(|it| it.end) { inside.or(of(&next)) } else { inside }
                 }),
             };

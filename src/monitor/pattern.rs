@@ -20,7 +20,8 @@ pub enum Pattern {
     EitherOrBoth(Box<[Pattern; 2]>),
     /// The enclosing `Round`, or else the whole pattern, is complete directly after the label before.
     Stop,
-    /// What a `Stop` inside ends. It is never inside a `Par`.
+    /// What a `Stop` inside ends. Inside a `Par` it is a whole region, or a round of one, and a stop that comes before
+    /// its first label does not count.
     Round(Box<Pattern>),
 }
 

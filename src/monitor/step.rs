@@ -161,7 +161,12 @@ impl Monitor {
             }
             (has_token, node) = (has_token || beside.token, next);
         };
-        stop.into_iter().for_each(|then| give(self.root_at(then)));
+        if let Some(then) = stop {
+            let (mut stopped, thread) = (position.clone(), self.node(then).thread);
+            self.end_regions(&mut stopped, position[thread]);
+            stopped[thread] = then;
+            give(stopped);
+        }
         if can_go_on {
             give(position);
         }

@@ -19,22 +19,28 @@ pub enum CheckKind {
     Process,
     /// Whether a property of a system or a process holds.
     Property,
+    /// Whether the plans follow several protocols and scenarios side by side.
+    Together,
 }
 
 impl CheckKind {
     /// The name in a JSON report, such as `tasks`.
     pub fn name(self) -> &'static str {
-        if self == Self::Tasks { "tasks" } else { self.keyword() }
+        match self {
+            Self::Tasks => "tasks",
+            Self::Together => "together",
+            _ => self.keyword(),
+        }
     }
 
     /// The word that declares it, such as `system`.
     pub fn keyword(self) -> &'static str {
-        ["protocol", "scenario", "system", "process", "property"][self as usize]
+        ["protocol", "scenario", "system", "process", "property", "joint conversation"][self as usize]
     }
 
     /// Whether it checks plans against a protocol or a scenario. Only such a check counts runs, or has fixes.
     pub fn is_conformance(self) -> bool {
-        matches!(self, Self::Protocol | Self::Scenario)
+        matches!(self, Self::Protocol | Self::Scenario | Self::Together)
     }
 }
 
@@ -43,6 +49,7 @@ impl From<ReferenceKind> for CheckKind {
         match kind {
             ReferenceKind::Protocol => Self::Protocol,
             ReferenceKind::Scenario => Self::Scenario,
+            ReferenceKind::Together => Self::Together,
         }
     }
 }

@@ -10,7 +10,7 @@ pub(crate) struct Quoter<'a> {
 }
 
 impl<'a> Quoter<'a> {
-    pub(super) fn name(self, ident: Ident) -> &'a str {
+    pub(crate) fn name(self, ident: Ident) -> &'a str {
         &self.names[ident.name]
     }
 
@@ -20,7 +20,7 @@ impl<'a> Quoter<'a> {
     }
 
     /// What is written there, on one line.
-    pub(super) fn text(self, span: Span) -> String {
+    pub(crate) fn text(self, span: Span) -> String {
         let text = self.sources.text(span.file).get(span.range()).unwrap_or_default();
         Vec::from_iter(text.split_whitespace()).join(" ")
     }

@@ -15,11 +15,11 @@ fn keys(json: &str, depth: usize) -> String {
 fn every_verdict_has_the_same_fields_in_the_same_order() {
     let fields = "name kind verdict passing failing by_kind faults witness witness_steps subject constants buffer fair \
                   coverage entries repeated assumptions warnings stats partial counts_omitted limit errors binding \
-                  file line column";
+                  file line column allowed";
     let broken = [BUYER, SELLER, BROKEN_PROTOCOL].concat();
     for design in [&passing(), &failing(), ENDLESS_GROWTH, &broken] {
         let json = check(design, "--format json --bound 3").stdout;
-        assert_eq!(keys(&json, 1), "format checks notes");
+        assert_eq!(keys(&json, 1), "format checks notes warnings faults");
         assert_eq!(keys(&json, 3), fields);
     }
 }

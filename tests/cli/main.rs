@@ -22,6 +22,7 @@ mod subjects;
 mod text;
 mod traces;
 mod watch;
+mod whole;
 
 use std::fs;
 use std::process::Command;

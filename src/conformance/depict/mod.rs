@@ -11,17 +11,23 @@ use super::reference::{Binding, Tokens, bindings};
 use super::{Checker, Settings};
 use crate::engine::Supervisor;
 use crate::model::{Reference, ReferenceKind};
-use crate::outcome::Outcome;
+use crate::outcome::{CheckKind, Outcome};
 use crate::picture::{self, Backdrop, Caption, Diagram, Graph, Sequence, View, activity};
 use crate::reduce::Reductions;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Sources};
 
 /// A diagram with the roles that are bound in it, or what stands in its way.
 pub(crate) type Depicted = Result<(Vec<(String, String)>, Diagram), Vec<Diagnostic>>;
 
 impl Checker<'_> {
     /// The diagrams of one reference: one for each binding of its roles, if the view depends on that.
-    pub(crate) fn depict(&self, reference: &Reference, view: View, supervisor: &Supervisor) -> Vec<Depicted> {
+    pub(crate) fn depict(
+        &self,
+        sources: &Sources,
+        reference: &Reference,
+        view: View,
+        supervisor: &Supervisor,
+    ) -> Vec<Depicted> {
         let unbound = |diagram: Result<Diagram, _>| vec![diagram.map(|diagram| (Vec::new(), diagram))];
         let of_each_check = |draw: &dyn Fn(&PlanGraph) -> Graph| {
             self.for_each_binding(reference, |Outcome { binding, errors, .. }, graph| {
@@ -29,38 +35,48 @@ impl Checker<'_> {
             })
         };
         match view {
-            View::Plans { reduced } => of_each_check(&|graph| plans::graph(graph, &self.settings_if(reduced).reduce)),
+            View::Plans { reduced } => {
+                of_each_check(&|graph| plans::graph(sources, graph, &self.settings_if(reduced).reduce))
+            }
             View::Net { reduced } => of_each_check(&|graph| net::graph(graph, &self.settings_if(reduced))),
             View::States { most } => of_each_check(&|graph| states::graph(graph, &self.settings, most, supervisor)),
             View::Tasks | View::Steps | View::Automaton => Vec::new(),
-            View::Sequence | View::Outline => unbound(self.sequence(reference, &[]).map(Diagram::Sequence)),
-            View::Run { fault } => {
-                self.check(reference, supervisor).into_iter().filter_map(|it| self.run(reference, it, fault)).collect()
-            }
+            View::Sequence | View::Outline => unbound(self.sequence(sources, reference, &[]).map(Diagram::Sequence)),
+            View::Run { fault } => self
+                .check(reference, supervisor)
+                .into_iter()
+                .filter_map(|it| self.run(sources, reference, it, fault))
+                .collect(),
             View::Goals => unbound(self.goals(reference).map(Diagram::Graph)),
             View::Activity { shrunk } => unbound(self.activity(reference, shrunk).map(Diagram::Graph)),
         }
     }
 
     /// Every plan of a design that has no reference to pick some by.
-    pub(crate) fn depict_all_plans(&self) -> Result<Graph, Vec<Diagnostic>> {
-        plans::of_whole_design(self)
+    pub(crate) fn depict_all_plans(&self, sources: &Sources) -> Result<Graph, Vec<Diagnostic>> {
+        plans::of_whole_design(self, sources)
     }
 
     /// What a report draws the `outcomes` of one reference on. A check that has an error has nothing.
-    pub(crate) fn backdrops(&self, reference: &Reference, outcomes: &[Outcome]) -> Vec<Option<Backdrop>> {
+    pub(crate) fn backdrops(
+        &self,
+        sources: &Sources,
+        reference: &Reference,
+        outcomes: &[Outcome],
+    ) -> Vec<Option<Backdrop>> {
         let script = self.library.script(&self.index, reference).unwrap_or_default();
         let bindings = bindings(&self.index, &script, reference.name).unwrap_or_default();
         let names = |binding: &Binding| self.blank(reference, binding).binding;
         let bindings = ahash::AHashMap::from_iter(bindings.iter().map(|binding| (names(binding), binding)));
         let backdrop = |outcome: &Outcome| {
-            let sequence = self.sequence(reference, &outcome.binding).ok().filter(|_| outcome.errors.is_empty())?;
+            let sequence =
+                self.sequence(sources, reference, &outcome.binding).ok().filter(|_| outcome.errors.is_empty())?;
             let mut backdrop = Backdrop { reference: sequence, ..Backdrop::default() };
             if !outcome.faults.is_empty() {
                 let graph = self.plan_graph(reference, &script, bindings.get(&outcome.binding)?).ok()?;
                 let is_scenario = reference.kind == ReferenceKind::Scenario;
                 backdrop.activity = is_scenario.then(|| self.activity(reference, true).ok()).flatten();
-                backdrop.plans = plans::graph(&graph, &Reductions::none());
+                backdrop.plans = plans::graph(sources, &graph, &Reductions::none());
                 backdrop.trails = trail::trails(&graph, &outcome.faults);
             }
             Some(backdrop)
@@ -73,18 +89,23 @@ impl Checker<'_> {
         Settings { reduce, ..self.settings.clone() }
     }
 
-    fn sequence(&self, reference: &Reference, binding: &[(String, String)]) -> Result<Sequence, Vec<Diagnostic>> {
+    fn sequence(
+        &self,
+        sources: &Sources,
+        reference: &Reference,
+        binding: &[(String, String)],
+    ) -> Result<Sequence, Vec<Diagnostic>> {
         // Only a reference that can be written out is sure to have no circle of `ref`s.
         self.library.script(&self.index, reference)?;
-        Ok(reference::sequence(&self.index, &self.library, reference, binding))
+        Ok(reference::sequence(sources, &self.index, &self.library, reference, binding))
     }
 
-    fn run(&self, reference: &Reference, outcome: Outcome, fault: usize) -> Option<Depicted> {
+    fn run(&self, sources: &Sources, reference: &Reference, outcome: Outcome, fault: usize) -> Option<Depicted> {
         if !outcome.errors.is_empty() {
             return Some(Err(outcome.errors));
         }
         let fault = outcome.faults.get(fault)?;
-        let run = self.sequence(reference, &outcome.binding).map(|sequence| sequence.run_of(&[fault], 0));
+        let run = self.sequence(sources, reference, &outcome.binding).map(|sequence| sequence.run_of(&[fault], 0));
         Some(run.map(|run| (outcome.binding, Diagram::Sequence(run))))
     }
 
@@ -112,7 +133,8 @@ impl Checker<'_> {
 
     fn tokens_of(&self, scenario: &Reference) -> Result<Tokens, Vec<Diagnostic>> {
         if scenario.kind != ReferenceKind::Scenario {
-            let message = format!("`{}` is a protocol, so it has no goals", self.index.spelling(scenario.name.name));
+            let (name, kind) = (self.index.spelling(scenario.name.name), CheckKind::from(scenario.kind).keyword());
+            let message = format!("`{name}` is a {kind}, so it has no goals");
             let help = "name a scenario, or draw the protocol with `--view sequence`".to_owned();
             return Err(vec![Diagnostic::new(message).at(scenario.name.span, "").help(help)]);
         }

@@ -5,22 +5,31 @@ use ahash::AHashMap;
 use crate::conformance::index::Index;
 use crate::conformance::reference::Library;
 use crate::model::{Block, Construct, Entry, Occurrence, Reference, Shape};
-use crate::picture::{Caption, Lifeline, Row, Sequence};
-use crate::source::{Name, Span};
+use crate::picture::{Caption, Lifeline, Quoter, Row, Sequence};
+use crate::source::{Name, Sources, Span};
 
 /// A role that `binding` has goes by the name of its agent.
 pub(super) fn sequence(
+    sources: &Sources,
     index: &Index,
     library: &Library,
     reference: &Reference,
     binding: &[(String, String)],
 ) -> Sequence {
-    let mut writer = Writer { index, library, binding, sequence: Sequence::default(), parties: AHashMap::new() };
+    let mut writer = Writer {
+        quoter: Quoter { sources, names: &index.design.names },
+        index,
+        library,
+        binding,
+        sequence: Sequence::default(),
+        parties: AHashMap::new(),
+    };
     writer.block(&reference.body);
     writer.sequence
 }
 
 struct Writer<'a> {
+    quoter: Quoter<'a>,
     index: &'a Index<'a>,
     library: &'a Library<'a>,
     binding: &'a [(String, String)],
@@ -46,13 +55,29 @@ impl Writer<'_> {
                 }
                 Shape::Derived(ref construct, _) => (construct.keyword(), ""),
             };
-            let caption = Caption::default().at([step.span]);
+            let caption = match &step.shape {
+                Shape::Derived(construct, _) => Caption::new(self.head(construct)),
+                _ => Caption::default(),
+            };
+            let caption = caption.at([step.span]);
             self.sequence.rows.push(Row::Open(keyword, caption.clone()));
             for (position, region) in step.shape.regions().iter().enumerate() {
                 self.sequence.rows.extend((position > 0).then(|| Row::Divide(divider, caption.clone())));
                 self.block(region);
             }
             self.sequence.rows.push(Row::Close);
+        }
+    }
+
+    /// What is written between a construct's keyword and its block.
+    fn head(&self, construct: &Construct) -> String {
+        let parts = Vec::from_iter(construct.expressions().iter().map(|it| self.quoter.text(it.span)));
+        match (construct.binding(), &parts[..]) {
+            (Some((name, _)), [among]) => format!("{}: {among}", self.quoter.name(name)),
+            (Some((name, _)), [among, except @ ..]) => {
+                format!("{}: {among} except {}", self.quoter.name(name), except.join(", "))
+            }
+            _ => parts.join(".."),
         }
     }
 

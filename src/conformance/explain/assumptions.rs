@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::words::{Words, list};
+use super::words::{Words, list, without_numbers};
 use crate::conformance::index::Verb;
 use crate::conformance::lower::{Deed, Lowered};
 use crate::source::Diagnostic;
@@ -39,5 +39,9 @@ pub(in crate::conformance) fn assumptions(lowered: &Lowered) -> Vec<Diagnostic> 
         Diagnostic::new(message).at(site.span, "")
     };
     let mut said = BTreeSet::new();
-    BTreeSet::from_iter(assumed).into_iter().map(describe).filter(|it| said.insert(it.message.clone())).collect()
+    BTreeSet::from_iter(assumed)
+        .into_iter()
+        .map(describe)
+        .filter(|it| said.insert(without_numbers(&it.message)))
+        .collect()
 }

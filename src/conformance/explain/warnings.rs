@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::words::{Words, list};
+use super::words::{Words, list, without_numbers};
 use crate::conformance::graph::PlanGraph;
 use crate::conformance::index::{AgentId, SiteId, Verb};
 use crate::conformance::reference::TokenKind;
@@ -43,7 +43,10 @@ pub(in crate::conformance) fn warnings(graph: &PlanGraph, outcome: &Outcome, obs
     let all = found
         .into_iter()
         .flat_map(|(kind, found)| found.into_iter().map(move |diagnostic| Warning { kind, diagnostic }));
-    all.filter(|warning| !causes.contains(warning.diagnostic.message.as_str())).collect()
+    // Instances share their text, so what is said of the first of them at a place stands for all.
+    let mut said = BTreeSet::new();
+    let is_new = |it: &Warning| said.insert((it.kind, it.diagnostic.span(), without_numbers(&it.diagnostic.message)));
+    all.filter(is_new).filter(|warning| !causes.contains(warning.diagnostic.message.as_str())).collect()
 }
 
 fn uncovered(coverage: &Coverage) -> Option<Diagnostic> {
@@ -139,8 +142,9 @@ fn untaken_messages(words: Words) -> Vec<Diagnostic> {
 
 fn outside_the_plan_graph(words: Words) -> Vec<Diagnostic> {
     let wiring = &words.graph.wiring;
-    let is_only_here =
-        |name| wiring.library.mentions(name).iter().all(|(reference, _)| reference.name == wiring.reference.name);
+    let is_only_here = |name| {
+        wiring.library.mentions(name).iter().all(|(reference, _)| wiring.conversations.contains(&reference.name.name))
+    };
     let labels = wiring.tokens.labelled().filter(|(_, token)| is_only_here(token.name));
     let describe = |site| {
         let message =

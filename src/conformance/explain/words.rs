@@ -6,8 +6,7 @@ use crate::conformance::index::{AgentId, BodyId, Formula, FormulaId, InboxId, In
 use crate::conformance::lower::Deed;
 use crate::conformance::reference::TokenKind;
 use crate::engine::Label;
-use crate::model::ReferenceKind;
-use crate::outcome::{Event, RunStep, StepKind};
+use crate::outcome::{CheckKind, Event, RunStep, StepKind};
 use crate::source::{Diagnostic, Name, Span};
 
 /// A longer list ends in "and N more".
@@ -30,7 +29,7 @@ impl<'a> Words<'a> {
 
     /// "protocol" or "scenario".
     pub fn reference(self) -> &'static str {
-        if self.graph.wiring.reference.kind == ReferenceKind::Protocol { "protocol" } else { "scenario" }
+        CheckKind::from(self.graph.wiring.reference.kind).keyword()
     }
 
     pub fn token(self, label: Label) -> String {
@@ -180,4 +179,10 @@ pub(super) fn list(items: impl IntoIterator<Item = String>, last: &str) -> Strin
         Some((end, before)) if !before.is_empty() => format!("{} {last} {end}", before.join(", ")),
         _ => items.concat(),
     }
+}
+
+/// A message with `Bidder[]` for `Bidder[2]`, so that those on like instances are the same.
+pub(super) fn without_numbers(message: &str) -> String {
+    let parts = message.split('[').map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()));
+    Vec::from_iter(parts).join("[")
 }

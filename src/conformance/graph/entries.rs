@@ -9,12 +9,12 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::Reversed;
 
 use super::Wiring;
-use crate::conformance::index::{BodyId, InboxId, Index, Verb};
+use crate::conformance::index::{AgentId, BodyId, InboxId, Index, Origin, Verb};
 use crate::engine::Label;
 use crate::monitor::Monitor;
 use crate::source::{Diagnostic, nearest};
 
-const MOST_ENTRY_SETS: usize = 100_000;
+pub(super) const MOST_ENTRY_SETS: usize = 100_000;
 
 /// The entries that `--from` names.
 pub(super) fn named(index: &Index, events: &[String]) -> Result<Vec<InboxId>, Diagnostic> {
@@ -23,10 +23,15 @@ pub(super) fn named(index: &Index, events: &[String]) -> Result<Vec<InboxId>, Di
     let mut entries = BTreeSet::new();
     for event in events {
         let of_all = names.get(event).iter().flat_map(|&name| index.takers(name)).copied().filter(has_plans).collect();
-        let of_one = event.match_indices('.').filter_map(|(dot, _)| {
-            index.inbox(index.agent(names.get(&event[..dot])?)?, names.get(&event[dot + 1..])?).filter(has_plans)
+        let of_some = event.match_indices('.').flat_map(|(dot, _)| {
+            let agents = agents_called(index, &event[..dot]);
+            let takers = names.get(&event[dot + 1..]).map_or(&[][..], |name| index.takers(name));
+            takers.iter().copied().filter(move |&inbox| agents.contains(&index.inboxes[inbox].agent)).filter(has_plans)
         });
-        let found = [of_all, Vec::from_iter(of_one)].concat();
+        let mut found: Vec<InboxId> = [of_all, Vec::from_iter(of_some)].concat();
+        // An agent may have an inbox for each sender, but the event comes to it once, and from nobody if it can.
+        found.sort_by_key(|&it| (index.inboxes[it].agent, index.inboxes[it].origin != Origin::Nobody));
+        found.dedup_by_key(|it| (index.inboxes[*it].agent, index.inboxes[*it].name));
         if found.is_empty() {
             let triggers = (0..index.inboxes.len()).filter(has_plans).map(|inbox| &names[index.inboxes[inbox].name]);
             let help = nearest(event, triggers.map(|name| (name, name))).map(|name| format!("did you mean `{name}`?"));
@@ -35,6 +40,17 @@ pub(super) fn named(index: &Index, events: &[String]) -> Result<Vec<InboxId>, Di
         entries.extend(found);
     }
     Ok(entries.into_iter().collect())
+}
+
+/// Every instance of the type `T`, or the one instance `T[2]`.
+fn agents_called(index: &Index, spelling: &str) -> Vec<AgentId> {
+    let numbered = spelling.strip_suffix(']').and_then(|it| it.split_once('['));
+    let is_called = |&agent: &AgentId| {
+        let is_of = |kind: &str| index.design.names.get(kind) == Some(index.declaration(agent).name.name);
+        is_of(spelling)
+            || numbered.is_some_and(|(kind, number)| is_of(kind) && number.parse() == Ok(index.instances[agent].number))
+    };
+    (0..index.instances.len()).filter(is_called).collect()
 }
 
 /// The entries of a check. `always` holds the bodies that the `start` blocks and the outside tokens lead to.
@@ -128,7 +144,7 @@ fn bypass(wiring: &Wiring, candidate: InboxId, always: &FixedBitSet) -> AHashSet
 }
 
 /// The maximal sets of entries that go together.
-pub(super) fn together(
+pub(super) fn maximal_sets(
     wiring: &Wiring,
     round: &Monitor,
     first: &[Label],
@@ -156,12 +172,15 @@ pub(super) fn together(
         );
         partners
     };
-    let cliques = maximal_cliques(&Vec::from_iter(firsts.iter().map(partners))).ok_or_else(|| {
-        Diagnostic::new(format!("a run can open in more than {MOST_ENTRY_SETS} ways"))
-            .at(wiring.reference.name.span, "")
-            .help("name the triggers that open it with `--from`".to_owned())
-    })?;
+    let cliques =
+        maximal_cliques(&Vec::from_iter(firsts.iter().map(partners))).ok_or_else(|| too_many_openings(wiring))?;
     Ok(cliques.iter().map(|clique| clique.ones().map(|at| entries[at]).collect()).collect())
+}
+
+pub(super) fn too_many_openings(wiring: &Wiring) -> Diagnostic {
+    Diagnostic::new(format!("a run can open in more than {MOST_ENTRY_SETS} ways"))
+        .at(wiring.reference.name.span, "")
+        .help("name the triggers that open it with `--from`".to_owned())
 }
 
 /// Bron and Kerbosch's search, with a pivot. petgraph's has no limit, and there can be exponentially many cliques.

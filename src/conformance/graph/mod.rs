@@ -1,5 +1,6 @@
 //! The plan graph of one check: what each statement does there, how a run opens, and what can come round again.
 
+mod conversations;
 mod cycles;
 mod entries;
 mod environment;
@@ -9,14 +10,16 @@ pub(super) use cycles::Cycles;
 pub(super) use environment::Environment;
 pub(super) use wiring::{Way, Wiring};
 
+use std::collections::BTreeSet;
+
 use fixedbitset::FixedBitSet;
 
 use super::index::{BodyId, InboxId, SiteId, Verb};
 use super::{Loops, Settings};
 use crate::engine::Label;
-use crate::model::Repetition;
-use crate::monitor::{Monitor, Pattern};
+use crate::monitor::Pattern;
 use crate::source::Diagnostic;
+use conversations::{Conversation, Openings};
 
 /// The plans that one check runs, and how they begin.
 pub(super) struct PlanGraph<'a> {
@@ -33,27 +36,23 @@ pub(super) struct PlanGraph<'a> {
     pub cycles: Cycles,
     /// The plans that a loop or a cycle, of the design or of the reference, can start any number of times.
     pub recurring: FixedBitSet,
-    /// Whether the reference is held again and again.
+    /// Whether the reference, or one of those side by side, is held again and again.
     pub is_repeated: bool,
 }
 
 impl<'a> PlanGraph<'a> {
-    pub fn new(wiring: Wiring<'a>, settings: &Settings) -> Result<Self, Diagnostic> {
-        let (index, reference) = (wiring.index, wiring.reference);
-        let round = Monitor::new(&wiring.tokens.pattern);
-        let first: Vec<Label> = round.outlook(&round.initial()).allowed().map(|it| it.label).collect();
+    pub fn new(mut wiring: Wiring<'a>, settings: &Settings) -> Result<Self, Diagnostic> {
+        let (index, all) = (wiring.index, Conversation::all(&wiring)?);
+        let first = Vec::from_iter(BTreeSet::from_iter(all.iter().flat_map(|it| it.first.iter().copied())));
         let environment = Environment::new(&wiring, &first);
         let mut starts = wiring.starts();
         let given = || environment.gifts.iter().map(|&(_, inbox)| inbox);
         let always = wiring.downstream(starts.iter().copied().chain(wiring.plans_on(given())));
-        let from_starts = wiring.downstream(starts.iter().copied());
-        let opens_bare = first.iter().any(|&label| {
-            environment.gives(label) || wiring.makers(label).any(|site| from_starts[index.sites[site].body])
-        });
-        let entry_sets = if settings.from.is_empty() {
-            entries::together(&wiring, &round, &first, &entries::find(&wiring, &first, &always, opens_bare))?
+        let are_bare = Vec::from_iter(all.iter().map(|it| it.opens_bare(&wiring, &environment, &starts)));
+        let Openings { entry_sets, is_bare: opens_bare } = if settings.from.is_empty() {
+            conversations::openings(&wiring, &all, &are_bare, &always)?
         } else {
-            vec![entries::named(index, &settings.from)?]
+            Openings { entry_sets: vec![entries::named(index, &settings.from)?], is_bare: !are_bare.contains(&false) }
         };
         let mut bodies = wiring.downstream(wiring.plans_on(entry_sets.iter().flatten().copied()));
         if opens_bare || !entry_sets.is_empty() {
@@ -64,31 +63,39 @@ impl<'a> PlanGraph<'a> {
 
         let cycles = Cycles::new(&wiring, &bodies);
         let mut recurring = FixedBitSet::with_capacity(index.bodies.len());
-        let mut is_repeated = false;
+        let mut are_repeated = vec![false; all.len()];
         if settings.loops == Loops::Exact {
             recurring = cycles.downstream(&wiring, &bodies);
             let recurs = |site: SiteId| {
                 let site = &index.sites[site];
                 bodies[site.body] && (site.in_loop.is_some() || recurring[site.body])
             };
-            let comes_again = |&label: &Label| {
-                let mut waits = environment.inboxes(label).flat_map(|inbox| index.inboxes[inbox].waits.iter().copied());
-                (wiring.makers(label).any(recurs) || waits.any(recurs))
-                    && !is_retry(&round, &wiring.tokens.pattern, label)
-            };
-            is_repeated =
-                reference.repetition.map_or_else(|| first.iter().any(comes_again), |it| it == Repetition::Repeats);
-            if is_repeated || wiring.tokens.pattern.spread().is_none() {
+            are_repeated = all.iter().map(|it| it.is_repeated(&wiring, &environment, recurs)).collect();
+            if are_repeated.contains(&true) || wiring.tokens.pattern.spread().is_none() {
                 recurring.union_with(&wiring.downstream(wiring.plans_on(given())));
             }
         }
+        let is_repeated = are_repeated.contains(&true);
+        if all.len() > 1 {
+            let regions = all.iter().zip(are_repeated).map(|(it, is_repeated)| it.region(is_repeated));
+            wiring.tokens.pattern = Pattern::Par(regions.collect());
+        }
         Ok(Self { wiring, environment, starts, entry_sets, opens_bare, bodies, cycles, recurring, is_repeated })
+    }
+
+    /// Whether several conversations run side by side. The tokens' pattern then repeats each one that is repeated.
+    pub fn is_together(&self) -> bool {
+        self.wiring.conversations.len() > 1
     }
 
     /// What the monitor follows.
     pub fn pattern(&self) -> Pattern {
         let round = self.wiring.tokens.pattern.clone();
-        if self.is_repeated { Pattern::Loop(Box::new(Pattern::Round(Box::new(round)))) } else { round }
+        if self.is_repeated && !self.is_together() {
+            Pattern::Loop(Box::new(Pattern::Round(Box::new(round))))
+        } else {
+            round
+        }
     }
 
     /// The statements of the plan graph.
@@ -117,25 +124,4 @@ impl<'a> PlanGraph<'a> {
             && !deliverers.iter().any(|&site| self.has(site))
             && (is_percept || !deliverers.is_empty())
     }
-}
-
-/// Whether one round of the reference can begin with `label` and have it again, after a sequence that it does not accept.
-fn is_retry(round: &Monitor, pattern: &Pattern, label: Label) -> bool {
-    let in_loop = |part: &Pattern| matches!(part, Pattern::Loop(_)) && part.labels().any(|other| other == label);
-    if pattern.labels().filter(|&other| other == label).count() < 2 && !pattern.walk().any(in_loop) {
-        return false;
-    }
-    if round.has_again_only_when_complete(label) {
-        return false;
-    }
-    let mut open = vec![round.outlook(&round.initial()).after(label)];
-    let mut seen = ahash::AHashSet::new();
-    while let Some(positions) = open.pop() {
-        let outlook = round.outlook(&positions);
-        if !outlook.accepts && !outlook.taking(label).is_empty() {
-            return true;
-        }
-        open.extend(outlook.allowed().map(|it| outlook.after(it.label)).filter(|next| seen.insert(next.clone())));
-    }
-    false
 }

@@ -27,6 +27,8 @@ pub(in crate::conformance) struct Wiring<'a> {
     pub library: &'a Library<'a>,
     pub tokens: Tokens,
     pub reference: &'a Reference,
+    /// The names of the references that the check holds.
+    pub conversations: Vec<Name>,
     bound: AHashMap<Name, AgentId>,
 }
 
@@ -38,7 +40,14 @@ impl<'a> Wiring<'a> {
         tokens: Tokens,
         binding: &Binding,
     ) -> Self {
-        Self { index, library, tokens, reference, bound: binding.iter().copied().collect() }
+        Self {
+            index,
+            library,
+            tokens,
+            reference,
+            conversations: reference.conversations(),
+            bound: binding.iter().copied().collect(),
+        }
     }
 
     /// The `start` blocks of all agents but those that play a role of the protocol and were left out of it.
@@ -96,7 +105,7 @@ impl<'a> Wiring<'a> {
     /// The percepts that an `act` is taken to bring, each with the name of a reference that says so.
     pub fn assumed_answers(&self, act: &Site) -> Vec<(Name, Name)> {
         let answers = self.library.answers(act.name);
-        if answers.iter().any(|answer| answer.reference == self.reference.name.name) {
+        if answers.iter().any(|answer| self.conversations.contains(&answer.reference)) {
             return Vec::new();
         }
         let is_agent = |party: Name| self.index.players(party).contains(&act.agent);

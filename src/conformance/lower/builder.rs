@@ -75,7 +75,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     pub fn build(mut self, dropped: &Dropped) -> Lowered<'a> {
         let graph = self.graph;
         let starts: Places = graph.starts.iter().filter_map(|&body| self.start(body)).collect();
-        let entry_sets = graph.entry_sets.iter().map(|entries| (&entries[..], false));
+        let entry_sets = graph.entry_sets.iter().map(|entries| (&entries[..], graph.is_together()));
         let openings: Vec<(Places, bool)> = entry_sets
             .chain(graph.opens_bare.then_some((&[][..], true)))
             .map(|(entries, listens)| (entries.iter().filter_map(|&entry| self.open(entry)).collect(), listens))

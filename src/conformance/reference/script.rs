@@ -71,7 +71,7 @@ impl<'a> Writer<'a> {
                 .at(target.span, "this closes the circle")
                 .help("to repeat steps, put them in a `loop`".to_owned()));
         }
-        if found.kind != self.open[0].kind {
+        if ![found.kind, ReferenceKind::Together].contains(&self.open[self.open.len() - 1].kind) {
             let (is, wanted) =
                 if found.kind == ReferenceKind::Protocol { ("protocol", "scenario") } else { ("scenario", "protocol") };
             let message = format!("`{name}` is a {is}, so a {wanted} cannot take its steps");

@@ -15,8 +15,8 @@ pub(in crate::conformance) struct Machine<'a> {
     gifts: Vec<Vec<TransitionId>>,
     /// For each token, whether it is one that the environment gives, or that is ignored.
     pub is_outside: Vec<bool>,
-    /// The opening at which the environment may give the first token.
-    listening: Option<Marking>,
+    /// The openings at which the environment may give the first token.
+    listening: Vec<Marking>,
 }
 
 impl<'a> Machine<'a> {
@@ -28,7 +28,7 @@ impl<'a> Machine<'a> {
                 gifts[label as usize].push(id);
             }
         }
-        let listening = net.openings().find_map(|(marking, listens)| listens.then_some(marking));
+        let listening = net.openings().filter_map(|(marking, listens)| listens.then_some(marking)).collect();
         let ignored = &lowered.graph.environment.ignored;
         let is_outside = gifts.iter().enumerate().map(|(label, ids)| !ids.is_empty() || ignored[label]).collect();
         Self { lowered, stepper: Stepper::new(net), gifts, is_outside, listening }
@@ -237,7 +237,7 @@ impl<'a> Judge<'a> {
 
     /// Whether the environment may give the next token. After an entry, the first token is the design's.
     fn listens(&self, now: &Situation, marking: &Marking) -> bool {
-        now.phase != Phase::Opening || self.machine.listening.as_ref() == Some(marking)
+        now.phase != Phase::Opening || self.machine.listening.contains(marking)
     }
 
     /// Adds what comes of one token, which leaves the design in `markings`.

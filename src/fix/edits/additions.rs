@@ -16,6 +16,10 @@ impl Editor<'_, '_> {
                 self.realise(output.event, 2 + doubt + usize::from(has_plan));
             }
             let doubt = 2 + doubt + usize::from(output.form == Form::Goal && !has_plan);
+            for instance in Vec::from_iter(output.form.receiver().into_iter().flat_map(|to| self.instance_names(to))) {
+                let statement = format!("send {} to {instance}", self.plans.written(output.event));
+                self.add_statement(FixKind::AddStep, &statement, doubt);
+            }
             self.add_statement(FixKind::AddStep, &statement, doubt);
             if let Some(goal) = statement.strip_prefix("post ").filter(|_| has_plan) {
                 self.add_statement(FixKind::AddStep, &format!("achieve {goal}"), doubt + 1);

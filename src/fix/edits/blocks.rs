@@ -35,7 +35,7 @@ impl Editor<'_, '_> {
             words,
             vec![self.layout().replace(step.range.clone(), &body)],
         );
-        if keyword == "loop" {
+        if keyword == "loop" && step.words.len() == 1 {
             self.propose(
                 FixKind::Forever,
                 0,

@@ -70,7 +70,9 @@ impl<'a> Editor<'a, '_> {
             let doubt = doubt + if has_purpose && old != output.event { 1 + self.innocence(step) } else { 0 };
             let (receivers, to) = (step.list("to"), output.form.receiver());
             let is_addressed = |to| plans.names(self.body, step, "to").any(|it| plans.players(it).any(|it| it == to));
-            match to.filter(|&to| !receivers.is_empty() && !is_addressed(to)) {
+            to.filter(|_| old == output.event).into_iter().for_each(|to| self.readdress(step, to, doubt));
+            let is_fixed = plans.names(self.body, step, "to").any(|it| plans.players(it).next().is_some());
+            match to.filter(|&to| is_fixed && !is_addressed(to)) {
                 None if is_same_verb => self.rename(word, output.event, doubt, ""),
                 Some(to) if is_same_verb && old == output.event => {
                     let names = &plans.design.names;
@@ -89,6 +91,16 @@ impl<'a> Editor<'a, '_> {
                 _ => {}
             }
             self.found[earlier..].iter_mut().for_each(|it| it.must_pass = is_needed && old != output.event);
+        }
+    }
+
+    /// A message should go to another instance of `agent`.
+    fn readdress(&mut self, step: &Item, agent: Name, doubt: Doubt) {
+        let [receiver] = step.parts("to")[..] else { return };
+        let range = receiver[0].start..step.range.end;
+        for instance in self.instance_names(agent).into_iter().filter(|it| it != receiver[0].text) {
+            let words = format!("let {} go to `{instance}`", self.quote(step));
+            self.propose(FixKind::Receiver, doubt, words, vec![self.layout().replace(range.clone(), &instance)]);
         }
     }
 

@@ -17,6 +17,7 @@ use super::plans::{Body, Plans};
 use super::ranking::Doubt;
 use super::standing::Target;
 use super::trial::State;
+use crate::model::Domain;
 use crate::outcome::FixKind;
 use crate::read::syntax::{Braces, Item, Syntax, Word};
 use crate::source::{Edit, Name, Span};
@@ -135,20 +136,38 @@ impl<'a> Editor<'a, '_> {
 
     /// The regions of a `par` or an `alt`, or a statement for each name of a list.
     fn parts(&self, step: &Item) -> Vec<String> {
+        if ["if", "each", "some"].contains(&step.keyword()) {
+            return Vec::new();
+        }
         if !step.blocks.is_empty() {
             return step.blocks.iter().map(|region| self.layout().piece(&region.inside)).collect();
         }
-        let (names, receivers) = (step.list(step.keyword()), step.list("to"));
-        let to = |receivers: &[Word]| match receivers {
+        let text = |words: &&[Word]| &self.layout().text[words[0].start..words[words.len() - 1].range().end];
+        let joint = if step.keyword() == "wait" { "from" } else { "to" };
+        let (names, parties) = (step.list(step.keyword()), Vec::from_iter(step.parts(joint).iter().map(text)));
+        let with = |parties: &[&str]| match parties {
             [] => String::new(),
-            _ => format!(" to {}", Vec::from_iter(receivers.iter().map(|it| it.text)).join(", ")),
+            _ => format!(" {joint} {}", parties.join(", ")),
         };
         match names[..] {
-            [name] if receivers.len() > 1 => {
-                receivers.chunks(1).map(|it| format!("send {}{}", name.text, to(it))).collect()
+            [name] if parties.len() > 1 => {
+                parties.chunks(1).map(|it| format!("send {}{}", name.text, with(it))).collect()
             }
-            _ => names.iter().map(|name| format!("{} {}{}", step.keyword(), name.text, to(&receivers))).collect(),
+            _ => names.iter().map(|name| format!("{} {}{}", step.keyword(), name.text, with(&parties))).collect(),
         }
+    }
+
+    /// How this body could call one instance of `agent`, if that is a numbered type. A trial shows which is right.
+    fn instance_names(&self, agent: Name) -> Vec<String> {
+        let agents = &self.plans.design.agents;
+        if !self.plans.is_numbered(agent) {
+            return Vec::new();
+        }
+        let bound = self.body.steps().filter(|it| ["each", "some"].contains(&it.keyword())).map(|it| it.words[1].text);
+        let variables = agents.iter().filter(|it| it.name.name == self.body.agent).flat_map(|it| &it.variables);
+        let variables = variables.filter(|it| !it.is_set && matches!(it.domain, Domain::Agent(of) if of.name == agent));
+        let variables = variables.map(|it| self.plans.written(it.name.name));
+        bound.chain(["sender"]).map(str::to_owned).chain(variables).collect()
     }
 
     fn quote(&self, step: &Item) -> String {

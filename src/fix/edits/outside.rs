@@ -94,7 +94,9 @@ fn bodies(plans: &Plans, clues: &Clues, agent: Name) -> impl Iterator<Item = (St
     clues.outputs.iter().flat_map(move |&(output, doubt)| {
         let realises = (output.form == Form::Goal).then(|| format!("realises {} {{}}", plans.written(output.event)));
         let does = statement_for(plans, output, agent).map(|statement| format!("{{ {statement} }}"));
-        realises.into_iter().chain(does).map(move |rest| (rest, doubt))
+        let is_to_instance = output.form.receiver().is_some_and(|to| plans.is_numbered(to)) && does.is_some();
+        let answers = is_to_instance.then(|| format!("{{ send {} to sender }}", plans.written(output.event)));
+        realises.into_iter().chain(answers).chain(does).map(move |rest| (rest, doubt))
     })
 }
 

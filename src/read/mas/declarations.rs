@@ -89,7 +89,7 @@ impl Parser<'_> {
         self.end_of_head(&["once", "repeats"])?;
         let body = match kind {
             ReferenceKind::Protocol => self.block::<ProtocolStep>()?,
-            ReferenceKind::Scenario => self.block::<ScenarioStep>()?,
+            _ => self.block::<ScenarioStep>()?,
         };
         self.builder.reference(Reference { name, kind, repetition, body, is_example: false, errors: Vec::new() });
         Ok(())

@@ -133,10 +133,30 @@ impl<'a> Item<'a> {
         self.words[0].text
     }
 
-    /// The names after `keyword`, in an item whose words are keywords that each have a list, as in `send M, N to Y`.
+    /// The plain names after `keyword`, in a statement or a plan's head, as in `send M, N to Y`. It leaves out `sender`,
+    /// `T[2]`, `failed G` and all else that is more than a name.
     pub fn list(&self, keyword: &str) -> Vec<Word<'a>> {
-        let pairs = self.words.chunks_exact(2).skip_while(|pair| pair[0].text != keyword);
-        pairs.enumerate().take_while(|(at, pair)| *at == 0 || pair[0].text == ",").map(|(_, pair)| pair[1]).collect()
+        let parts = self.parts(keyword).into_iter().filter(|part| part.len() == 1 && !RESERVED.contains(&part[0].text));
+        parts.map(|part| part[0]).collect()
+    }
+
+    /// What stands between the commas after `keyword`, word by word.
+    pub fn parts(&self, keyword: &str) -> Vec<&[Word<'a>]> {
+        let (mut rest, mut clause, mut parts) = (&self.words[..], "", Vec::new());
+        while let [joint, after @ ..] = rest {
+            clause = if joint.text == "," { clause } else { joint.text };
+            let up_to = |end| after.iter().position(|word| word.text == end).unwrap_or(after.len());
+            let length = match (clause, after) {
+                ("set" | "if" | "each" | "some" | "loop", _) | (_, [] | [Word { text: "until", .. }, ..]) => break,
+                ("when", _) => up_to("realises"),
+                ("on", [Word { text: "failed", .. }, _, ..]) => 2,
+                (_, [_, Word { text: "[", .. }, ..]) => after.len().min(up_to("]") + 1),
+                _ => 1,
+            };
+            parts.extend((clause == keyword).then_some(&after[..length]));
+            rest = &after[length..];
+        }
+        parts
     }
 }
 

@@ -1,0 +1,196 @@
+//! All references at once: unspecified behaviour, severities and `--together`. Also the other commands on instances.
+
+use crate::*;
+
+const EXTRAS: &str = "
+    goal Audit = and Count, Weigh
+    agent Seller {
+      plan Gossip on Order { send Invoice to Buyer; send Goods to Buyer; send Rumour to Buyer; post Note }
+      plan Record on Note { act Log; act Log; achieve Count; achieve Tidy }
+      plan Never on Nothing { act Unreachable }
+    }
+";
+
+const DEADLOCK: &str = "system Stuck { task A { state S { receive M from B -> S } } task B { end state T {} } }\n";
+
+fn dataset(name: &str) -> String {
+    fs::read_to_string(format!("datasets/{name}.mas")).unwrap()
+}
+
+fn report(run: &Run) -> Value {
+    serde_json::from_str(&run.stdout).unwrap()
+}
+
+/// The last name in each message of this kind.
+fn names(messages: &Value, kind: &str) -> Vec<String> {
+    let messages = messages.as_array().unwrap().iter().filter(|it| it["kind"] == kind);
+    messages.map(|it| it["message"].as_str().unwrap().rsplit('`').nth(1).unwrap().to_owned()).collect()
+}
+
+/// The check of A and B side by side, which every engine must agree on. Each of them must pass alone.
+fn together(design: &str) -> Value {
+    let answers = ["", "--engine graph --reduce none", "--engine graph --threads 2"].map(|flags| {
+        let mut checks = check(design, &format!("--together A,B --format json --no-fixes {flags}")).checks();
+        let mut last = checks.pop().unwrap();
+        assert!(checks.iter().all(|it| it["verdict"] == "pass"), "{checks:#?}");
+        last["stats"] = Value::Null;
+        last
+    });
+    assert!(answers.iter().all(|it| *it == answers[0]), "{answers:#?}");
+    answers[0].clone()
+}
+
+#[test]
+fn what_no_reference_names_is_told_once() {
+    let design = passing() + EXTRAS;
+    let run = check(&design, "--format json");
+    assert_eq!(run.status, 0);
+    assert_eq!(names(&report(&run)["warnings"], "unspecified"), ["Log", "Count"]);
+    assert_eq!(names(&run.checks()[0]["warnings"], "unnamed_message"), ["Rumour"]);
+    assert_eq!(report(&check(&design, "--format json --only Sale"))["warnings"], Value::Array(Vec::new()));
+    for format in ["text", "html", "sarif", "junit"] {
+        check(&design, &format!("--format {format}")).shows("which no protocol or scenario names");
+    }
+}
+
+#[test]
+fn a_denied_warning_fails_in_every_format() {
+    let design = passing() + EXTRAS;
+    let run = check(&design, "--format json --deny unspecified --allow unspecified:log");
+    assert_eq!((run.status, &run.checks()[0]["verdict"]), (1, &"pass".into()));
+    assert_eq!(names(&report(&run)["faults"], "unspecified"), ["Rumour", "Count"]);
+    let run = check(&design, "--format json --deny unnamed_message:Sale");
+    assert_eq!((run.status, &run.checks()[0]["faults"][0]["kind"]), (1, &"unnamed_message".into()));
+    let marks =
+        [("text", "fault[un"), ("html", "Denied, un"), ("sarif", "\"level\": \"error\""), ("junit", "<failure")];
+    for (format, mark) in marks {
+        for kind in ["unspecified", "unnamed_message"] {
+            check(&design, &format!("--format {format} --deny {kind}")).shows(mark);
+        }
+    }
+}
+
+#[test]
+fn an_allowed_fault_is_still_shown_and_counted() {
+    let run = check(&failing(), "--format json --allow wrong_order");
+    let found = &run.checks()[0];
+    assert_eq!((run.status, &found["failing"], &found["warnings"][0]["kind"]), (0, &"1".into(), &"wrong_order".into()));
+    assert_eq!(found["allowed"][0]["run"], serde_json::json!(["Order", "Goods"]));
+    for format in ["text", "html", "sarif", "junit"] {
+        check(&failing(), &format!("--format {format} --allow wrong_order")).shows("comes out of turn");
+    }
+    for (name, status) in [("Sale", 0), ("Goods", 0), ("Sell", 0), ("Invoice", 1)] {
+        assert_eq!(check(&failing(), &format!("--allow wrong_order:{name}")).status, status, "{name}");
+    }
+    assert_eq!([check(DEADLOCK, "").status, check(DEADLOCK, "--allow deadlock:Stuck").status], [1, 0]);
+}
+
+#[test]
+fn allowing_never_passes_a_search_that_was_cut_short() {
+    assert_eq!(check(&failing(), "--allow wrong_order --first-fault").status, 3);
+    assert_eq!(check(DEADLOCK, "--allow deadlock --first-fault").status, 3);
+}
+
+#[test]
+fn the_file_can_allow_and_a_flag_can_overrule_it() {
+    let design = failing() + "allow wrong_order: Goods of Sale\n";
+    assert_eq!([check(&design, "").status, check(&design, "--deny wrong_order").status], [0, 0]);
+    assert_eq!(check(&(failing() + "allow wrong_order\n"), "--deny wrong_order").status, 1);
+    check(&(failing() + "allow wrong_order of Sail"), "").is_refused_with("no check is called `Sail`");
+    check(&failing(), "--allow wrong_ordre").is_refused_with("did you mean `wrong_order`?");
+    check(&failing(), "--deny uncovered:Invoise").is_refused_with("did you mean `Invoice`?");
+}
+
+#[test]
+fn a_stop_ends_only_its_own_conversation() {
+    let found = together(
+        "actor W
+         protocol A { par { X -> W: A1; opt { stop } } and { X -> W: A2 } }
+         scenario B { opt { stop }; action B1; action B2 }
+         agent X { plan P on Go { act A1; opt { act A2 } } }
+         agent Y { plan Q on Begin { act B1; act B2 } }",
+    );
+    // One or two steps, interleaved with two.
+    assert_eq!((&found["verdict"], &found["passing"]), (&"pass".into(), &(3 + 6).to_string().into()));
+}
+
+#[test]
+fn each_conversation_opens_and_repeats_in_its_own_way() {
+    let design = "actor W
+        protocol A { X -> W: A1 }
+        protocol B { W -> Y: Ask; Y -> W: Tell }
+        agent X { plan P on Go { act A1 } }
+        agent Y { plan Q on Ask { act Tell } }";
+    assert_eq!(together(design)["passing"], "3");
+    assert_eq!(together(&design.replace("{ act A1 }", "{ loop { act A1 } }"))["passing"], "infinite");
+}
+
+#[test]
+fn together_finds_a_stolen_reply_a_shared_belief_and_a_deadlock() {
+    let stolen = "actor W
+        protocol A { C -> S: AskA; S -> C: Reply; C -> W: UseA }
+        protocol B { C -> T: AskB; T -> C: Reply; C -> W: UseB }
+        agent C { plan PA on GoA { send AskA to S; wait Reply; act UseA } plan PB on GoB { send AskB to T; wait Reply; act UseB } }
+        agent S { plan R on AskA { send Reply to C } }
+        agent T { plan R on AskB { send Reply to C } }";
+    assert_eq!(together(stolen)["faults"][0]["kind"], "wrong_order");
+    let mended = stolen
+        .replace("Reply; act UseA", "Reply from S; act UseA")
+        .replace("Reply; act UseB", "Reply from T; act UseB");
+    assert_eq!(together(&mended)["passing"], "20");
+
+    let shared = "scenario A { action Look; action Go } scenario B { action Lock }
+        agent X { var locked: bool
+          plan P on GoA { act Look; if not locked { act Go } }
+          plan Q on GoB { act Lock; set locked = true } }";
+    assert_eq!(together(shared)["faults"][0]["lacks"], "Go");
+
+    let circle = "scenario A { action A1; action A2 } scenario B { action B1; action B2 }
+        agent X { plan P on GoA { act A1; wait FromB; post FromA; act A2 }
+                  plan Q on GoB { act B1; wait FromA; post FromB; act B2 } }";
+    assert_eq!(together(circle)["by_kind"]["too_short"], "2");
+}
+
+#[test]
+fn together_refuses_what_it_cannot_run() {
+    let design = passing() + "scenario Pay { goal Invoice }\n" + DEADLOCK;
+    check(&design, "--together Sale").is_refused_with("at least two");
+    check(&design, "--together Sale,sale").is_refused_with("twice");
+    check(&design, "--together Sale,Stuck").is_refused_with("is a system");
+    check(&design, "--together Sale,Payy").is_refused_with("did you mean `Pay`?");
+    check(&design, "--together Sale,Pay").shows("both name `Invoice`");
+}
+
+#[test]
+fn the_faulty_warehouse_fails_only_together_and_can_be_mended() {
+    let project = Project::new(&[("good.mas", &dataset("warehouse")), ("bad.mas", &dataset("warehouse-faulty"))]);
+    let status = |command: &str| project.run(&format!("{command} --together Picking,Restocking")).status;
+    assert_eq!([status("check good.mas"), project.run("check bad.mas").status], [0, 0]);
+    for flags in ["--engine stream", "--checkpoint saved", "--checkpoint saved", "-o a.html -o a.sarif -o a.xml"] {
+        assert_eq!(status(&format!("check bad.mas --no-fixes {flags}")), 1, "{flags}");
+    }
+}
+
+#[test]
+fn fixes_speak_to_instances_as_the_plans_do() {
+    let right = dataset("contract-net-plans").replace("Bidders = 3", "Bidders = 2");
+    let slips = [
+        ("{ send Accept to w }", "{}", "send Accept to w"),
+        ("send Call to b", "send Call to Bidder", "send Call to b"),
+        ("send Done to sender", "send Dome to sender", "send Done to sender"),
+    ];
+    for (old, new, mended) in slips {
+        let run = Project::new(&[("a.mas", &right.replace(old, new))]).run("fix a.mas");
+        assert!(run.stdout.lines().any(|line| line.starts_with('+') && line.contains(mended)), "{run:?}");
+    }
+}
+
+#[test]
+fn pictures_have_the_heads_of_blocks_and_each_plan_once() {
+    let project = Project::new(&[("a.mas", &dataset("sealed-auction"))]);
+    let sequence = project.run("draw a.mas --view sequence");
+    ["b: Bidder", "0..Retries"].iter().for_each(|head| sequence.shows(head));
+    let plans = project.run("draw a.mas --view plans --format dot");
+    ["Bidder[1..2]", "on failed Settle", "when size(bids)"].iter().for_each(|text| plans.shows(text));
+    assert_eq!(plans.stdout.matches("AwaitGoods").count(), 1);
+}
