@@ -5,7 +5,7 @@ use std::fs;
 
 use plancheck::generate::{Family, MAX_SYNTHETIC_DEPTH};
 use plancheck::outcome::{Count, FaultKind};
-use plancheck::{Job, NetJob, Verdict};
+use plancheck::{Engine, Job, NetJob, Settings, Verdict};
 use serde_json::Value;
 
 fn dataset(file: &str) -> String {
@@ -110,6 +110,29 @@ fn the_turnaround_has_the_runs_worked_out_by_hand() {
     assert_eq!(passing_runs(Job::files(["datasets/ats.mas"]).only("ATS")), runs.into());
     let in_the_thesis = 11_933_397_408;
     assert!((in_the_thesis..=3 * in_the_thesis).contains(&runs));
+}
+
+#[test]
+fn the_fleet_has_the_states_that_its_formula_gives() {
+    for aircraft in 1..=3 {
+        let with_at_gate = |m: u32| {
+            let line = 3_u64.pow(m) * u64::from(m + 3) / 3;
+            interleavings(&[m, aircraft - m]) * 4_u64.pow(aircraft - m) * line.pow(3)
+        };
+        let mut settings = Settings::default();
+        settings.engine = Engine::Graph;
+        let job = Job::files(["datasets/ats-fleet.mas"]).set("Aircraft", i64::from(aircraft)).settings(settings);
+        assert_eq!(job.run().unwrap().outcomes[0].stats.states, (0..=aircraft).map(with_at_gate).sum::<u64>());
+    }
+}
+
+#[test]
+fn the_auction_has_the_runs_worked_out_by_hand() {
+    // A winner pays at the first or the second try. It fails to by a refusal at either, or by two time-outs.
+    let (pays, fails) = (2, 3);
+    let after = |bids: u64| (1..=bids).fold(1, |next, left| left * (pays + fails * next));
+    let runs = interleavings(&[2, 2]) * (after(0) + 2 * after(1) + after(2));
+    assert_eq!(passing_runs(Job::files(["datasets/sealed-auction.mas"])), runs.into());
 }
 
 /// In the first version one mistake hides another, so each is put into the correct design alone.

@@ -30,6 +30,20 @@ fn random_pattern(random: &mut fastrand::Rng, depth: u32, loops: bool) -> Patter
     }
 }
 
+/// With an odd seed, two patterns side by side, each of which has a first label and is ended by its own stops alone.
+fn seeded_pattern(seed: u64, loops: bool) -> Pattern {
+    let random = &mut fastrand::Rng::with_seed(seed);
+    if seed.is_multiple_of(2) {
+        return random_pattern(random, 3, loops);
+    }
+    let first = Pattern::Token(1, Span::new(Sources::default().add("", ""), 0..0));
+    let region = |_| {
+        let round = Pattern::Round(Box::new(Pattern::Seq(vec![first.clone(), random_pattern(random, 2, loops)])));
+        if loops && random.bool() { Pattern::Loop(Box::new(round)) } else { round }
+    };
+    Pattern::Par((0..2).map(region).collect())
+}
+
 type Traces = BTreeSet<Vec<Label>>;
 
 /// The traces of a pattern without loops. One that is stopped ends in `STOP`.
@@ -58,6 +72,7 @@ fn traces(pattern: &Pattern) -> Traces {
     match pattern {
         Pattern::Token(label, _) => [vec![*label]].into(),
         Pattern::Stop => [vec![STOP]].into(),
+        Pattern::Round(_) => parts().flatten().map(|it| it.strip_suffix(&[STOP]).unwrap_or(&it).to_vec()).collect(),
         Pattern::Par(_) => combine(shuffle),
         Pattern::Alt(..) => parts().flatten().collect(),
         Pattern::EitherOrBoth(_) => parts().flatten().chain(combine(then)).collect(),
@@ -67,8 +82,8 @@ fn traces(pattern: &Pattern) -> Traces {
 
 #[test]
 fn a_monitor_allows_the_prefixes_of_its_traces_and_accepts_the_traces() {
-    for seed in 0..1500 {
-        let pattern = random_pattern(&mut fastrand::Rng::with_seed(seed), 3, false);
+    for seed in 0..3000 {
+        let pattern = seeded_pattern(seed, false);
         let expected: Traces =
             traces(&pattern).iter().map(|it| it.strip_suffix(&[STOP]).unwrap_or(it).to_vec()).collect();
         let monitor = Monitor::new(&pattern);
@@ -86,8 +101,8 @@ fn a_monitor_allows_the_prefixes_of_its_traces_and_accepts_the_traces() {
 #[test]
 fn the_tables_agree_with_the_monitor_wherever_they_speak() {
     let mut spoken = 0;
-    for seed in 0..1500 {
-        let monitor = Monitor::new(&random_pattern(&mut fastrand::Rng::with_seed(seed), 3, true));
+    for seed in 0..3000 {
+        let monitor = Monitor::new(&seeded_pattern(seed, true));
         let watched = FixedBitSet::with_capacity_and_blocks(LABELS as usize, [1]);
         let packed = PackedMonitor::new(&monitor, &watched, &FixedBitSet::new(), true, &mut FieldAllocator::default());
         let (mut open, mut seen) = (monitor.initial(), BTreeSet::new());

@@ -92,6 +92,11 @@ impl std::ops::Index<Name> for Names {
     }
 }
 
+/// A text with `Bidder[]` for `Bidder[2]`, so that what is said of like instances is the same.
+pub(crate) fn without_numbers(text: &str) -> String {
+    Vec::from_iter(text.split('[').map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()))).join("[")
+}
+
 /// The candidate whose text `word` is most likely a misspelling of: at most one edit in three characters, and three in all.
 /// The first of equally near candidates wins.
 pub fn nearest<'a, T>(word: &str, candidates: impl IntoIterator<Item = (T, &'a str)>) -> Option<T> {

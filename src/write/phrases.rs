@@ -5,7 +5,7 @@ use crate::outcome::{
     Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Overall, Premises, RunStep,
     StepKind, Stuck, Trace,
 };
-use crate::source::{Diagnostic, Label};
+use crate::source::{Diagnostic, Label, without_numbers};
 
 pub(super) fn subject(kind: CheckKind, name: &str, binding: &[(String, String)]) -> String {
     let reference = format!("{} `{name}`", kind.keyword());
@@ -94,7 +94,9 @@ pub(super) fn what_happens(reference: &str, group: &[&Fault]) -> String {
     let found = fault.found.as_ref().map_or("", |found| &found.name);
     match fault.kind {
         FaultKind::TooShort => {
-            let lacking = quoted_list(group.iter().filter_map(|fault| Some(&fault.lacks.as_ref()?.name)), "or");
+            let mut seen = ahash::AHashSet::new();
+            let names = group.iter().filter_map(|fault| Some(&fault.lacks.as_ref()?.name));
+            let lacking = quoted_list(names.filter(|&name| seen.insert(name)), "or");
             let verb = if fault.run.is_empty() { "stops at once" } else { "stops" };
             if lacking.is_empty() {
                 format!("the design {verb}, and the {reference} is not complete")
@@ -185,6 +187,13 @@ pub(super) fn stop_short_together(one: &Fault, other: &Fault) -> bool {
     one.kind == FaultKind::TooShort && other.kind == FaultKind::TooShort && one.run == other.run
 }
 
+/// Whether two faults differ in nothing but the instances in their offending token, and so are one thing to mend.
+pub(super) fn are_of_like_instances(one: &Fault, other: &Fault) -> bool {
+    let token = |fault: &Fault| fault.found.as_ref().or(fault.lacks.as_ref()).map(arrow);
+    (one.kind, one.span) == (other.kind, other.span)
+        && token(one).zip(token(other)).is_some_and(|(a, b)| a != b && without_numbers(&a) == without_numbers(&b))
+}
+
 /// Faults that share their shortest run may differ in their other runs, and then only the largest count is certain.
 pub(super) fn how_often(group: &[&Fault]) -> String {
     let Some(most) = group.iter().filter_map(|fault| fault.count.as_ref()).max() else { return String::new() };
@@ -195,7 +204,10 @@ pub(super) fn how_often(group: &[&Fault]) -> String {
 pub(super) fn distinct_causes<'a>(group: &[&'a Fault]) -> Vec<&'a Cause> {
     let mut causes: Vec<&Cause> = Vec::new();
     for cause in group.iter().flat_map(|fault| &fault.causes) {
-        if !causes.contains(&cause) {
+        let gist = |it: &Cause| (it.kind, it.diagnostic.span(), without_numbers(&it.diagnostic.message));
+        if !causes.iter().any(|known| {
+            *known == cause || known.diagnostic.message != cause.diagnostic.message && gist(known) == gist(cause)
+        }) {
             causes.push(cause);
         }
     }

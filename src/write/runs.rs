@@ -7,7 +7,10 @@ use super::words::verdict_name;
 use crate::outcome::{Event, FaultKind, Run, Verdict};
 
 /// The run as one JSON object, ending in a line break. `with_steps` adds who sends and who receives each token.
+/// A run with a numbered instance always has that, since its names alone may be those of another run.
 pub fn run_line(run: &Run, with_steps: bool) -> String {
+    let mut parties = run.tokens.iter().flat_map(|token| token.from.iter().chain(&token.to));
+    let with_steps = with_steps || parties.any(|party| party.ends_with(']'));
     let line = Line {
         check: &run.check.name,
         binding: Role::all(&run.check.binding),

@@ -162,7 +162,7 @@ fn together_refuses_what_it_cannot_run() {
 }
 
 #[test]
-fn the_faulty_warehouse_fails_only_together_and_can_be_mended() {
+fn the_faulty_warehouse_fails_only_together() {
     let project = Project::new(&[("good.mas", &dataset("warehouse")), ("bad.mas", &dataset("warehouse-faulty"))]);
     let status = |command: &str| project.run(&format!("{command} --together Picking,Restocking")).status;
     assert_eq!([status("check good.mas"), project.run("check bad.mas").status], [0, 0]);
@@ -175,7 +175,7 @@ fn the_faulty_warehouse_fails_only_together_and_can_be_mended() {
 fn fixes_speak_to_instances_as_the_plans_do() {
     let right = dataset("contract-net-plans").replace("Bidders = 3", "Bidders = 2");
     let slips = [
-        ("{ send Accept to w }", "{}", "send Accept to w"),
+        ("{ send Done to sender }", "{}", "send Done to sender"),
         ("send Call to b", "send Call to Bidder", "send Call to b"),
         ("send Done to sender", "send Dome to sender", "send Done to sender"),
     ];

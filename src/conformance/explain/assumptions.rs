@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::words::{Words, list, without_numbers};
+use super::words::{Words, list};
 use crate::conformance::index::Verb;
 use crate::conformance::lower::{Deed, Lowered};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, without_numbers};
 
 /// The assumptions that can affect a token.
 pub(in crate::conformance) fn assumptions(lowered: &Lowered) -> Vec<Diagnostic> {

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::words::{Words, list, without_numbers};
+use super::words::{Words, list};
 use crate::conformance::graph::PlanGraph;
 use crate::conformance::index::{AgentId, SiteId, Verb};
 use crate::conformance::reference::TokenKind;
 use crate::engine::Label;
 use crate::model::Entry;
 use crate::outcome::{Coverage, CoverageUnit, Outcome, Warning, WarningKind};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, without_numbers};
 
 /// What only the search can tell.
 pub(in crate::conformance) struct Observed {

@@ -170,7 +170,9 @@ impl<'a> Words<'a> {
 
 /// "a, b and c", with `last` for "and".
 pub(super) fn list(items: impl IntoIterator<Item = String>, last: &str) -> String {
-    let mut items = Vec::from_iter(items);
+    // The tokens of instances share their names.
+    let mut seen = ahash::AHashSet::new();
+    let mut items = Vec::from_iter(items.into_iter().filter(|item| seen.insert(item.clone())));
     if items.len() > MOST_LISTED {
         let more = items.split_off(MOST_LISTED - 1).len();
         items.push(format!("{more} more"));
@@ -179,10 +181,4 @@ pub(super) fn list(items: impl IntoIterator<Item = String>, last: &str) -> Strin
         Some((end, before)) if !before.is_empty() => format!("{} {last} {end}", before.join(", ")),
         _ => items.concat(),
     }
-}
-
-/// A message with `Bidder[]` for `Bidder[2]`, so that those on like instances are the same.
-pub(super) fn without_numbers(message: &str) -> String {
-    let parts = message.split('[').map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()));
-    Vec::from_iter(parts).join("[")
 }

@@ -10,9 +10,10 @@ use super::trace;
 use crate::outcome::{Cause, CheckKind, Fault, RunStep, Trace};
 use crate::source::Label;
 use crate::write::phrases::{
-    arrow, distinct_causes, expectation, fault_labels, how_often, run_title, stop_short_together, what_happens,
+    are_of_like_instances, arrow, distinct_causes, expectation, fault_labels, how_often, run_title,
+    stop_short_together, what_happens,
 };
-use crate::write::words::printable;
+use crate::write::words::{grouped, printable};
 
 const MOST_FAULTS: usize = 5;
 const MOST_CAUSES: usize = 3;
@@ -31,10 +32,12 @@ pub(super) fn write_allowed(page: &mut Page, kind: CheckKind, faults: &[Fault]) 
 
 fn write_as(page: &mut Page, kind: CheckKind, faults: &[Fault], with_runs: bool, are_allowed: bool) {
     let mut groups: Vec<Vec<&Fault>> = Vec::new();
-    let mut left_out = 0;
+    let (mut left_out, mut alike) = (0, 0);
     for fault in faults {
         if let Some(group) = groups.iter_mut().find(|group| stop_short_together(group[0], fault)) {
             group.push(fault);
+        } else if groups.iter().flatten().any(|shown| are_of_like_instances(shown, fault)) {
+            alike += 1;
         } else if groups.len() < MOST_FAULTS {
             groups.push(vec![fault]);
         } else {
@@ -52,6 +55,13 @@ fn write_as(page: &mut Page, kind: CheckKind, faults: &[Fault], with_runs: bool,
             true => deviation(page, heading, reference, group, with_runs, &mut explained),
             false => flaw(page, heading, group[0], with_runs),
         }
+        page.gap();
+    }
+    if alike > 0 {
+        page.line(&format!(
+            "  ... and {} more of the same with other instances, which `--format json` lists",
+            grouped(alike)
+        ));
         page.gap();
     }
     if left_out > 0 {
