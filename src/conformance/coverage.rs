@@ -4,9 +4,11 @@
 
 use std::collections::BTreeMap;
 
+use ahash::AHashSet;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
+use super::reference::Tokens;
 use super::search::{Aim, Judge, Machine, Search};
 use crate::engine::Label;
 use crate::monitor::{Monitor, Pattern};
@@ -18,33 +20,43 @@ const MOST_FLOWS: usize = 10_000;
 /// The region taken at each written choice that a flow passes through, in the order met, with the choice.
 type Choices<'a> = Vec<(usize, &'a Pattern)>;
 
+/// What makes a flow or a region the same in every view: the region taken at each choice, and where that is written.
+type Key = Vec<(usize, Span)>;
+
 /// Measures a check in which nothing fails. `seen` holds the tokens of its runs.
 pub(super) fn measure(machine: &Machine, search: Search, seen: &FixedBitSet, name: Span) -> Coverage {
-    let round = &machine.lowered.graph.wiring.tokens.pattern;
+    let Tokens { pattern: whole, views, .. } = &machine.lowered.graph.wiring.tokens;
     let mut times = vec![0; seen.len()];
-    round.labels().for_each(|label| times[label as usize] += 1);
-    let has_stop = round.has_stop();
-    let meter = Meter { machine, search, seen, times, round, has_stop, name };
-    match flows(meter.round) {
-        Some(flows) => {
-            // Every passing run is a trace of some flow.
-            let in_doubt = flows.len() > 1;
-            let judged = flows
-                .into_par_iter()
-                .with_min_len(meter.fewest_together())
-                .map(|flow| (in_doubt.then(|| meter.uncovered_flow(&flow)).flatten(), flow));
-            sum_up(CoverageUnit::Flows, judged.collect())
+    whole.labels().for_each(|label| times[label as usize] += 1);
+    let round = views.first().unwrap_or(whole);
+    let meter = Meter { machine, search, seen, times: &times, whole, round, has_stop: whole.has_stop(), name };
+    let (unit, mut judged) = meter.judge(&|_| true);
+    for round in views.iter().skip(1) {
+        let doubtful = AHashSet::from_iter(judged.iter().filter(|it| it.0.is_some()).map(|it| it.1.clone()));
+        if doubtful.is_empty() {
+            break;
         }
-        None => meter.regions(),
+        let (_, again) = Meter { round, ..meter }.judge(&|key| doubtful.contains(key));
+        let covered = AHashSet::from_iter(again.into_iter().filter(|it| it.0.is_none()).map(|it| it.1));
+        judged.iter_mut().filter(|it| covered.contains(&it.1)).for_each(|it| it.0 = None);
     }
+    sum_up(unit, judged)
 }
 
-/// `judged` has each flow or region: what to say if it is not covered, and its choices.
-fn sum_up(unit: CoverageUnit, judged: Vec<(Option<Uncovered>, Choices)>) -> Coverage {
+fn key(choices: &Choices) -> Key {
+    choices
+        .iter()
+        .filter_map(
+            |&(region, choice)| if let Pattern::Alt(_, span) = choice { Some((region, (*span)?)) } else { None },
+        )
+        .collect()
+}
+
+/// `judged` has each flow or region, with what to say if it is not covered.
+fn sum_up(unit: CoverageUnit, judged: Vec<(Option<Uncovered>, Key)>) -> Coverage {
     let mut regions = BTreeMap::new();
-    for (uncovered, choices) in &judged {
-        for &(region, choice) in choices {
-            let &Pattern::Alt(_, Some(choice)) = choice else { continue };
+    for (uncovered, key) in &judged {
+        for &(region, choice) in key {
             let it = regions.entry((choice, region)).or_insert(RegionCoverage { choice, region, total: 0, covered: 0 });
             (it.total, it.covered) = (it.total + 1, it.covered + usize::from(uncovered.is_none()));
         }
@@ -53,18 +65,33 @@ fn sum_up(unit: CoverageUnit, judged: Vec<(Option<Uncovered>, Choices)>) -> Cove
     Coverage { unit, total, uncovered: judged.into_iter().filter_map(|it| it.0).collect(), regions }
 }
 
+#[derive(Clone, Copy)]
 struct Meter<'a> {
     machine: &'a Machine<'a>,
     search: Search<'a>,
     seen: &'a FixedBitSet,
     /// How often each token is written.
-    times: Vec<usize>,
+    times: &'a [usize],
+    whole: &'a Pattern,
+    /// The same, or a view of it.
     round: &'a Pattern,
     has_stop: bool,
     name: Span,
 }
 
 impl Meter<'_> {
+    /// The flows that are wanted, or if there are too many the regions, each with what to say if it is not covered.
+    fn judge(&self, is_wanted: &(dyn Fn(&Key) -> bool + Sync)) -> (CoverageUnit, Vec<(Option<Uncovered>, Key)>) {
+        let Some(flows) = flows(self.round) else { return (CoverageUnit::Regions, self.regions(is_wanted)) };
+        // Every passing run is a trace of some flow.
+        let in_doubt = flows.len() > 1;
+        let wanted = flows.into_par_iter().with_min_len(self.fewest_together()).filter(|flow| is_wanted(&key(flow)));
+        (
+            CoverageUnit::Flows,
+            wanted.map(|flow| (in_doubt.then(|| self.uncovered_flow(&flow)).flatten(), key(&flow))).collect(),
+        )
+    }
+
     /// Searches that are followed go one after another.
     fn fewest_together(&self) -> usize {
         if self.search.supervisor.is_followed() { usize::MAX } else { 1 }
@@ -87,17 +114,18 @@ impl Meter<'_> {
         Some(self.describe(&flow, unseen.or(choices.last()).map(|&(_, choice)| choice)))
     }
 
-    fn regions(&self) -> Coverage {
+    fn regions(&self, is_wanted: &(dyn Fn(&Key) -> bool + Sync)) -> Vec<(Option<Uncovered>, Key)> {
         let mut paths = Vec::new();
         list_regions(self.round, &mut Vec::new(), &mut paths);
-        let judged = paths.par_iter().with_min_len(self.fewest_together()).map(|path| {
+        let judged = paths.par_iter().with_min_len(self.fewest_together()).filter_map(|path| {
             let choice = path[..path.len() - 1].iter().fold(self.round, |pattern, &part| &pattern.parts()[part]);
             let region = &choice.parts()[path[path.len() - 1]];
+            let key = Some(key(&vec![(path[path.len() - 1], choice)])).filter(is_wanted)?;
             let is_covered =
                 self.is_shown(region) || !self.needs_unseen(region) && self.has_run(force(self.round, path));
-            ((!is_covered).then(|| self.describe(region, Some(choice))), vec![(path[path.len() - 1], choice)])
+            Some(((!is_covered).then(|| self.describe(region, Some(choice))), key))
         });
-        sum_up(CoverageUnit::Regions, judged.collect())
+        judged.collect()
     }
 
     /// Whether a token comes that only this region has. As nothing fails, it is part of a passing run.
@@ -121,7 +149,7 @@ impl Meter<'_> {
 
     fn has_run(&self, mut pattern: Pattern) -> bool {
         if self.machine.lowered.graph.is_repeated {
-            let other_rounds = Pattern::Round(Box::new(self.round.clone())).any_times();
+            let other_rounds = Pattern::Round(Box::new(self.whole.clone())).any_times();
             pattern = Pattern::Seq(vec![other_rounds, Pattern::Round(Box::new(pattern))]);
         }
         self.search.has_passing_run(Judge::new(self.machine, &Monitor::new(&pattern), Aim::Passes), &pattern)
@@ -136,11 +164,16 @@ impl Meter<'_> {
     }
 }
 
-/// The labels of a pattern, less the descendants of its goals.
+/// The labels of a pattern, less the descendants of its goals and the copies that a view does not follow.
 fn written_labels(pattern: &Pattern, each: &mut impl FnMut(Label)) {
     match pattern {
         Pattern::Token(label, _) => each(*label),
         Pattern::EitherOrBoth(parts) => written_labels(&parts[0], each),
+        Pattern::Alt(parts, None) if matches!(parts[..], [Pattern::Loop(_), _]) => {}
+        Pattern::Alt(parts, None) => parts.iter().take(1).for_each(|part| written_labels(part, each)),
+        Pattern::Par(parts) if parts.iter().any(|part| matches!(part, Pattern::Alt(_, None))) => {
+            written_labels(parts.iter().find(|part| !matches!(part, Pattern::Alt(_, None))).unwrap_or(&parts[0]), each)
+        }
         _ => pattern.parts().iter().for_each(|part| written_labels(part, each)),
     }
 }
@@ -173,7 +206,7 @@ fn count_flows(pattern: &Pattern) -> (usize, usize) {
         |pairs: &[(usize, usize)]| pairs.iter().fold(0usize, |sum, (a, b)| sum.saturating_add(a.saturating_mul(*b)));
     match pattern {
         Pattern::Stop => (0, 1),
-        Pattern::EitherOrBoth(_) => (1, 0),
+        Pattern::EitherOrBoth(_) | Pattern::Alt(_, None) => (1, 0),
         Pattern::Alt(..) => parts.fold((0, 0), |all, it| (all.0.saturating_add(it.0), all.1.saturating_add(it.1))),
         Pattern::Par(_) => parts.fold((1, 0), |all, it| {
             (all.0.saturating_mul(it.0), sum_of_products(&[(all.0, it.1), (all.1, it.0), (all.1, it.1)]))
@@ -230,6 +263,7 @@ impl<'a> Resolver<'a> {
 /// Lets each loop of a flow take it in some round only. `is_last` says that no token follows in the flow.
 fn with_other_rounds<'a>(flow: &Pattern, loops: &mut impl Iterator<Item = &'a Pattern>, is_last: bool) -> Pattern {
     match flow {
+        Pattern::Alt(_, None) => flow.clone(),
         Pattern::Loop(body) => {
             let written = loops.next().expect("each loop of a flow was met");
             some_round(with_other_rounds(body, loops, is_last), written, is_last)
@@ -245,17 +279,13 @@ fn with_other_rounds<'a>(flow: &Pattern, loops: &mut impl Iterator<Item = &'a Pa
 
 /// One round as `chosen`, among any others. A `stop` may end a later round only if that cuts off nothing.
 fn some_round(chosen: Pattern, written: &Pattern, is_last: bool) -> Pattern {
-    let later = if is_last { written.clone() } else { without_stops(written) };
-    Pattern::Seq(vec![without_stops(written).any_times(), chosen, later.any_times()])
-}
-
-fn without_stops(pattern: &Pattern) -> Pattern {
-    if *pattern == Pattern::Stop { Pattern::Alt(Vec::new(), None) } else { pattern.map(without_stops) }
+    let later = if is_last { written.clone() } else { written.without_stops() };
+    Pattern::Seq(vec![written.without_stops().any_times(), chosen, later.any_times()])
 }
 
 /// Adds the path, part by part, to each region of each written choice.
 fn list_regions(pattern: &Pattern, path: &mut Vec<usize>, paths: &mut Vec<Vec<usize>>) {
-    for (at, part) in pattern.parts().iter().enumerate() {
+    for (at, part) in pattern.parts().iter().enumerate().filter(|_| !matches!(pattern, Pattern::Alt(_, None))) {
         path.push(at);
         paths.extend(matches!(pattern, Pattern::Alt(_, Some(_))).then(|| path.clone()));
         list_regions(part, path, paths);
@@ -275,7 +305,7 @@ fn force(pattern: &Pattern, path: &[usize]) -> Pattern {
             pattern.map(|part| match positions.next().unwrap_or(0) {
                 at if at == chosen => forced.clone(),
                 at if at > chosen && matches!(pattern, Pattern::Seq(_)) => part.clone(),
-                _ => without_stops(part),
+                _ => part.without_stops(),
             })
         }
     }

@@ -10,6 +10,7 @@ mod packed;
 mod pattern;
 pub mod property;
 mod step;
+mod structure;
 #[cfg(test)]
 mod tests;
 

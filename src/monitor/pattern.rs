@@ -57,6 +57,11 @@ impl Pattern {
         }
     }
 
+    /// The sequences that it matches without a [`Pattern::Stop`].
+    pub fn without_stops(&self) -> Pattern {
+        if *self == Pattern::Stop { Pattern::Alt(Vec::new(), None) } else { self.map(Pattern::without_stops) }
+    }
+
     /// This pattern and all inside it, in the order written.
     pub fn walk(&self) -> impl Iterator<Item = &Pattern> {
         let mut open = vec![self];

@@ -75,12 +75,7 @@ pub trait Reduction: Send + Sync {
     /// What `--reduce` and reports call it.
     fn name(&self) -> &str;
 
-    /// Whether it takes part in the check of a protocol or a scenario.
-    fn applies_to_plans(&self) -> bool {
-        true
-    }
-
-    /// Says what the search of a system or a process may leave out.
+    /// Says what the search of a system or a process may leave out. Its `symmetry` holds for plans too.
     fn allow(&self, _shortcuts: &mut Shortcuts) {}
 
     /// Marks what is to be dropped from the plan graph, before that is lowered to a net.

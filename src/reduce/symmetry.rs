@@ -2,17 +2,13 @@
 
 use super::{Reduction, Shortcuts};
 
-/// Keeps one state of a system or a process for all that differ only in the numbers of like instances.
+/// Keeps one state for all that differ only in the numbers of like instances.
 #[derive(Clone, Copy, Debug)]
 pub struct Symmetry;
 
 impl Reduction for Symmetry {
     fn name(&self) -> &str {
         "symmetry"
-    }
-
-    fn applies_to_plans(&self) -> bool {
-        false
     }
 
     fn allow(&self, shortcuts: &mut Shortcuts) {

@@ -76,6 +76,9 @@ pub trait Code: std::fmt::Debug + Send + Sync {
 
     /// Writes the variables, where it holds.
     fn apply(&self, marking: &mut Marking);
+
+    /// What it is made of, in the terms of whoever built the net: numbers of expressions, each with one for its use.
+    fn uses(&self) -> Vec<(usize, u8)>;
 }
 
 /// How early a hidden transition may be fired.

@@ -101,7 +101,7 @@ impl<'d> Adder<'_, 'd> {
         let frame = Frame { body, agent, sender, trigger: triggers.first().copied(), bound: Vec::new() };
         let context = plan.and_then(|plan| plan.context.as_ref()).and_then(|context| {
             let typed = self.index.condition(context, &frame).map_err(|error| self.index.complain(error)).ok()?;
-            Some(self.index.add_formula(typed, Purpose::Condition, context.span, body))
+            Some(self.index.add_formula(typed, Purpose::Condition, context.span, &frame))
         });
         let posts = &self.posts[self.index.instances[agent].kind];
         let steps =

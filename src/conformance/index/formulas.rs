@@ -16,6 +16,8 @@ pub(in crate::conformance) struct Formula {
     pub purpose: Purpose,
     pub span: Span,
     pub body: BodyId,
+    /// The instances that tell this copy from the others of its text.
+    pub parties: Vec<AgentId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -162,8 +164,9 @@ impl Index<'_> {
         }
     }
 
-    pub(super) fn add_formula(&mut self, typed: Typed, purpose: Purpose, span: Span, body: BodyId) -> FormulaId {
-        self.formulas.push(Formula { typed, purpose, span, body });
+    pub(super) fn add_formula(&mut self, typed: Typed, purpose: Purpose, span: Span, frame: &Frame) -> FormulaId {
+        let parties = [frame.agent].into_iter().chain(frame.sender).chain(frame.bound.iter().map(|it| it.1)).collect();
+        self.formulas.push(Formula { typed, purpose, span, body: frame.body, parties });
         self.formulas.len() - 1
     }
 

@@ -124,11 +124,10 @@ impl Speller<'_, '_> {
         let term = if sends { Term::Instance { agent: kind, count, index: typed.term.into() } } else { typed.term };
         let regions = (1..=count).map(|number| {
             let is_it = condition(Term::binary(Operation::Equal, term.clone(), Term::Value(number)), is_total);
-            let formula = self.formula(is_it, if sends { Purpose::Receiver } else { Purpose::Condition }, span);
-            vec![
-                self.hidden(Verb::Guard(formula), span),
-                self.event(verb, name, Some(self.index.instance(kind, number)), span),
-            ]
+            let agent = self.index.instance(kind, number);
+            let formula =
+                self.formula_on(agent, is_it, if sends { Purpose::Receiver } else { Purpose::Condition }, span);
+            vec![self.hidden(Verb::Guard(formula), span), self.event(verb, name, Some(agent), span)]
         });
         Ok(one_of(regions.collect(), span))
     }
@@ -157,7 +156,7 @@ impl Speller<'_, '_> {
                     return Ok(self.either(is_among, span, |it, holds| if holds { copy(it) } else { Vec::new() }));
                 }
                 _ => {
-                    let formula = self.formula(is_among, Purpose::Condition, span);
+                    let formula = self.formula_on(agent, is_among, Purpose::Condition, span);
                     [self.hidden(Verb::Among(formula), span)].into_iter().chain(copy(self)).collect()
                 }
             });
@@ -175,7 +174,7 @@ impl Speller<'_, '_> {
             };
             let mut region = self.copy(quantifier.name, agent, block);
             if is_among.term != Term::Value(1) {
-                let formula = self.formula(is_among, Purpose::Condition, span);
+                let formula = self.formula_on(agent, is_among, Purpose::Condition, span);
                 let verb =
                     if self.index.begins_with_wait(&region) { Verb::Guard(formula) } else { Verb::Test(formula, true) };
                 region.insert(0, self.hidden(verb, span));
@@ -273,7 +272,14 @@ impl Speller<'_, '_> {
     }
 
     fn formula(&mut self, typed: Typed, purpose: Purpose, span: Span) -> FormulaId {
-        self.index.add_formula(typed, purpose, span, self.frame.body)
+        self.index.add_formula(typed, purpose, span, &self.frame)
+    }
+
+    /// A condition on one of the instances that a statement goes over.
+    fn formula_on(&mut self, agent: AgentId, typed: Typed, purpose: Purpose, span: Span) -> FormulaId {
+        let formula = self.formula(typed, purpose, span);
+        self.index.formulas[formula].parties.push(agent);
+        formula
     }
 
     /// A statement that has no event.

@@ -26,12 +26,12 @@ impl Builder<'_, '_> {
         let (term, of) = (&index.formulas[formula].typed.term, index.variables[variable].of);
         let mut has_choice = false;
         term.walk(&mut |part| has_choice |= *part == Term::Any);
-        let write = |value: &Term, test: Access| Access { writes: vec![(variable, value.clone())], ..test };
+        let write = |value: &Term, test: Access| test.writing(variable, formula, value);
         let ways = match (has_choice, index.may_misstep(formula)) {
-            (true, _) => {
-                [false, true].map(|it| write(&Term::Value(it.into()), Access::test(term, Wanted::Truth(it)))).into()
-            }
-            (false, true) => vec![write(term, Access::test(term, Wanted::Within(of)))],
+            (true, _) => [false, true]
+                .map(|it| write(&Term::Value(it.into()), Access::test(formula, term, Wanted::Truth(it))))
+                .into(),
+            (false, true) => vec![write(term, Access::test(formula, term, Wanted::Within(of)))],
             (false, false) => vec![write(term, Access::default())],
         };
         ways.iter().for_each(|access| self.pass(site, here, next, access, context));
@@ -63,7 +63,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn condition(&self, formula: FormulaId, truth: bool) -> Access {
-        Access::test(&self.graph.wiring.index.formulas[formula].typed.term, Wanted::Truth(truth))
+        Access::test(formula, &self.graph.wiring.index.formulas[formula].typed.term, Wanted::Truth(truth))
     }
 
     /// If evaluating the formula can be a `range` fault: when it is, and the place at which the net then ends.
@@ -74,7 +74,7 @@ impl Builder<'_, '_> {
             if let Purpose::Value(variable) = written.purpose { index.variables[variable].of } else { Type::TRUTH };
         let end = self.place(Meaning::Misstep(formula), false);
         self.transition(smallvec![end], Places::new(), Effect::Unbuilt(end), Deed::Control);
-        Some((Access::test(&written.typed.term, Wanted::Outside(of)), end))
+        Some((Access::test(formula, &written.typed.term, Wanted::Outside(of)), end))
     }
 
     pub(super) fn add_misstep(&mut self, here: PlaceId, formula: FormulaId, context: &Context) {

@@ -126,12 +126,14 @@ impl Builder<'_, '_> {
     ) -> PlaceId {
         let (here, flag, index) = (self.resting(inside), self.flag(), self.graph.wiring.index);
         let condition = &index.formulas[formula].typed.term;
-        findings.tests.extend(index.may_misstep(formula).then(|| (condition.clone(), Wanted::Within(Type::TRUTH))));
-        findings.writes.push((flag, condition.clone()));
-        let is_set = |truth| Access::test(&Term::Slot(flag), Wanted::Truth(truth));
+        if index.may_misstep(formula) {
+            findings.require(Access::test(formula, condition, Wanted::Within(Type::TRUTH)));
+        }
+        *findings = std::mem::take(findings).writing(flag, formula, condition);
+        let is_set = |truth| Access::test(formula, &Term::Slot(flag), Wanted::Truth(truth));
         self.push_with(
             Transition::hidden(here, smallvec![first]),
-            &Access { writes: vec![(flag, Term::Value(0))], ..is_set(true) },
+            &is_set(true).writing(flag, formula, &Term::Value(0)),
         );
         self.push_with(Transition::hidden(here, smallvec![end]), &is_set(false));
         here

@@ -75,7 +75,7 @@ impl Builder<'_, '_> {
         for (plan, context) in doubtful.into_iter().filter_map(|plan| Some((plan, bodies[plan].context?))) {
             options.push((self.condition(context, true), self.try_plan(plan, attempt, caller)));
             options.extend(self.misstep(context).map(|(access, end)| (access, Some(end))));
-            none_holds.tests.extend(self.condition(context, false).tests);
+            none_holds.require(self.condition(context, false));
         }
         options.push(match self.choosing.get(attempt) {
             _ if sure.is_empty() => (none_holds, self.give_up(attempt, caller)),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Meaning;
 use super::builder::Builder;
-use crate::conformance::index::VariableId;
+use crate::conformance::index::{FormulaId, VariableId};
 use crate::data::{Family, Operation, Sort, Term, Type, Value};
 use crate::system::{Code, Marking, PlaceId, Places, Transition};
 
@@ -35,6 +35,8 @@ pub(super) struct Store {
 pub(super) struct Access {
     pub tests: Vec<(Term, Wanted)>,
     pub writes: Vec<(VariableId, Term)>,
+    /// The formulas that these come from, each with a number that tells its uses apart.
+    pub uses: Vec<(FormulaId, u8)>,
 }
 
 /// What a term must be able to give.
@@ -89,8 +91,27 @@ impl Stored {
 }
 
 impl Access {
-    pub fn test(term: &Term, wanted: Wanted) -> Self {
-        Self { tests: vec![(term.clone(), wanted)], writes: Vec::new() }
+    /// `term` is that of `formula`, or stands for it.
+    pub fn test(formula: FormulaId, term: &Term, wanted: Wanted) -> Self {
+        let how = match wanted {
+            Wanted::Truth(truth) => truth.into(),
+            Wanted::Within(_) => 2,
+            Wanted::Outside(_) => 3,
+        };
+        Self { tests: vec![(term.clone(), wanted)], writes: Vec::new(), uses: vec![(formula, how)] }
+    }
+
+    /// Adds the tests of `other`, which writes nothing.
+    pub fn require(&mut self, other: Self) {
+        self.tests.extend(other.tests);
+        self.uses.extend(other.uses);
+    }
+
+    /// Gives a variable the value of `term`, which is that of `formula` or stands for it.
+    pub fn writing(mut self, variable: VariableId, formula: FormulaId, term: &Term) -> Self {
+        self.writes.push((variable, term.clone()));
+        self.uses.push((formula, 4));
+        self
     }
 
     fn terms(&self) -> impl Iterator<Item = &Term> {
@@ -126,6 +147,10 @@ impl Code for Command {
             self.variables[*slot].set(marking, value);
         }
         self.then.iter().for_each(|code| code.apply(marking));
+    }
+
+    fn uses(&self) -> Vec<(usize, u8)> {
+        self.access.uses.iter().copied().chain(self.then.iter().flat_map(|code| code.uses())).collect()
     }
 }
 
@@ -174,7 +199,11 @@ impl Builder<'_, '_> {
         let local = |term: &Term| term.replacing(&mut |variable| Term::Slot(position(variable)));
         let tests = access.tests.iter().map(|(term, wanted)| (local(term), *wanted)).collect();
         let writes = access.writes.iter().map(|(variable, term)| (position(*variable), local(term))).collect();
-        Command { access: Access { tests, writes }, variables: used.iter().map(|&it| self.stored(it)).collect(), then }
+        Command {
+            access: Access { tests, writes, uses: access.uses.clone() },
+            variables: used.iter().map(|&it| self.stored(it)).collect(),
+            then,
+        }
     }
 
     fn stored(&mut self, variable: VariableId) -> Stored {

@@ -1,6 +1,7 @@
 //! From a protocol or scenario as written to the tokens and the pattern of one check.
 
 mod binding;
+mod copies;
 mod goals;
 mod library;
 mod script;

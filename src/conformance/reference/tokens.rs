@@ -4,15 +4,14 @@ use std::collections::BTreeSet;
 
 use ahash::AHashMap;
 
+use super::copies::Focus;
 use super::goals::Goals;
 use super::script::{Part, map_participants};
 use super::{Binding, Library, Size};
 use crate::conformance::Loops;
 use crate::conformance::index::{AgentId, Index, listed};
 use crate::engine::Label;
-use crate::model::{
-    Block, Construct, Entry, Form, Ident, Occurrence, Quantifier, Refinement, Shape, Step, leaves, steps,
-};
+use crate::model::{Block, Entry, Ident, Occurrence, Refinement, Shape, Step, leaves};
 use crate::monitor::Pattern;
 use crate::source::{Diagnostic, Name, Span};
 
@@ -71,6 +70,8 @@ pub(in crate::conformance) struct Tokens {
     pub all: Vec<Token>,
     /// One round of the reference.
     pub pattern: Pattern,
+    /// If it has copies with choices in them: for each way to follow one copy, the round with only that one's written.
+    pub views: Vec<Pattern>,
     labels: AHashMap<(Name, TokenKind), Label>,
     by_name: AHashMap<Name, Vec<Label>>,
 }
@@ -83,8 +84,13 @@ impl Tokens {
         binding: &Binding,
         loops: Loops,
     ) -> Result<Self, Diagnostic> {
-        let tokens =
-            Self { all: Vec::new(), pattern: Pattern::EMPTY, labels: AHashMap::new(), by_name: AHashMap::new() };
+        let tokens = Self {
+            all: Vec::new(),
+            pattern: Pattern::EMPTY,
+            views: Vec::new(),
+            labels: AHashMap::new(),
+            by_name: AHashMap::new(),
+        };
         // A scenario has one token for each name, so a step by any instance counts in them all.
         let script = &map_participants(script, &mut |part, it, role| role.filter(|_| part == Part::By).unwrap_or(it));
         let bound = binding.iter().copied().collect();
@@ -96,8 +102,9 @@ impl Tokens {
             }
         }
         let mut builder =
-            Builder { index, goals: &library.goals, bound, written, loops, size: Size::default(), tokens };
+            Builder { index, goals: &library.goals, bound, written, loops, size: Size::default(), tokens, focus: None };
         builder.tokens.pattern = builder.block(script, 0)?;
+        builder.add_views(script)?;
         Ok(builder.tokens)
     }
 
@@ -140,7 +147,7 @@ impl std::ops::Index<Label> for Tokens {
 }
 
 /// Regions that are one and the same token match the same sequences in a row, and the monitor then need not try each.
-fn queue_twins(regions: Vec<Pattern>) -> Vec<Pattern> {
+pub(super) fn queue_twins(regions: Vec<Pattern>) -> Vec<Pattern> {
     let (mut queues, mut firsts) = (Vec::new(), AHashMap::new());
     for region in regions {
         let first = match region.parts() {
@@ -155,19 +162,21 @@ fn queue_twins(regions: Vec<Pattern>) -> Vec<Pattern> {
     queues
 }
 
-struct Builder<'a> {
-    index: &'a Index<'a>,
+pub(super) struct Builder<'a> {
+    pub index: &'a Index<'a>,
     goals: &'a Goals<'a>,
-    bound: AHashMap<Name, AgentId>,
+    pub bound: AHashMap<Name, AgentId>,
     /// For each name that a scenario writes, the role of each step that has it.
     written: AHashMap<Name, Vec<Option<Ident>>>,
-    loops: Loops,
-    size: Size,
-    tokens: Tokens,
+    pub loops: Loops,
+    pub size: Size,
+    pub tokens: Tokens,
+    /// While a view is built, and outside the copies that it does not follow.
+    pub focus: Option<Focus>,
 }
 
 impl Builder<'_> {
-    fn block(&mut self, block: &Block<Entry>, depth: usize) -> Result<Pattern, Diagnostic> {
+    pub fn block(&mut self, block: &Block<Entry>, depth: usize) -> Result<Pattern, Diagnostic> {
         let has_goals =
             block.iter().any(|step| matches!(step.shape, Shape::Leaf(Entry::Occurs { kind: Occurrence::Goal, .. })));
         let lifted = has_goals.then(|| self.goals.lift(block));
@@ -184,6 +193,9 @@ impl Builder<'_> {
         if let Shape::Derived(construct, blocks) = shape {
             return self.derived(construct, &blocks[0], span, depth + 1);
         }
+        if let (Shape::Loop(body), Loops::Exact, Some(_)) = (shape, self.loops, &self.focus) {
+            return self.some_round(body, depth + 1);
+        }
         let mut regions =
             shape.regions().iter().map(|region| self.block(region, depth + 1)).collect::<Result<Vec<_>, _>>()?;
         Ok(match *shape {
@@ -198,81 +210,6 @@ impl Builder<'_> {
             Shape::Loop(_) | Shape::Forever(_) => Pattern::Loop(Box::new(regions.remove(0))),
             Shape::Derived(..) => unreachable!("it is matched above"),
         })
-    }
-
-    /// Neither the instance of a `some` nor the number of rounds is a written choice.
-    fn derived(
-        &mut self,
-        construct: &Construct,
-        block: &Block<Entry>,
-        span: Span,
-        depth: usize,
-    ) -> Result<Pattern, Diagnostic> {
-        match construct {
-            Construct::Each(quantifier) => Ok(Pattern::Par(queue_twins(self.copies(quantifier, block, span, depth)?))),
-            Construct::Some(quantifier) => match self.copies(quantifier, block, span, depth)? {
-                copies if copies.is_empty() => {
-                    Err(Diagnostic::new("this `some` has no instance to choose").at(span, ""))
-                }
-                copies => Ok(Pattern::Alt(copies, None)),
-            },
-            Construct::Let(name, instance) => {
-                let agent = self.index.participant(instance, &|name| self.bound.get(&name).copied())?;
-                self.copy((name.name, agent), block, span, depth)
-            }
-            Construct::Times(least, most) => {
-                let (least, most) = self.index.rounds([least, most], self.loops)?;
-                let mut round = |deeper: i64| {
-                    self.count(block, span, depth + deeper as usize)
-                        .and_then(|()| self.block(block, depth + deeper as usize))
-                };
-                let mut rounds = (0..most).map(|at| round((at - least).max(0))).collect::<Result<Vec<_>, _>>()?;
-                let optional = rounds.split_off(least as usize).into_iter();
-                let rest = optional.rfold(Pattern::EMPTY, |rest, it| {
-                    Pattern::Alt(vec![Pattern::Seq(vec![it, rest]), Pattern::EMPTY], None)
-                });
-                Ok(Pattern::Seq(rounds.into_iter().chain([rest]).collect()))
-            }
-            Construct::If(_) => unreachable!("only a plan has one"),
-        }
-    }
-
-    fn copies(
-        &mut self,
-        quantifier: &Quantifier,
-        block: &Block<Entry>,
-        span: Span,
-        depth: usize,
-    ) -> Result<Vec<Pattern>, Diagnostic> {
-        let (index, Form::All(role)) = (self.index, &quantifier.among.form) else {
-            unreachable!("only a plan has sets")
-        };
-        let except = quantifier.except.iter().map(|it| index.participant(it, &|name| self.bound.get(&name).copied()));
-        let except = except.collect::<Result<Vec<_>, _>>()?;
-        let agents = index.all(*role)?.iter().filter(|agent| !except.contains(agent));
-        agents.map(|&agent| self.copy((quantifier.name.name, agent), block, span, depth)).collect()
-    }
-
-    fn copy(
-        &mut self,
-        (name, agent): (Name, AgentId),
-        block: &Block<Entry>,
-        span: Span,
-        depth: usize,
-    ) -> Result<Pattern, Diagnostic> {
-        self.count(block, span, depth)?;
-        let hidden = self.bound.insert(name, agent);
-        let copy = self.block(block, depth);
-        match hidden {
-            Some(outer) => self.bound.insert(name, outer),
-            None => self.bound.remove(&name),
-        };
-        copy
-    }
-
-    /// Counts a copy of a block towards the limits.
-    fn count(&mut self, block: &Block<Entry>, span: Span, depth: usize) -> Result<(), Diagnostic> {
-        (0..=steps(block).count()).try_for_each(|_| self.size.add_step(depth, span))
     }
 
     fn arrow(&mut self, from: Name, to: Name, name: Name, span: Span) -> Pattern {

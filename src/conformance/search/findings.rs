@@ -56,7 +56,7 @@ impl Findings {
         // A round that was given up has been expanded in part, and which part depends on timing.
         let is_complete = survey.reached.finish == Finish::Complete;
         let needed_percepts = if is_complete { product.needed_percepts() } else { BTreeSet::new() };
-        let runs = survey.shortest_runs(product, &faults, search.supervisor).into_iter();
+        let runs = product.real_runs(survey.shortest_runs(product, &faults, search.supervisor)).into_iter();
         let runs = runs.map(|(class, labels)| (Ending::of(class), Witness { labels, is_shortest: is_whole })).collect();
         let wants_listing = search.lists && is_whole && survey.reached.finish != Finish::Stopped;
         Self {
@@ -66,7 +66,7 @@ impl Findings {
             runs,
             has_sets: product.has_sets(),
             needed_percepts,
-            reached: survey.reached,
+            reached: product.real_counts(survey.reached),
             ..Self::of_no_search(0)
         }
     }

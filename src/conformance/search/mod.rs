@@ -12,6 +12,7 @@ mod packed;
 mod pieces;
 mod product;
 mod scout;
+mod symmetry;
 
 pub(super) use ending::Ending;
 pub(super) use findings::{Findings, Witness};
@@ -20,12 +21,13 @@ pub(super) use lookout::{Lookout, Seen};
 
 use crate::engine::{Finish, Probe, Supervisor, probe};
 use crate::monitor::Pattern;
-use crate::reduce::{Problem, Reductions};
+use crate::reduce::{Problem, Reductions, Shortcuts};
 use crate::system::Cut;
 use handover::Handovers;
 use packed::Packed;
 use product::{Guide, Limits, Product};
 use scout::Narrowing;
+use symmetry::Symmetry;
 
 /// The tokens in crowded markings that a search visits before it asks whether the design grows without bound.
 const EFFORT: usize = 3_000_000;
@@ -33,6 +35,11 @@ const EFFORT: usize = 3_000_000;
 pub(super) const EFFORT_OF_ONE_STEP: usize = 100_000;
 /// A state that lies at this many distances costs about as much as keeping every state would.
 const MOST_SPREAD: usize = 12;
+
+/// Sorting instances keeps states from being packed, which costs about as much as so many of their renumberings save.
+const RENUMBERINGS_THAT_PAY: f64 = 100.0;
+/// Where instances could be sorted, `split` comes first only if it divides the design within so many states.
+const STATES_BEFORE_DIVIDING: u64 = 200;
 
 /// How much a search is to tell of the faults.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,14 +78,18 @@ impl Search<'_> {
             let problem = problem(judge, pattern, reductions);
             reductions.iter().find_map(|reduction| reduction.divider(problem))
         });
-        let Some(handovers) = divider.map(|divider| Handovers::new(judge, divider)) else {
-            return self.guided(judge, pattern, None);
-        };
-        let findings = self.guided(judge, pattern, Some(&handovers));
+        let symmetry = self.symmetry(judge);
+        let whole = || self.guided(judge, pattern, Limits { symmetry: symmetry.as_ref(), ..self.limits(None) });
+        let Some(handovers) = divider.map(|divider| Handovers::new(judge, divider)) else { return whole() };
+        let glance = Search { wish: Wish::Size, most_states: Some(STATES_BEFORE_DIVIDING), lookout: None, ..*self };
+        if symmetry.is_some() && !glance.guided(judge, pattern, self.limits(Some(&handovers))).is_counted {
+            return whole();
+        }
+        let findings = self.guided(judge, pattern, self.limits(Some(&handovers)));
         if !findings.endings().any(|(ending, _)| matches!(ending, Ending::Divides(_))) {
             return findings;
         }
-        pieces::add_up(*self, judge, pattern, &handovers, findings).unwrap_or_else(|| self.guided(judge, pattern, None))
+        pieces::add_up(*self, judge, pattern, &handovers, findings).unwrap_or_else(whole)
     }
 
     /// Whether some run passes. If a limit leaves that open, it says no.
@@ -89,7 +100,15 @@ impl Search<'_> {
             Probe::Found => true,
             Probe::Absent => false,
             Probe::Unknown => {
-                let findings = Search { most_states: Some(0), ..*self }.run(judge, pattern);
+                let findings = match self.symmetry(judge).zip(self.narrowing(judge, pattern)) {
+                    Some((symmetry, narrowing)) => narrowing.search(
+                        *self,
+                        judge,
+                        Limits { symmetry: Some(&symmetry), ..self.limits(None) },
+                        u64::MAX,
+                    ),
+                    None => Search { most_states: Some(0), ..*self }.run(judge, pattern),
+                };
                 findings.endings().any(|(ending, _)| ending == Ending::Passes)
             }
         }
@@ -107,10 +126,10 @@ impl Search<'_> {
     }
 
     /// One search, up to the handovers.
-    fn guided(&self, judge: Judge, pattern: &Pattern, handovers: Option<&Handovers>) -> Findings {
+    fn guided(&self, judge: Judge, pattern: &Pattern, unspent: Limits) -> Findings {
         let is_layered =
             judge.aim != Aim::Continuations && pattern.spread().is_some_and(|spread| spread <= MOST_SPREAD);
-        let limits = Limits { effort: self.gives_up.then_some(EFFORT), ..self.limits(handovers) };
+        let limits = Limits { effort: self.gives_up.then_some(EFFORT), ..unspent };
         let packed = Packed { search: *self, judge, pattern, limits, is_layered };
         let findings = packed.run();
         let finish = findings.reached.finish;
@@ -119,7 +138,7 @@ impl Search<'_> {
             let is_too_small = matches!(growth, Some(cut @ Cut::Overflow(_)) if (self.stops_at)(cut));
             return match growth {
                 Some(_) => Findings { growth, is_too_small, ..findings },
-                None => Packed { limits: self.limits(handovers), ..packed }.run(),
+                None => Packed { limits: unspent, ..packed }.run(),
             };
         }
         findings
@@ -137,9 +156,20 @@ impl Search<'_> {
             effort: None,
             stops_at: self.stops_at,
             guide,
+            symmetry: None,
             is_followed: self.supervisor.is_followed(),
             supervisor: self.supervisor,
         }
+    }
+
+    /// A listing holds every run as it is spelt, and a part of a design has instances of its own.
+    fn symmetry<'a>(&self, judge: Judge<'a>) -> Option<Symmetry<'a>> {
+        let reductions = self.reductions.filter(|_| !self.lists && judge.start.is_none())?;
+        let mut shortcuts = Shortcuts::default();
+        reductions.iter().for_each(|reduction| reduction.allow(&mut shortcuts));
+        let is_packed = judge.machine.stepper.net.transitions.iter().all(|it| it.code.is_none());
+        let fewest = if is_packed && !reductions.are_named() { RENUMBERINGS_THAT_PAY } else { 0.0 };
+        shortcuts.symmetry.then(|| Symmetry::find(judge, fewest))?
     }
 
     fn narrowing<'a>(&self, judge: Judge<'a>, pattern: &'a Pattern) -> Option<Narrowing<'a>> {

@@ -21,6 +21,9 @@ pub(super) struct Packed<'a> {
 
 impl Packed<'_> {
     pub fn run(&self) -> Findings {
+        if self.limits.symmetry.is_some() {
+            return self.survey::<1>(None);
+        }
         let layout = Layout::new(self.judge, self.limits.guide);
         match layout.words {
             1 => self.survey::<1>(Some(layout)),
@@ -37,7 +40,7 @@ impl Packed<'_> {
         let Self { search, judge, limits, .. } = *self;
         let (is_packed, layout_for) = (layout.is_some(), |limits: Limits| Layout::new(judge, limits.guide));
         let another = |limits| Product::<N>::new(judge, is_packed.then(|| layout_for(limits)), limits, self.is_layered);
-        let unguided = || another(Limits { guide: None, is_followed: false, ..limits });
+        let unguided = || another(Limits { guide: None, symmetry: None, is_followed: false, ..limits });
         let mut product = Product::<N>::new(judge, layout, limits, self.is_layered);
         product.may_go_round = self.pattern.spread().is_none();
         let mut scout = Scout::new(search, judge, self.pattern, limits);
@@ -61,7 +64,7 @@ impl Packed<'_> {
                 let found = || found_beside(catch.as_ref(), scout.as_ref());
                 let unspent = || another(Limits { effort: None, ..limits });
                 watch.follow((search, judge), milestone, found, |it| {
-                    milestone.shortest_runs(&unspent(), it, search.supervisor)
+                    product.real_runs(milestone.shortest_runs(&unspent(), it, search.supervisor))
                 });
             }
             has_enough

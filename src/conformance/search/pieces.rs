@@ -45,7 +45,7 @@ pub(super) fn add_up(
         let positions = judge.monitor.after_par(&judge.monitor.outer_pars()[par]);
         let start = Situation { phase: Phase::Conforming, markings: vec![marking], positions };
         let judge = Judge { start: Some(&start), ..judge };
-        pieces.add_stretch(judge, search.guided(judge, pattern, Some(handovers)), before)?;
+        pieces.add_stretch(judge, search.guided(judge, pattern, search.limits(Some(handovers))), before)?;
     }
     let mut passing = pieces.passing?;
     if judge.start.is_none() {

@@ -3,7 +3,7 @@
 //! The [`Judge`] defines it. Most states are one marking and one position that pack into the state's words, and most of
 //! those only pass a token on; they take a short cut that gives the same edges.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dashmap::DashSet;
@@ -13,7 +13,8 @@ use super::Ending;
 use super::handover::Handovers;
 use super::interner::{Entries, Interner};
 use super::judge::{Judge, Phase, Prospect, Situation};
-use crate::engine::{Class, Label, Space, State, Successors, Supervisor, take, to_bytes};
+use super::symmetry::Symmetry;
+use crate::engine::{Class, Label, Reached, Space, State, Successors, Supervisor, take, to_bytes};
 use crate::monitor::PackedMonitor;
 use crate::system::{Command, Commands, Cut, Effect, FieldAllocator, Lanes, Packing, Scratch, Usual};
 
@@ -65,6 +66,8 @@ pub(super) struct Limits<'a> {
     /// The cuts after which a larger net is to be searched instead.
     pub stops_at: &'a (dyn Fn(Cut) -> bool + Sync),
     pub guide: Option<&'a dyn Guide>,
+    /// With one, no state is packed, and labels are those of sorted situations.
+    pub symmetry: Option<&'a Symmetry<'a>>,
     /// Whether a checkpoint or another host must be told what the search learns.
     pub is_followed: bool,
     pub supervisor: &'a Supervisor,
@@ -142,7 +145,25 @@ impl<'a, const N: usize> Product<'a, N> {
 
     /// The optional percepts without which the design may not go on.
     pub fn needed_percepts(&self) -> BTreeSet<Label> {
-        self.needed_percepts.iter().map(|label| *label).collect()
+        let met = self.needed_percepts.iter().map(|label| *label);
+        match self.limits.symmetry {
+            Some(symmetry) => symmetry.like_labels(met),
+            None => met.collect(),
+        }
+    }
+
+    /// The runs of the design that paths through this space stand for.
+    pub fn real_runs(&self, paths: BTreeMap<Class, Vec<Label>>) -> BTreeMap<Class, Vec<Label>> {
+        match self.limits.symmetry {
+            Some(symmetry) => symmetry.real_runs(self.judge, paths),
+            None => paths,
+        }
+    }
+
+    /// What a search of this space says of the design.
+    pub fn real_counts(&self, mut reached: Reached) -> Reached {
+        self.limits.symmetry.iter().for_each(|symmetry| symmetry.share_out(&mut reached));
+        reached
     }
 
     /// Gives the edges of a state in which the design is sure to go on and each token leaves it in one packed marking.
@@ -204,8 +225,9 @@ impl<'a, const N: usize> Product<'a, N> {
     }
 
     fn give(&self, context: &mut Context<N>, prospect: Prospect, out: &mut Successors<N>) {
-        for (label, next) in &prospect.next {
-            out.edge(*label, self.state(next, &mut context.bytes));
+        for (label, mut next) in prospect.next {
+            self.limits.symmetry.iter().for_each(|symmetry| _ = symmetry.sort(&mut next));
+            out.edge(label, self.state(&next, &mut context.bytes));
         }
         for (ending, label) in prospect.endings {
             out.ending(ending.class(), label);

@@ -13,6 +13,7 @@ const STATES_BEFORE_DIVING: u64 = 1_000_000;
 const STATES_BEFORE_SAMPLING: u64 = 4_000_000;
 const STEPS_OF_A_SAMPLE: u64 = 2_000_000;
 /// The scout's states cost far more than packed ones, so it gets one for so many of those, beyond its head start.
+/// Beside a search that sorts instances, they cost the same.
 const SEARCH_SHARE: u64 = 2_000;
 /// Where tokens commute, a few states for each are enough.
 const HEAD_START: u64 = 256;
@@ -61,7 +62,9 @@ impl<'a> Scout<'a> {
     pub fn has_enough<const N: usize>(&mut self, space: &impl Space<N>, states: u64, has_fault: bool) -> bool {
         self.has_verdict |= has_fault;
         if self.next_outing.is_some_and(|due| states >= due) {
-            self.next_outing = self.set_out(states / SEARCH_SHARE).then_some(4 * states);
+            self.next_outing = self
+                .set_out(if self.limits.symmetry.is_some() { states } else { states / SEARCH_SHARE })
+                .then_some(4 * states);
         }
         if self.findings.as_ref().is_some_and(|it| it.is_too_small || self.search.stops_at_a_fault() && it.has_fault())
         {
@@ -74,6 +77,8 @@ impl<'a> Scout<'a> {
     /// Tries each sign once the search has cost more than the sign does.
     fn looks_too_large<const N: usize>(&mut self, space: &impl Space<N>, states: u64) -> bool {
         match self.signs_tried {
+            // The signs follow labels, whose meaning shifts as instances are sorted.
+            _ if self.limits.symmetry.is_some() => false,
             0 if states >= STATES_BEFORE_SCOUTING => {
                 self.signs_tried = 1;
                 has_grid_of(space, self.most_states)

@@ -12,7 +12,7 @@ use super::{Settings, explain};
 use crate::engine::{Count, Finish, Reached, Supervisor, survey};
 use crate::monitor::Monitor;
 use crate::outcome::{Figures, SearchSize};
-use crate::reduce::Size;
+use crate::reduce::{Reduction, Size, Symmetry};
 use crate::source::Diagnostic;
 use crate::system::{Cut, Effect, Net};
 use executions::Executions;
@@ -20,9 +20,11 @@ use executions::Executions;
 /// The states past which a search for a figure is given up, unless the caller says otherwise.
 pub const DEFAULT_MOST_STATES: u64 = 100_000;
 
-/// One row for no reduction, and one more for each of the settings that applies to plans.
+/// One row for no reduction, and one more for each of the settings that can apply.
 pub(super) fn rows(graph: &PlanGraph, settings: &Settings, most_states: u64, supervisor: &Supervisor) -> Vec<Figures> {
-    let reductions = (1..).zip(settings.reduce.iter()).filter(|(_, reduction)| reduction.applies_to_plans());
+    let has_instances = graph.wiring.index.instances.iter().any(|instance| instance.number > 1);
+    let reductions =
+        (1..).zip(settings.reduce.iter()).filter(|(_, reduction)| has_instances || reduction.name() != Symmetry.name());
     let names = [(0, "none")].into_iter().chain(reductions.map(|(count, reduction)| (count, reduction.name())));
     let row = |(count, name)| {
         let settings = Settings { reduce: settings.reduce.first(count), first_fault: false, ..settings.clone() };
