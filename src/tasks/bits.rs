@@ -28,6 +28,9 @@ impl Bits {
     /// There are at most 64 of them.
     #[inline(always)]
     pub fn get(self, words: &[u64]) -> u64 {
+        if let [only] = words {
+            return only.wrapping_shr(self.start as u32) & !u64::MAX.unbounded_shl(self.count as u32);
+        }
         let word = |at: usize| u128::from(words.get(at).copied().unwrap_or(0));
         let pair = word(self.start / 64) | word(self.start / 64 + 1) << 64;
         (pair >> (self.start % 64) & ((1 << self.count) - 1)) as u64
@@ -37,11 +40,11 @@ impl Bits {
     #[inline(always)]
     pub fn set(self, words: &mut [u64], value: u64) {
         let change = u128::from(self.get(words) ^ value) << (self.start % 64);
-        words
-            .iter_mut()
-            .skip(self.start / 64)
-            .zip([change as u64, (change >> 64) as u64])
-            .for_each(|(word, it)| *word ^= it);
+        for (at, flips) in [change as u64, (change >> 64) as u64].into_iter().enumerate() {
+            if let Some(word) = words.get_mut(self.start / 64 + at) {
+                *word ^= flips;
+            }
+        }
     }
 
     /// The same bits, 64 at a time.

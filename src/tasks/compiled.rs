@@ -118,8 +118,11 @@ impl Worker<'_> {
             let target = &mut out.targets[position * words..][..words];
             target.copy_from_slice(state);
             finder.apply(step, state, target);
-            if is_plain && !step.parts().any(|part| finder.act(part).is_unusual) {
-                step.parts().flat_map(|part| finder.act(part).facts).for_each(|fact| out.note(fact as usize));
+            let [one, other] = step.both_acts().map(|act| &finder.tables.moves[act as usize]);
+            if is_plain && !(one.is_unusual | other.is_unusual) {
+                for fact in [one.facts[0], one.facts[1], other.facts[0], other.facts[1]] {
+                    out.note(fact as usize);
+                }
             } else {
                 report(finder, step, position, out);
             }

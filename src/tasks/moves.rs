@@ -19,6 +19,8 @@ use crate::machine::Letter;
 const MOVES_IN_ALL: usize = 1 << 19;
 const FEWEST_MOVES: usize = 1 << 13;
 
+const LISTED_TAKES: usize = 16;
+
 /// Stands for no number.
 pub(super) const NONE: u32 = u32::MAX;
 
@@ -50,6 +52,8 @@ pub(super) struct Situation {
     /// A bit for each signal that it may take, with many signals to a bit.
     pub listens: u64,
     pub position: u32,
+    /// The first of its entries in [`Tables::takes`]. One state mostly asks for several, and here they lie together.
+    takes: Vec<(u32, u32, Range<u32>)>,
 }
 
 /// A mover's part of a step.
@@ -147,7 +151,11 @@ impl<'a> Tables<'a> {
     pub fn takes(&mut self, (mover, situation): (usize, u32), parcel: u32, sending: u32, state: &[u64]) -> Range<u32> {
         let sending = if self.moves.get(sending as usize).is_some_and(|it| it.writes_shared) { sending } else { NONE };
         let key = [situation, parcel, sending];
-        self.takes.get(&key).cloned().unwrap_or_else(|| self.learn_takes(mover, key, state))
+        let listed = self.situations[situation as usize].takes.iter().find(|it| (it.0, it.1) == (parcel, sending));
+        match listed.map(|it| &it.2).or_else(|| self.takes.get(&key)) {
+            Some(moves) => moves.clone(),
+            None => self.learn_takes(mover, key, state),
+        }
     }
 
     /// Makes the changes of a move.
@@ -174,7 +182,7 @@ impl<'a> Tables<'a> {
             task.states.get(position as usize).map_or(&[][..], |it| &task.transitions[it.transitions.clone()]);
         let listens = transitions.iter().filter_map(|it| it.taken()).fold(0, |bits, signal| bits | bit_of(signal));
         let moves = self.add_moves(mover, self.runner(mover).options(state), state);
-        self.situations.push(Situation { moves, listens, position });
+        self.situations.push(Situation { moves, listens, position, takes: Vec::new() });
         self.known[mover].insert(state, number);
         number
     }
@@ -188,14 +196,24 @@ impl<'a> Tables<'a> {
     }
 
     #[cold]
-    fn learn_takes(&mut self, mover: usize, key @ [_, parcel, sending]: [u32; 3], before: &[u64]) -> Range<u32> {
+    fn learn_takes(
+        &mut self,
+        mover: usize,
+        key @ [situation, parcel, sending]: [u32; 3],
+        before: &[u64],
+    ) -> Range<u32> {
         let mut state = before.to_vec();
         if sending != NONE {
             self.apply(sending, &mut state);
         }
         let effects = self.runner(mover).takes(&self.parcels[parcel as usize].message, before, &state);
         let moves = self.add_moves(mover, effects, &state);
-        self.takes.insert(key, moves.clone());
+        let listed = &mut self.situations[situation as usize].takes;
+        if listed.len() < LISTED_TAKES {
+            listed.push((parcel, sending, moves.clone()));
+        } else {
+            self.takes.insert(key, moves.clone());
+        }
         moves
     }
 

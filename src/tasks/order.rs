@@ -10,7 +10,7 @@ use super::Tasks;
 use super::layout::Position;
 use super::moves::NONE;
 use super::program::{Action, Deed, Receivers, Route, Sender, Task, Transition, Trigger};
-use super::steps::{Finder, Step};
+use super::steps::{Finder, Part, Step};
 use crate::data::{Choices, Term};
 use crate::machine::Order;
 
@@ -64,6 +64,13 @@ impl Needs {
 
     pub fn closes_cycle(&self, task: usize, transition: usize) -> bool {
         self.closers.get(task).is_some_and(|closers| closers[transition])
+    }
+}
+
+impl Step {
+    fn movers(&self) -> Movers {
+        let of = |part: Part| if part.is_there() { bit(part.mover as usize) } else { 0 };
+        of(self.maker) | of(self.taker)
     }
 }
 
@@ -208,10 +215,12 @@ impl Stubborn {
             return false;
         }
         self.movers.clear();
-        self.movers.extend(finder.steps.iter().map(|step| all(step.parts().map(|part| part.mover as usize))));
+        self.movers.extend(finder.steps.iter().map(|step| step.movers()));
         let active = self.movers.iter().fold(0, |all, movers| all | movers);
         let is_visible = |step: &Step| {
-            step.parts().any(|part| finder.act(part).is_visible) || finder.transfers(step).any(|letter| letter != 0)
+            let [one, other] = step.both_acts().map(|act| &finder.tables.moves[act as usize]);
+            one.is_visible | other.is_visible
+                || !finder.machine.watching.is_deaf() && finder.transfers(step).any(|letter| letter != 0)
         };
         // A set with one of these is of no use: it has a visible step, or is no smaller than one that was tried.
         let mut spoilt =

@@ -33,6 +33,13 @@ impl Part {
 }
 
 impl Step {
+    /// The moves of both parts, or the only one twice. That takes no branch, and whether there are two cannot be predicted.
+    #[inline(always)]
+    pub fn both_acts(self) -> [u32; 2] {
+        let either = |one: Part, other: Part| std::hint::select_unpredictable(one.is_there(), one.act, other.act);
+        [either(self.maker, self.taker), either(self.taker, self.maker)]
+    }
+
     /// In the order in which their actions run.
     #[inline(always)]
     pub fn parts(self) -> impl Iterator<Item = Part> {
