@@ -92,6 +92,16 @@ pub trait Subject: Sync {
 
     /// Says what limit a [`Stop::Cut`] stands for, and which flag raises it.
     fn explain_cut(&self, cut: u32) -> Diagnostic;
+
+    /// Whether a cut only says that it must be built larger. The check then ends at once, with that limit alone.
+    fn is_outgrown_at(&self, _cut: u32) -> bool {
+        false
+    }
+
+    /// What tells it, in a checkpoint, from the other subjects of one declaration.
+    fn edition(&self) -> &str {
+        ""
+    }
 }
 
 /// A subject that is compiled for one search.

@@ -1,6 +1,6 @@
 //! One check, from its plan graph to its outcome.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::explain::Observed;
@@ -23,10 +23,7 @@ pub(super) fn run(
     mut outcome: Outcome,
     began: Instant,
 ) -> Outcome {
-    let index = graph.wiring.index;
-    let entries: BTreeSet<_> = graph.entry_sets.iter().flatten().collect();
-    let entries = entries.into_iter().map(|&entry| &index.inboxes[entry]);
-    outcome.entries = entries.map(|it| format!("{}.{}", index.agent_name(it.agent), index.spelling(it.name))).collect();
+    outcome.entries = graph.entry_names();
     outcome.repeated = graph.is_repeated;
 
     let lookout = Lookout::new(&outcome.name, settings.most_states);

@@ -7,6 +7,7 @@ mod check;
 mod coverage;
 mod depict;
 mod endless;
+mod executions;
 mod explain;
 mod graph;
 mod index;
@@ -23,6 +24,7 @@ mod walk;
 use std::sync::Mutex;
 use std::time::Instant;
 
+pub(crate) use executions::check_property;
 pub use runs::{Runs, Wanted};
 pub use settings::{Counting, Engine, Loops, Settings};
 pub use stats::DEFAULT_MOST_STATES;

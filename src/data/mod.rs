@@ -6,12 +6,14 @@
 mod choices;
 mod constants;
 mod operators;
+mod owners;
 mod term;
 mod types;
 mod typing;
 mod vocabulary;
 
 pub use choices::Choices;
+pub use owners::Who;
 pub use term::{Operation, Term, Trouble, members};
 pub use types::{Family, Sort, Type, Value};
 pub use typing::{Scope, Slots, Typed};

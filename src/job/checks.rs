@@ -62,9 +62,15 @@ impl<'d> Check<'d> {
         self.property().is_some_and(|property| matches!(property.claim, Claim::Ltl(_)))
     }
 
-    /// The name of the system or the process that it is, or is a property of.
+    /// The name of what it is, or is a property of.
     pub fn subject_name(self) -> Ident {
         self.property().map_or(self.name(), |property| property.subject)
+    }
+
+    /// The protocol or scenario that it is, or is a property of.
+    pub fn conversation(self, design: &'d Design) -> Option<&'d Reference> {
+        let named = |property: &Property| design.references.iter().find(|it| it.name.name == property.subject.name);
+        self.reference().or_else(|| named(self.property()?))
     }
 
     /// That system or process, if there is one.

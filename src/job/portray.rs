@@ -6,7 +6,7 @@ use crate::engine::Supervisor;
 use crate::machine::Shortcuts;
 use crate::model::Design;
 use crate::monitor::property::Automaton;
-use crate::outcome::{CheckKind, Trace};
+use crate::outcome::{CheckKind, Outcome, Trace};
 use crate::picture::{self, Diagram, Graph, Picture, Portrait, Quoter, View};
 use crate::source::{Diagnostic, Sources};
 use crate::write;
@@ -49,15 +49,17 @@ impl Verifier<'_> {
         let (sources, design) = (&self.input.sources, &self.input.design);
         let title = |view| write::picture_title(view, check.kind(), &design.names[check.name().name], &[]);
         if let View::Run { fault } = view {
-            let outcome = self.check(check, supervisor);
+            let outcomes = self.check(check, supervisor).into_iter().rev();
+            let outcome = outcomes.max_by_key(Outcome::verdict).expect("a check has an outcome");
             let run = outcome.faults.get(fault).filter(|fault| fault.has_run()).map(Trace::of);
             let picture = run.map(|run| Picture { title: title(view), diagram: picture::run_diagram(run, 0) });
             return if outcome.errors.is_empty() { Ok(Vec::from_iter(picture)) } else { Err(outcome.errors) };
         }
-        let subject = self.subject(check)?;
+        let subject = check.subject(design).map(|_| self.subject(check)).transpose()?;
         if let Some(property) = check.property() {
+            let watch = Automaton::new(property, &design.names)?.watch();
             // Only a machine can tell whether the events and variables exist.
-            subject.machine(&Automaton::new(property, &design.names)?.watch(), Shortcuts::default())?;
+            subject.map(|subject| subject.machine(&watch, Shortcuts::default())).transpose()?;
         }
         let Portrait { tasks, step_tree, automaton } = check.portrait(sources, design);
         let picture = |title, graph: Graph| Picture { title, diagram: Diagram::Graph(graph) };

@@ -46,7 +46,7 @@ pub(super) fn run(
         let check = |position: usize| {
             let mut outcomes = match checks[position] {
                 Check::Reference(reference) => checker.check(reference, supervisor),
-                other => vec![verifier.check(other, supervisor)],
+                other => verifier.check(other, supervisor),
             };
             outcomes.iter_mut().for_each(|outcome| Severities::of(design).apply(outcome));
             outcomes

@@ -44,12 +44,14 @@ impl Job {
         let (has_system, has_process) = (has_subject(CheckKind::Tasks), has_subject(CheckKind::Process));
         let has_reference = checks.iter().any(|check| check.reference().is_some());
         let references = (has_reference, "protocols and scenarios");
+        let has_plans = checks.iter().any(|check| check.conversation(design).is_some());
+        let plans = (has_plans, references.1);
         let flags = [
             ("--buffer", overrides.buffer.is_some(), (has_system, "systems")),
             ("--fair", settings.fair, (checks.iter().any(|check| check.is_formula()), "`ltl` properties")),
-            ("--bound", settings.bound.is_some(), (has_reference || has_process, "protocols, scenarios and processes")),
-            ("--from", !settings.from.is_empty(), references),
-            ("--loops", settings.loops != Loops::default(), references),
+            ("--bound", settings.bound.is_some(), (has_plans || has_process, "protocols, scenarios and processes")),
+            ("--from", !settings.from.is_empty(), plans),
+            ("--loops", settings.loops != Loops::default(), plans),
             ("--no-prune", !settings.prune, references),
             ("--engine stream", settings.engine == Engine::Stream, references),
         ];

@@ -93,6 +93,11 @@ impl Job {
                 let is_wanted = |number, roles: &[_]| saved.map_or(number == binding, |saved| saved.binding == roles);
                 self.walk(input, reference, simulator, &is_wanted, saved.is_none().then_some(notes))?
             }
+            None if let Some(reference) = check.conversation(design) => {
+                let message = "a property of a protocol or a scenario cannot be simulated";
+                let help = format!("`--only {}` makes a run of its design", &design.names[reference.name.name]);
+                return Err(vec![Diagnostic::new(message).at(check.name().span, "").help(help)]);
+            }
             None if binding > 1 => return Err(vec![no_such_binding(name(&check), 1).at(check.name().span, "")]),
             None => self.step(input, check, simulator, is_fair)?,
         };

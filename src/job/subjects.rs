@@ -3,7 +3,7 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::checks::Check;
-use crate::conformance::{Counting, Engine, Settings};
+use crate::conformance::{Counting, Engine, Settings, check_property};
 use crate::data::Vocabulary;
 use crate::engine::Supervisor;
 use crate::machine::{Order, Shortcuts, Subject};
@@ -35,25 +35,37 @@ pub(super) fn build<'d>(design: &'d Design, name: Ident, settings: &Settings) ->
 pub(super) struct Verifier<'d> {
     pub input: &'d Input,
     subjects: AHashMap<Name, Built<'d>>,
+    settings: Settings,
     options: Options,
 }
 
 impl<'d> Verifier<'d> {
     pub fn new(input: &'d Input, checks: &[Check], settings: &Settings) -> Self {
         let mut subjects = AHashMap::new();
-        for name in checks.iter().filter(|check| check.reference().is_none()).map(|check| check.subject_name()) {
+        for name in
+            checks.iter().filter(|check| check.conversation(&input.design).is_none()).map(|check| check.subject_name())
+        {
             subjects.entry(name.name).or_insert_with(|| build(&input.design, name, settings));
         }
-        Self { input, subjects, options: options(settings) }
+        Self { input, subjects, settings: settings.clone(), options: options(settings) }
     }
 
-    /// The subject of one of the checks that it was made for.
+    /// The system or the process of one of the checks that it was made for.
     pub fn subject(&self, check: Check) -> Result<&dyn Subject, Vec<Diagnostic>> {
         self.subjects[&check.subject_name().name].as_deref().map_err(Vec::clone)
     }
 
-    /// Runs one of those checks.
-    pub fn check(&self, check: Check, supervisor: &Supervisor) -> Outcome {
+    /// Runs one of those checks. A property of a protocol has an outcome for each binding.
+    pub fn check(&self, check: Check, supervisor: &Supervisor) -> Vec<Outcome> {
+        let design = &self.input.design;
+        let Some(claim) = check.conversation(design).zip(check.property()) else {
+            return vec![self.check_subject(check, supervisor)];
+        };
+        let blank = Outcome { premises: self.premises(check), ..check.blank(design) };
+        check_property(design, claim, (&self.settings, &self.options), supervisor, blank)
+    }
+
+    fn check_subject(&self, check: Check, supervisor: &Supervisor) -> Outcome {
         let Input { sources, design, .. } = self.input;
         let subject = match self.subject(check) {
             Ok(subject) => subject,
@@ -78,10 +90,11 @@ impl<'d> Verifier<'d> {
             let (value, of) = vocabulary.constant(&constant.value).ok()?;
             Some(Change { name: design.names[constant.name.name].to_owned(), value: vocabulary.show(of, value) })
         });
-        let buffer = match check.subject(design)? {
-            Check::System(system) => system.buffer.as_ref().map_or(Some(0), |size| {
+        let buffer = match check.subject(design) {
+            Some(Check::System(system)) => system.buffer.as_ref().map_or(Some(0), |size| {
                 vocabulary.constant(size).ok().and_then(|(messages, _)| u64::try_from(messages).ok())
             }),
+            None if check.property().is_none() => return None,
             _ => None,
         };
         Some(Premises {

@@ -8,7 +8,7 @@ use crate::source::Span;
 pub struct Property {
     /// Its name.
     pub name: Ident,
-    /// The system or process that it speaks of.
+    /// The system, process, protocol or scenario that it speaks of.
     pub subject: Ident,
     /// What it says.
     pub claim: Claim,
@@ -50,7 +50,7 @@ pub struct EventPattern {
     pub verb: Verb,
     /// For `enter`, the task whose state it is.
     pub task: Option<Ident>,
-    /// The message, event, state, step or exception.
+    /// The message, event, state, step, exception, action or plan.
     pub name: Ident,
     /// An agent type, or one instance.
     pub by: Option<Indexed>,
@@ -58,7 +58,8 @@ pub struct EventPattern {
     pub span: Span,
 }
 
-/// What happens in an event. The first four are those of a system, and the others those of a process.
+/// What happens in an event. The first four are those of a system, and the last two those of plans alone. The others
+/// are those of a process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "`keyword` says what each is")]
 #[non_exhaustive]
@@ -74,6 +75,8 @@ pub enum Verb {
     Retracted,
     Ended,
     Thrown,
+    Act,
+    Failed,
 }
 
 impl Verb {
@@ -91,6 +94,8 @@ impl Verb {
             Verb::Retracted => "retracted",
             Verb::Ended => "ended",
             Verb::Thrown => "thrown",
+            Verb::Act => "act",
+            Verb::Failed => "failed",
         }
     }
 }

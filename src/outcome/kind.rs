@@ -17,7 +17,7 @@ pub enum CheckKind {
     Tasks,
     /// Whether a process has a fault.
     Process,
-    /// Whether a property of a system or a process holds.
+    /// Whether a property holds.
     Property,
     /// Whether the plans follow several protocols and scenarios side by side.
     Together,
@@ -58,7 +58,7 @@ impl From<ReferenceKind> for CheckKind {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Premises {
-    /// The name of the system or the process.
+    /// The name of the system or the process, or of what a property speaks of.
     pub subject: String,
     /// The design's constants, in the order written.
     pub constants: Vec<Change>,

@@ -96,8 +96,12 @@ impl RunStep {
 
     /// What stands after it: for a token what makes it, and for any other step its effects.
     pub(crate) fn remark(&self) -> String {
+        if self.kind == StepKind::Token { self.maker() } else { Vec::from_iter(self.effects()).join("; ") }
+    }
+
+    /// What makes a token, or a step of a plan.
+    pub(super) fn maker(&self) -> String {
         match self.plan.as_deref() {
-            _ if self.kind != StepKind::Token => Vec::from_iter(self.effects()).join("; "),
             None => "from outside".to_owned(),
             Some("start") => "at the start".to_owned(),
             Some(plan) => format!("by plan {plan}"),

@@ -93,10 +93,11 @@ impl RunStep {
     /// events that come with it.
     pub(crate) fn effects(&self) -> impl Iterator<Item = String> {
         let agent = self.path().and(self.event.from.as_ref()).map(|agent| format!("by {agent}"));
+        let plan = self.plan.as_ref().filter(|_| self.kind != StepKind::Token).map(|_| self.maker());
         let changes = self.changes.iter().map(ToString::to_string);
         let entered = self.entered.iter().filter(|_| self.path().is_none());
         let entered = entered.map(|entry| format!("{} enters {}", entry.name, entry.value));
-        agent.into_iter().chain(changes).chain(entered).chain(self.further_events())
+        agent.into_iter().chain(plan).chain(changes).chain(entered).chain(self.further_events())
     }
 
     /// The events that come with a move of a process, such as `thrown Declined`.

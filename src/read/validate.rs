@@ -35,24 +35,17 @@ fn checks_with_one_name(design: &Design) -> impl Iterator<Item = Diagnostic> {
         .map(|error| error.help(help.to_owned()))
 }
 
-/// What a property can speak of.
+/// The systems and processes.
 fn subjects(design: &Design) -> impl Iterator<Item = Ident> {
     design.systems.iter().map(|it| it.name).chain(design.processes.iter().map(|it| it.name))
 }
 
 fn wrong_subjects(design: &Design) -> impl Iterator<Item = Diagnostic> {
-    let known: AHashSet<Name> = subjects(design).map(|it| it.name).collect();
+    let known: AHashSet<Name> =
+        subjects(design).chain(design.references.iter().map(|it| it.name)).map(|it| it.name).collect();
     design.properties.iter().filter_map(move |&Property { subject, .. }| {
-        if known.contains(&subject.name) {
-            return None;
-        }
-        Some(match design.references.iter().find(|it| it.name.name == subject.name) {
-            Some(reference) => Diagnostic::new("a property of a protocol or a scenario is not supported")
-                .at(subject.span, "")
-                .at(reference.name.span, "declared here")
-                .help("a property speaks of a `system` or a `process`".to_owned()),
-            None => unknown("system or process", subject, known.iter().copied(), &design.names),
-        })
+        let what = "system, process, protocol or scenario";
+        (!known.contains(&subject.name)).then(|| unknown(what, subject, known.iter().copied(), &design.names))
     })
 }
 

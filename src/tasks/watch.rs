@@ -6,7 +6,7 @@ use super::Tasks;
 use super::bits::Field;
 use super::program::{Program, Route, Variable};
 use super::queues::Message;
-use crate::data::{Choices, Scope, Term, Type, Value};
+use crate::data::{Choices, Scope, Term, Type, Value, Who};
 use crate::machine::{Atom, Letter, Watch};
 use crate::model::{EventPattern, Expression, Ident, Indexed, Verb, unknown};
 use crate::source::{Diagnostic, Name};
@@ -30,13 +30,6 @@ struct Listener {
 
 /// A signal or a state: its name, the agent type that has it, and its number.
 type Candidate = (Ident, usize, usize);
-
-/// An agent type, or one of its instances.
-#[derive(Clone, Copy, PartialEq)]
-struct Who {
-    agent: usize,
-    number: Option<Value>,
-}
 
 struct Condition {
     letter: Letter,
@@ -144,7 +137,7 @@ impl<'a> Watching<'a> {
 
     fn letter(&self, verb: Verb, subject: usize, instance: usize) -> Letter {
         let doer = &self.tasks.layout.instances[instance];
-        let is_doer = |by: Who| by.agent == doer.agent && by.number.is_none_or(|number| number == doer.number);
+        let is_doer = |by: Who| by.includes(doer.agent, doer.number);
         let heard = self
             .events
             .iter()
@@ -153,20 +146,10 @@ impl<'a> Watching<'a> {
     }
 }
 
-impl Who {
-    fn new(program: &Program, written: &Indexed) -> Result<Self, Diagnostic> {
-        let agent = program.vocabulary.agent(written.name)?;
-        let numbers = 1..=program.vocabulary.agents[agent].count as Value;
-        let number =
-            written.index.as_ref().map(|it| program.vocabulary.count(it, numbers, "the number of this instance"));
-        Ok(Self { agent, number: number.transpose()? })
-    }
-}
-
 impl Listener {
     fn new(tasks: &Tasks, pattern: &EventPattern, letter: Letter) -> Result<Self, Diagnostic> {
         let program = &tasks.program;
-        let by = pattern.by.as_ref().map(|by| Who::new(program, by)).transpose()?;
+        let by = pattern.by.as_ref().map(|by| program.vocabulary.who(by)).transpose()?;
         let (what, all) = Self::candidates(tasks, pattern)?;
         let named = Vec::from_iter(all.iter().filter(|(name, ..)| name.name == pattern.name.name));
         let matches = Vec::from_iter(named.iter().filter(|it| by.is_none_or(|by| by.agent == it.1)).map(|it| it.2));
@@ -206,7 +189,8 @@ impl Listener {
                 (what, states.collect())
             }
             verb => {
-                let message = format!("`{}` is an event of a process, and this is a system", verb.keyword());
+                let owner = if matches!(verb, Verb::Act | Verb::Failed) { "plans" } else { "a process" };
+                let message = format!("`{}` is an event of {owner}, and this is a system", verb.keyword());
                 let help = "a system has `send`, `receive`, `post` and `enter`".to_owned();
                 return Err(Diagnostic::new(message).at(pattern.span, "").help(help));
             }
@@ -253,27 +237,9 @@ impl Condition {
         })
     }
 
-    /// It chooses an instance of each type whose variables have no index, in every way.
     fn holds(&self, tasks: &Tasks, state: &[u64]) -> bool {
-        let (mut choices, agents) = (Choices::default(), &tasks.program.vocabulary.agents);
-        loop {
-            let (mut slots, mut chosen) =
-                (smallvec::SmallVec::<[Value; 8]>::new(), smallvec::SmallVec::<[(usize, Value); 4]>::new());
-            for variable @ &Watched { owner: Who { agent, number }, .. } in &self.variables {
-                if number.is_none() && agents[agent].count > 1 && chosen.iter().all(|it| it.0 != agent) {
-                    chosen.push((agent, 1 + choices.choose(agents[agent].count as u64) as Value));
-                }
-                slots.push(
-                    variable.field(tasks, chosen.iter().find(|it| it.0 == agent).map_or(1, |it| it.1)).get(state),
-                );
-            }
-            if self.term.evaluate(&slots, &mut choices) != Ok(1) {
-                return false;
-            }
-            if !choices.advance() {
-                return true;
-            }
-        }
+        let value = |slot: usize, number| self.variables[slot].field(tasks, number).get(state);
+        tasks.program.vocabulary.holds_for_all(&self.term, self.variables.iter().map(|it| it.owner), value)
     }
 }
 
@@ -298,8 +264,8 @@ impl Everything<'_> {
         let (who, task) = match owners {
             [] => (None, None),
             [task @ Indexed { index: None, .. }] if program.vocabulary.agent(task.name).is_err() => (None, Some(task)),
-            [agent] => (Some(Who::new(program, agent)?), None),
-            [agent, task @ Indexed { index: None, .. }] => (Some(Who::new(program, agent)?), Some(task)),
+            [agent] => (Some(program.vocabulary.who(agent)?), None),
+            [agent, task @ Indexed { index: None, .. }] => (Some(program.vocabulary.who(agent)?), Some(task)),
             [.., last] => return Err(Diagnostic::new("write `Agent[1].Task.variable`, or less").at(last.name.span, "")),
         };
         let within = task.map(|task| tasks_called(program, task.name)).transpose()?;
@@ -321,16 +287,14 @@ impl Everything<'_> {
                 Ok(Watched { owner: who.unwrap_or(Who { agent: program.tasks[task].agent, number: None }), task, slot })
             }
             [one, other, ..] => {
-                let (spelling, task) = (program.spelling(name), &program.tasks[one.1]);
+                let task = &program.tasks[one.1];
                 let agent = program.spelling(program.vocabulary.agents[task.agent].name);
                 let owner = if program.agents[task.agent].tasks.len() == 1 || is_shared(one.1, one.2) {
                     agent.to_owned()
                 } else {
                     format!("{agent}.{}", program.spelling(task.name))
                 };
-                let error = Diagnostic::new(format!("several variables are called `{spelling}`")).at(name.span, "");
-                let error = error.at(one.0.name.span, "this is one").at(other.0.name.span, "this is another");
-                Err(error.help(format!("say whose it is, as in `{owner}.{spelling}`")))
+                Err(program.vocabulary.ambiguous(name, [one.0.name, other.0.name], &owner))
             }
         }
     }

@@ -121,6 +121,11 @@ impl Findings {
         self.faults.values().all(|fault| fault.shortest)
     }
 
+    /// The cut that calls for a larger subject, if there is one.
+    pub fn outgrowing(&self, check: Check) -> Option<u32> {
+        self.cut.filter(|&cut| check.subject.is_outgrown_at(cut))
+    }
+
     pub fn is_cut(&self) -> bool {
         self.cut.is_some() || self.outgrown.is_some()
     }
@@ -139,6 +144,9 @@ impl Findings {
 
     pub fn outcome(&self, check: Check, mut outcome: Outcome, elapsed: Duration) -> Outcome {
         (outcome.stats.states, outcome.stats.edges, outcome.stats.elapsed) = (self.states, self.edges, elapsed);
+        if let Some(cut) = self.outgrowing(check).filter(|_| self.limit.is_none()) {
+            return Outcome { limit: Some(check.subject.explain_cut(cut)), ..outcome };
+        }
         outcome.warnings.clone_from(&self.warnings);
         outcome.faults = self.faults.values().cloned().collect();
         outcome.faults.sort_by_key(|fault| fault.run.len() - fault.lead_in);

@@ -64,7 +64,7 @@ pub fn check(
         Ok(()) => conclude(&findings),
         Err(errors) => Outcome { errors, ..blank.clone() },
     };
-    let name = serde_json::to_string(&(blank.span, &blank.name)).expect("it is plain data");
+    let name = serde_json::to_string(&(blank.span, &blank.name)).expect("it is plain data") + subject.edition();
     supervisor.recall(&name).map_or_else(|| supervisor.guard(|| supervisor.once(&name, work)), Ok).unwrap_or_else(
         |halt| {
             findings.limit = Some(Diagnostic::new(halt.to_string()).help(supervisor.remedy(&halt)));

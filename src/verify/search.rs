@@ -71,6 +71,10 @@ fn search<const N: usize>(rules: &Rules, findings: &mut Findings, mut gives_up: 
         if let Some(room) = met.add(&classes, states, rules, findings) {
             break Finish::Cramped(room);
         }
+        if findings.outgrowing(check).is_some() {
+            tour.finish();
+            return Ok(Finish::Stopped);
+        }
         let passes = |most: &u64| waiting > 0 && states + waiting > *most;
         let limit = options.most_states.filter(passes);
         let finish = if !met.untraced.is_empty() && (check.automaton.is_some() || options.first_fault) {

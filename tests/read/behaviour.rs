@@ -185,8 +185,7 @@ property B of Talk { possible send M }  scenario Talk {}";
         show::errors("a.mas", text),
         [
             "1:45 the name `Sale` is declared twice [every protocol, scenario, system, process and property needs a name of its own]",
-            "2:15 no system or process is called `Markt` [did you mean `Market`?]",
-            "3:15 a property of a protocol or a scenario is not supported [a property speaks of a `system` or a `process`]",
+            "2:15 no system, process, protocol or scenario is called `Markt` [did you mean `Market`?]",
         ]
     );
 }

@@ -3,6 +3,7 @@
 mod absence;
 mod assumptions;
 mod deviation;
+mod execution;
 mod limit;
 mod order;
 mod replay;
@@ -12,6 +13,7 @@ mod words;
 use std::collections::BTreeMap;
 
 pub(super) use assumptions::assumptions;
+pub(super) use execution::{changes, is_worth_showing, step, stop};
 pub(super) use limit::limit;
 pub(super) use warnings::{Observed, warnings};
 

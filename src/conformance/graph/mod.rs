@@ -98,6 +98,14 @@ impl<'a> PlanGraph<'a> {
         }
     }
 
+    /// The triggers that open a run, each as `Agent.Trigger`.
+    pub fn entry_names(&self) -> Vec<String> {
+        let (index, entries) =
+            (self.wiring.index, std::collections::BTreeSet::from_iter(self.entry_sets.iter().flatten()));
+        let entries = entries.into_iter().map(|&entry| &index.inboxes[entry]);
+        entries.map(|it| format!("{}.{}", index.agent_name(it.agent), index.spelling(it.name))).collect()
+    }
+
     /// The statements of the plan graph.
     pub fn sites(&self) -> impl Iterator<Item = SiteId> {
         self.bodies.ones().flat_map(|body| self.wiring.index.bodies[body].sites.clone())

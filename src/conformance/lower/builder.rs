@@ -28,7 +28,7 @@ pub(super) struct Builder<'a, 'b> {
     pub settings: &'b Settings,
     pub net: Net,
     meanings: Vec<Meaning>,
-    deeds: Vec<Deed>,
+    pub deeds: Vec<Deed>,
     /// For each place, the transitions that it leads.
     pub led: Vec<SmallVec<[usize; 2]>>,
     /// For each place, the waits that a thread there may be held up by.
@@ -43,6 +43,7 @@ pub(super) struct Builder<'a, 'b> {
     pub entered: AHashMap<(BodyId, Call), PlaceId>,
     pub choosing: AHashMap<Attempt, PlaceId>,
     pub retries: AHashMap<Attempt, PlaceId>,
+    pub unhandled: AHashMap<InboxId, PlaceId>,
     pub store: Store,
     /// Plans are lowered from a queue, as a chain of them may be longer than the stack allows.
     pub pending: VecDeque<Pending>,
@@ -67,6 +68,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             entered: AHashMap::new(),
             choosing: AHashMap::new(),
             retries: AHashMap::new(),
+            unhandled: AHashMap::new(),
             store: Store::default(),
             pending: VecDeque::new(),
         }
@@ -100,9 +102,11 @@ impl<'a, 'b> Builder<'a, 'b> {
             self.transition(Places::new(), outputs, Effect::Opens { listens }, Deed::Control);
         }
 
-        let (dropped, spared) = (self.places_of(dropped), self.spared_places());
+        let (dropped, spared, watched) = (self.places_of(dropped), self.spared_places(), self.watched_places());
         let lookahead = Lookahead::new(graph, &self.net, self.standing, self.follows);
-        slice(&mut self.net, &lookahead.places_before(0..graph.wiring.tokens.all.len() as Label), &spared);
+        let mut observed = lookahead.places_before(0..graph.wiring.tokens.all.len() as Label);
+        observed.extend(watched);
+        slice(&mut self.net, &observed, &spared);
         let mut waits: Vec<_> =
             self.waits.iter().flat_map(|(&place, sites)| sites.iter().map(move |&it| (place, it))).collect();
         waits.sort_unstable();
@@ -115,6 +119,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             waits,
             lookahead,
             heeded: self.relevance.inboxes.clone(),
+            stored: self.store.stored,
             dropped,
             sliced: None,
             extent: self.extent.clone(),

@@ -71,11 +71,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn lower(&mut self, pending: Pending) {
         match pending {
-            Pending::Body(entry, context) => {
-                let first =
-                    self.block(&self.graph.wiring.index.bodies[context.body].steps, context.call.returns, &context);
-                self.go(entry, first);
-            }
+            Pending::Body(entry, context) => self.body(entry, &context),
             Pending::Retry(here, attempt, caller) => self.lower_retry(here, &attempt, caller.as_ref()),
         }
     }
@@ -130,7 +126,8 @@ impl Builder<'_, '_> {
                 (None, self.trigger(inbox, Call { returns: next, fails, ..context.call.clone() }, Some(context)))
             }
             Some(inbox) => {
-                (next, self.trigger(inbox, Call { chain: context.call.chain.clone(), ..Call::default() }, None))
+                let call = Call { chain: context.call.chain.clone(), fails: self.unhandled(inbox), ..Call::default() };
+                (next, self.trigger(inbox, call, None))
             }
             None => (next, vec![(Access::default(), None)]),
         }
@@ -141,6 +138,7 @@ impl Builder<'_, '_> {
         let wiring = &self.graph.wiring;
         self.relevance.spared.contains(wiring.index.sites[site].body)
             || self.relevance.sets.contains(&site)
+            || self.relevance.watched.sites[site]
             || wiring.ways(site).iter().any(|way| self.relevance.has(way))
     }
 

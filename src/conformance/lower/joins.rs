@@ -104,7 +104,12 @@ impl Builder<'_, '_> {
         if let Some(switch @ Switch { alive, failed }) = switch {
             inside.call.switches = inside.call.switches.iter().copied().chain([switch]).collect();
             let fails = self.within(&inside);
-            self.transition(smallvec![fails, alive], smallvec![end, failed], Effect::Hidden, Deed::Control);
+            self.transition(
+                smallvec![fails, alive],
+                smallvec![end, failed],
+                Effect::Hidden,
+                self.if_watched(Deed::Abort),
+            );
             inside.call.fails = Some(fails);
         }
         inside

@@ -15,13 +15,15 @@ mod relevance;
 mod selection;
 mod spared;
 mod store;
+mod watched;
 
 use std::collections::BTreeMap;
 
-use ahash::AHashSet;
+use ahash::{AHashMap, AHashSet};
 use fixedbitset::FixedBitSet;
 
 pub(super) use lookahead::Lookahead;
+pub(super) use watched::{Stage, Watched};
 
 use super::graph::{PlanGraph, Way};
 use super::index::{AgentId, BodyId, FormulaId, InboxId, SiteId, VariableId};
@@ -30,9 +32,9 @@ use crate::data::Value;
 use crate::engine::Label;
 use crate::reduce::{self, Reductions, Slice};
 use crate::source::Name;
-use crate::system::{Cut, Net, PlaceId, bypass};
+use crate::system::{Cut, Marking, Net, PlaceId, TransitionId, bypass};
 use builder::Builder;
-use outline::Outline;
+use outline::{Dropped, Outline};
 use relevance::Relevance;
 
 /// Places in a net, past which it is not extended. A large design starts with more.
@@ -85,6 +87,21 @@ pub(super) enum Deed {
     Assumed(SiteId),
     /// The environment delivers here.
     Gift(InboxId),
+    /// This and the following are only in a lowering that is [`Watched`].
+    Plan(BodyId, Stage),
+    /// A delivery that no plan waits for has failed.
+    Unhandled(InboxId),
+    /// Another plan is chosen for a delivery, or none is left.
+    Retry(InboxId),
+    /// A region that has failed ends the others.
+    Abort,
+}
+
+impl Deed {
+    /// Whether it only shows what the step before it has brought about.
+    pub fn is_consequence(self) -> bool {
+        matches!(self, Deed::Plan(..) | Deed::Unhandled(_))
+    }
 }
 
 pub(super) struct Lowered<'a> {
@@ -99,6 +116,7 @@ pub(super) struct Lowered<'a> {
     pub waits: Vec<(PlaceId, SiteId)>,
     pub lookahead: Lookahead<'a>,
     heeded: AHashSet<InboxId>,
+    stored: AHashMap<VariableId, store::Stored>,
     /// The places of the plans and events that reductions have dropped.
     dropped: FixedBitSet,
     /// The lowering without any idle work, if this one has some.
@@ -132,6 +150,39 @@ impl<'a> Lowered<'a> {
             return sliced;
         }
         Self { sliced: Some(Box::new(sliced)), ..lower(&relevance.sparing(graph, spared::bodies(graph))) }
+    }
+
+    /// With what is `watched`, but with no other work that can affect no token.
+    pub fn watching(graph: &'a PlanGraph<'a>, extent: &Extent, settings: &Settings, watched: &Watched) -> Self {
+        Builder::new(graph, &Relevance::watching(graph, watched.clone()), extent, settings).build(&Dropped::default())
+    }
+
+    /// What a transition of [`Lowered::net`] stands for.
+    pub fn deed(&self, id: TransitionId) -> Deed {
+        self.deeds[self.net.transitions[id as usize].origin as usize]
+    }
+
+    /// A variable that the net does not use keeps its first value.
+    pub fn value(&self, variable: VariableId, marking: &Marking) -> Value {
+        let initial = self.graph.wiring.index.variables[variable].initial;
+        self.stored.get(&variable).map_or(initial, |stored| stored.get(marking))
+    }
+
+    pub fn bound(&self) -> u32 {
+        self.settings.bound()
+    }
+
+    /// Whether a larger extent than its own would do away with this cut.
+    pub fn is_extendable(&self, cut: Cut) -> bool {
+        self.can_extend(cut, &self.extent, &self.settings)
+    }
+
+    /// Its extent, with more room wherever there can be.
+    pub fn widened_extent(&self) -> Extent {
+        let edges = (0..).zip(&self.meanings).filter(|&(place, _)| self.is_extendable(Cut::Unbuilt(place)));
+        let mut extent = self.extent.clone();
+        extent.extend(edges.map(|(_, &meaning)| meaning).collect(), self.graph, &self.settings);
+        extent
     }
 
     /// The net to search. Its places have the numbers that they have in [`Lowered::net`].

@@ -29,6 +29,7 @@ enum Occurrence {
 }
 
 /// The parts of the design whose hidden steps are to be taken out of the net.
+#[derive(Default)]
 pub(super) struct Dropped {
     pub plans: FixedBitSet,
     pub statements: FixedBitSet,

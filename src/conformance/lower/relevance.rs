@@ -3,6 +3,7 @@
 use ahash::AHashSet;
 use fixedbitset::FixedBitSet;
 
+use super::Watched;
 use crate::conformance::graph::{PlanGraph, Way};
 use crate::conformance::index::{BodyId, FormulaId, InboxId, SiteId, Verb};
 use crate::model::{Block, Shape};
@@ -17,22 +18,30 @@ pub(super) struct Relevance {
     pub sets: AHashSet<SiteId>,
     /// The bodies that are lowered with every statement. It has no length where idle work is sliced.
     pub spared: FixedBitSet,
+    pub watched: Watched,
 }
 
 impl Relevance {
-    /// A body counts if it makes a token or can make a `range` fault. It also does if, for one that counts, it delivers
-    /// to it, takes what it waits for, sets what it reads, can hold it up, or can fail so that it runs or fails.
     pub fn new(graph: &PlanGraph) -> Self {
+        Self::watching(graph, Watched::default())
+    }
+
+    /// A body counts if it makes a token, can make a `range` fault, or is watched. It also does if, for one that counts, it
+    /// delivers to it, takes what it waits for, sets what it reads, can hold it up, or can fail so that it runs or fails.
+    pub fn watching(graph: &PlanGraph, watched: Watched) -> Self {
         let (wiring, index) = (&graph.wiring, graph.wiring.index);
         let can_stall = can_stall(graph);
         let (inboxes, mailboxes, sets, spared) = Default::default();
         let mut relevance =
-            Self { bodies: FixedBitSet::with_capacity(index.bodies.len()), inboxes, mailboxes, sets, spared };
+            Self { bodies: FixedBitSet::with_capacity(index.bodies.len()), inboxes, mailboxes, sets, spared, watched };
         let body_of = |site: SiteId| index.sites[site].body;
         let may_misstep = |formula: Option<FormulaId>| formula.is_some_and(|formula| index.may_misstep(formula));
-        let shows = |&site: &SiteId| wiring.makes_token(site) || may_misstep(index.sites[site].verb.formula());
+        let shows = |&site: &SiteId| {
+            relevance.watched.sites[site] || wiring.makes_token(site) || may_misstep(index.sites[site].verb.formula())
+        };
         let doubtful = graph.bodies.ones().filter(|&body| may_misstep(index.bodies[body].context));
         let mut open: Vec<BodyId> = graph.sites().filter(shows).map(body_of).chain(doubtful).collect();
+        open.extend(relevance.watched.bodies(graph));
         let mut variables = AHashSet::new();
         while let Some(body) = open.pop() {
             if !graph.bodies[body] || relevance.bodies.put(body) {

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use super::Meaning;
+use smallvec::smallvec;
+
 use super::builder::{Builder, Next};
 use super::calls::{Call, Context, Pending};
 use super::store::Access;
+use super::{Deed, Meaning};
 use crate::conformance::index::{BodyId, InboxId};
-use crate::system::{PlaceId, Transition};
+use crate::system::{Effect, PlaceId};
 
 /// A delivery that has yet to get a plan.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +28,8 @@ pub(super) type Options = Vec<(Access, Next)>;
 impl Builder<'_, '_> {
     /// Starts one of the plans on an outside token.
     pub(super) fn trigger_afresh(&mut self, inbox: InboxId) -> Options {
-        self.trigger(inbox, Call::default(), None)
+        let call = Call { fails: self.unhandled(inbox), ..Call::default() };
+        self.trigger(inbox, call, None)
     }
 
     /// Starts one of the plans on an entry, before anything else has happened.
@@ -53,7 +56,9 @@ impl Builder<'_, '_> {
             return self.go(here, [unbuilt]);
         }
         for (access, first) in self.options(attempt, caller) {
-            self.push_with(Transition::hidden(here, first.into_iter().collect()), &access);
+            let deed = self.if_watched(Deed::Retry(attempt.inbox));
+            let retry = self.made(smallvec![here], first.into_iter().collect(), Effect::Hidden, deed);
+            self.push_with(retry, &access);
         }
     }
 

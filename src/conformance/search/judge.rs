@@ -208,7 +208,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Every way for the design to make a token, and for the environment to give one that is allowed.
-    fn firings(&self, scratch: &mut Scratch, now: &Situation, outlook: &Outlook) -> Vec<Firing> {
+    pub fn firings(&self, scratch: &mut Scratch, now: &Situation, outlook: &Outlook) -> Vec<Firing> {
         let Machine { stepper, lowered, .. } = self.machine;
         let mut firings = Vec::new();
         for (before, marking) in now.markings.iter().enumerate() {

@@ -6,9 +6,9 @@ use super::syntax::Joint;
 use crate::model::{Claim, ClaimState, EventPattern, Events, Property, Verb};
 use crate::source::{Diagnostic, Span};
 
-const VERBS: [Verb; 11] = {
+const VERBS: [Verb; 13] = {
     use Verb::*;
-    [Send, Receive, Post, Enter, Posted, Started, Completed, Terminated, Retracted, Ended, Thrown]
+    [Send, Receive, Post, Enter, Posted, Started, Completed, Terminated, Retracted, Ended, Thrown, Act, Failed]
 };
 
 const PROPERTY: Scope = Scope {
@@ -25,7 +25,7 @@ impl Parser<'_> {
         self.advance();
         let name = self.name("a property")?;
         self.expect("of")?;
-        let subject = self.name("a system or a process")?;
+        let subject = self.name("a system, a process, a protocol or a scenario")?;
         let (mut claim, mut is_empty) = (None, true);
         self.braces(&PROPERTY, |parser| {
             is_empty = false;
@@ -169,6 +169,9 @@ fn object_of(verb: Verb) -> &'static str {
         Verb::Post => "an event",
         Verb::Enter => "a task",
         Verb::Thrown => "an exception",
+        Verb::Act => "an action",
+        Verb::Failed => "a plan",
+        Verb::Started | Verb::Completed => "a step or a plan",
         _ => "a step",
     }
 }
