@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use super::executions::warn_of_failures;
 use super::explain::Observed;
 use super::graph::PlanGraph;
 use super::lower::{Extent, Lowered};
@@ -32,6 +33,9 @@ pub(super) fn run(
         on_large_enough_net(graph, settings, settings.engine == Engine::Stream, supervisor, |check| {
             Check { search: Search { lookout: Some(&lookout), ..check.search }, ..*check }.conclude(&mut outcome)
         });
+        if outcome.errors.is_empty() {
+            warn_of_failures(graph, settings, &mut outcome);
+        }
         outcome.stats.elapsed = began.elapsed();
         outcome
     };
@@ -145,6 +149,7 @@ impl Check<'_> {
             // Flows side by side multiply, and each conversation's own check has measured its own.
             outcome.coverage = (!lowered.graph.is_together())
                 .then(|| coverage::measure(self.judge.machine, search, &findings.reached.labels, outcome.span));
+            outcome.unseen = explain::unseen(lowered.graph, &findings.reached.labels);
             can_be_trapped = super::endless::can_be_trapped(self.judge, self.pattern, search, findings);
         }
         outcome.warnings = explain::warnings(

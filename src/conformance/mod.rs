@@ -44,13 +44,15 @@ pub struct Checker<'d> {
     library: Library<'d>,
     settings: Settings,
     reach: Mutex<unspecified::Reach>,
+    life: Mutex<executions::Life>,
 }
 
 impl<'d> Checker<'d> {
     /// Indexes the design.
     pub fn new(design: &'d Design, settings: &Settings) -> Self {
         let index = Index::new(design, settings.loops);
-        Self { library: Library::new(&index), index, settings: settings.clone(), reach: Mutex::default() }
+        let (reach, life) = Default::default();
+        Self { library: Library::new(&index), index, settings: settings.clone(), reach, life }
     }
 
     /// Checks one of the design's references, once for each binding of its roles to agents.
@@ -63,14 +65,17 @@ impl<'d> Checker<'d> {
                 Some(graph) => check::run(graph, &self.settings, supervisor, blank, began),
                 None => blank,
             };
+            self.life.lock().expect("nothing halts with it").add(graph, &outcome);
             began = Instant::now();
             outcome
         })
     }
 
     /// The warnings on the design as a whole. Every reference must have had its [`Checker::check`].
-    pub fn overall_warnings(&self) -> Vec<Warning> {
-        self.reach.lock().expect("nothing halts with it").unspecified(&self.index, &self.library)
+    pub fn overall_warnings(&self, supervisor: &Supervisor) -> Vec<Warning> {
+        let mut warnings = self.reach.lock().expect("nothing halts with it").unspecified(&self.index, &self.library);
+        warnings.extend(self.life.lock().expect("nothing halts with it").dead_plans(self, supervisor));
+        warnings
     }
 
     /// The wanted runs of the checks that [`Checker::check`] makes.

@@ -52,7 +52,7 @@ pub(super) fn run(
             outcomes
         };
         check_in_batches(&check, checks.len(), supervisor, sender);
-        let _ = is_whole.then(|| warns.send(checker.overall_warnings()));
+        let _ = is_whole.then(|| warns.send(checker.overall_warnings(supervisor)));
         let _ = supervisor.conclude().map_err(|halt| ends.send(halt));
     };
     let (checked, unheeded) = supervise((pool, supervisor), checks.len(), work, |news| match news {

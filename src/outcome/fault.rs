@@ -118,6 +118,9 @@ pub struct Fault {
     /// `shortest` and `stuck` speak of the run without them.
     #[serde(default)]
     pub lead_in: usize,
+    /// The hidden steps that follow a run of tokens, as in [`RunStep::before`].
+    #[serde(default)]
+    pub after: Vec<String>,
     /// What cannot go on after `run`.
     #[serde(default)]
     pub stuck: Vec<Stuck>,
@@ -154,6 +157,7 @@ impl Fault {
             message: None,
             cycle: Vec::new(),
             lead_in: 0,
+            after: Vec::new(),
             stuck: Vec::new(),
         }
     }
@@ -221,4 +225,8 @@ pub enum CauseKind {
     OtherReference,
     /// A loop or a cycle of plans has no way out.
     NoWayOut,
+    /// The context of a plan that leads to the token does not hold.
+    Context,
+    /// A plan that leads to the token fails.
+    Failed,
 }

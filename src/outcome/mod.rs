@@ -87,6 +87,9 @@ pub struct Outcome {
     /// What the verdict on a system, a process or a property holds for.
     #[serde(default)]
     pub premises: Option<Premises>,
+    /// The names of the tokens that no run has, if a protocol or a scenario passes.
+    #[serde(default)]
+    pub(crate) unseen: Vec<String>,
     /// What the check cost.
     pub stats: Stats,
 }
@@ -113,6 +116,7 @@ impl Outcome {
             denied: Vec::new(),
             witness: None,
             premises: None,
+            unseen: Vec::new(),
             stats: Stats::default(),
         }
     }
@@ -265,6 +269,10 @@ pub enum WarningKind {
     Vacuous,
     /// A reachable action, message or declared goal is in no reference. It is given for the whole design.
     Unspecified,
+    /// No check's run starts a plan. It is given for the whole design.
+    DeadPlan,
+    /// A delivery that no plan waits for, or a `start` block, can fail.
+    UnhandledFailure,
 }
 
 impl WarningKind {
@@ -286,6 +294,8 @@ impl WarningKind {
         Self::Race,
         Self::Vacuous,
         Self::Unspecified,
+        Self::DeadPlan,
+        Self::UnhandledFailure,
     ];
 
     /// The name in reports, such as `unnamed_message`.
@@ -307,6 +317,8 @@ impl WarningKind {
             Self::Race => "race",
             Self::Vacuous => "vacuous",
             Self::Unspecified => "unspecified",
+            Self::DeadPlan => "dead_plan",
+            Self::UnhandledFailure => "unhandled_failure",
         }
     }
 }

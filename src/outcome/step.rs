@@ -35,9 +35,13 @@ pub struct RunStep {
     /// with its verb as the value.
     #[serde(default)]
     pub entered: Vec<Change>,
-    /// The variables that it changes.
+    /// The variables that it changes. For a token, those that the hidden steps before it change.
     #[serde(default)]
     pub changes: Vec<Change>,
+    /// For a token, the hidden steps since the last one, each as a clause: the plans that start or fail, and the new
+    /// values of variables. Only plans that have conditions, variables or failure get any.
+    #[serde(default)]
+    pub before: Vec<String>,
 }
 
 /// The kinds of step. A task is called `Manager`, `Bidder[2]`, or `Bidder[2].Listen` if its agent has others.
@@ -83,7 +87,7 @@ impl fmt::Display for Change {
 
 impl RunStep {
     pub(crate) fn new(event: Event, kind: StepKind) -> Self {
-        Self { event, plan: None, kind, entered: Vec::new(), changes: Vec::new() }
+        Self { event, plan: None, kind, entered: Vec::new(), changes: Vec::new(), before: Vec::new() }
     }
 
     /// What it is, where a lifeline or an arrow says who takes part.

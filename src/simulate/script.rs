@@ -56,6 +56,8 @@ impl Script {
     /// A run need not show its opening.
     pub fn after(&self, used: usize, step: &RunStep) -> Option<usize> {
         match self.cues.get(used).filter(|cue| cue.text == step.to_string()) {
+            // A token is the same whatever hidden steps have led to it.
+            Some(_) if step.kind == StepKind::Token => Some(used + 1),
             Some(cue) => cue.details.as_ref().is_none_or(|it| *it == Details::of(step)).then_some(used + 1),
             None => (step.kind == StepKind::Opening).then_some(used),
         }

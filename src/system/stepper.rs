@@ -158,6 +158,16 @@ impl Stepper {
         None
     }
 
+    /// The hidden transitions that need be tried first on the ways from `marking` to `goal`.
+    pub fn steps_towards(
+        &self,
+        scratch: &mut Scratch,
+        marking: &Marking,
+        goal: TransitionId,
+    ) -> impl Iterator<Item = TransitionId> + use<> {
+        self.arcs.stubborn(&self.net, marking, goal, &mut scratch.stubborn, |_| true).into_iter()
+    }
+
     /// Whether the transition makes a label and, once enabled, can be neither disabled nor overtaken at a lock
     /// by a hidden one.
     pub fn is_certain(&self, id: TransitionId) -> bool {

@@ -5,13 +5,22 @@
 //! | `sight.rs` | which transitions are steps; the others fire on demand, as in any check |
 //! | this one | what can follow a state |
 //! | `hearing.rs`, `subject.rs`, `property.rs` | a property's events and conditions, and its check |
+//! | `survey.rs`, `failures.rs`, `dead.rs` | a small search, for unhandled failures and dead plans |
+//! | `retrace.rs` | the hidden steps of a run that is shown |
 
+mod dead;
+mod failures;
 mod hearing;
 mod property;
+mod retrace;
 mod sight;
 mod subject;
+mod survey;
 
+pub(super) use dead::Life;
+pub(super) use failures::warn_of_failures;
 pub use property::check_property;
+pub(super) use retrace::{Move, Retracer};
 
 use serde::{Deserialize, Serialize};
 

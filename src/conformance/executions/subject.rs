@@ -100,7 +100,7 @@ impl Subject for Watching<'_> {
 
     fn explain_cut(&self, cut: u32) -> Diagnostic {
         let (Ending::Cut(cut), lowered) = (Ending::of(cut), self.executions.lowered) else { return too_small() };
-        let gave_up = cut == Cut::Effort || lowered.bound() < self.settings.bound();
+        let gave_up = cut == Cut::Effort || lowered.settings.bound() < self.settings.bound();
         explain::limit(lowered, &[cut], gave_up, self.settings).expect("there is a cut")
     }
 

@@ -1,15 +1,19 @@
 //! How the steps of a single execution are spoken of.
 
 use super::words::Words;
-use crate::conformance::index::{AgentId, VariableId, Verb};
+use crate::conformance::graph::PlanGraph;
+use crate::conformance::index::{AgentId, InboxId, VariableId, Verb};
 use crate::conformance::lower::{Deed, Lowered, Meaning, Stage};
 use crate::conformance::search::Ending;
-use crate::outcome::{Change, Event, RunStep, StepKind};
-use crate::source::Span;
+use crate::outcome::{Change, Event, RunStep, StepKind, Warning, WarningKind};
+use crate::source::{Diagnostic, Span};
 use crate::system::{Marking, TransitionId};
 
 /// What a choice, a fork or a join is called.
 const CONTROL: &str = "goes on";
+
+/// A warning shows only so many steps, from the end of its run.
+const MOST_STEPS_OF_A_WARNING: usize = 20;
 
 /// A step between two markings. With no transition, the run opens or finishes.
 pub(in crate::conformance) fn step(
@@ -48,6 +52,33 @@ pub(in crate::conformance) fn changes(lowered: &Lowered, before: Option<&Marking
         Change { name, value: index.vocabulary.show(variable.of, lowered.value(id, after)) }
     };
     (0..index.variables.len()).filter(differs).map(change).collect()
+}
+
+/// Where the failure of a delivery is reported. It is the same for all instances and senders.
+pub(in crate::conformance) fn failure_span(graph: &PlanGraph, inbox: InboxId) -> Span {
+    Words::new(graph).inbox_span(inbox)
+}
+
+/// `deed` is the failure of a delivery or of a `start` block, and `run` ends in it.
+pub(in crate::conformance) fn unhandled(graph: &PlanGraph, deed: Deed, run: &[RunStep]) -> Warning {
+    let words = Words::new(graph);
+    let (what, span) = match deed {
+        Deed::Unhandled(inbox) => {
+            let it = &words.index.inboxes[inbox];
+            (format!("{} can fail at {}", words.name(it.name), words.agent(it.agent)), words.inbox_span(inbox))
+        }
+        Deed::Plan(start, _) => (format!("{} can fail", words.body(start)), words.index.bodies[start].span),
+        _ => unreachable!("nothing else fails"),
+    };
+    let tell = |step: &RunStep| match &step.changes[..] {
+        [] => step.to_string(),
+        changes => Vec::from_iter(changes.iter().map(ToString::to_string)).join("; "),
+    };
+    let skipped = run.len().saturating_sub(MOST_STEPS_OF_A_WARNING);
+    let steps = (skipped > 0).then(|| "...".to_owned()).into_iter().chain(run[skipped..].iter().map(tell));
+    let help = format!("a run that shows it: {}", Vec::from_iter(steps).join("; "));
+    let diagnostic = Diagnostic::new(format!("{what}, and nothing handles that")).at(span, "").help(help);
+    Warning { kind: WarningKind::UnhandledFailure, diagnostic }
 }
 
 fn transition(lowered: &Lowered, id: TransitionId) -> RunStep {

@@ -7,16 +7,18 @@ mod execution;
 mod limit;
 mod order;
 mod replay;
+mod story;
 mod warnings;
 mod words;
 
 use std::collections::BTreeMap;
 
 pub(super) use assumptions::assumptions;
-pub(super) use execution::{changes, is_worth_showing, step, stop};
+pub(super) use execution::{changes, failure_span, is_worth_showing, step, stop, unhandled};
 pub(super) use limit::limit;
 pub(super) use warnings::{Observed, warnings};
 
+use super::executions::Retracer;
 use super::graph::PlanGraph;
 use super::index::Formula;
 use super::search::{Ending, Judge, Machine, Witness};
@@ -24,7 +26,11 @@ use crate::engine::{Count, Label};
 use crate::outcome::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
 use crate::source::Diagnostic;
 use replay::Replay;
+use story::Story;
 use words::Words;
+
+/// Later faults, whose runs are longer, are shown without their hidden steps.
+const MOST_STORIES: usize = 20;
 
 /// Replays each run on the unreduced net, and describes its fault. `is_exact` says that the search left nothing out.
 pub(super) fn faults(
@@ -44,14 +50,15 @@ pub(super) fn faults(
     let names_a_lack = runs.keys().any(|ending| matches!(ending, Ending::Lacks(_)));
     let mut shown: Vec<_> = runs.iter().filter(|(ending, _)| **ending != Ending::TooShort || !names_a_lack).collect();
     shown.sort_by_key(|&(ending, run)| (run.labels.len(), &run.labels, ending));
-    let mut faults = Vec::new();
+    let (mut faults, retracer) = (Vec::new(), Retracer::new(lowered.graph, &lowered.settings));
     for same in shown.chunk_by(|a, b| a.1.labels == b.1.labels && a.0.fault() == b.0.fault()) {
+        let retracer = retracer.as_ref().filter(|_| faults.len() < MOST_STORIES);
         match Replay::new(judge, *same[0].0, &same[0].1.labels, is_exact) {
             Some(replay) => faults.extend(same.iter().filter_map(|&(&ending, run)| {
                 Some(Fault {
                     count: counts.map(|counts| counts[&ending].clone()),
                     shortest: is_exact && run.is_shortest,
-                    ..describe(&replay, ending)?
+                    ..describe(&replay, retracer, ending)?
                 })
             })),
             None if is_exact => {
@@ -74,7 +81,12 @@ pub(super) fn steps(judge: Judge, run: &[Label]) -> Option<Vec<RunStep>> {
     let machine = Machine::new(lowered, lowered.net.clone());
     // That ending asks nothing of what follows the run.
     let replay = Replay::new(Judge { machine: &machine, ..judge }, Ending::NeverEnds, run, false)?;
-    Some(replay.steps.iter().map(|step| Words::new(lowered.graph).run_step(step)).collect())
+    let mut run = Vec::from_iter(replay.steps.iter().map(|step| Words::new(lowered.graph).run_step(step)));
+    let retracer = Retracer::new(lowered.graph, &lowered.settings);
+    if let Some(story) = retracer.as_ref().and_then(|it| Story::new(it, &replay.steps, Ending::NeverEnds)) {
+        story.tell(&mut run);
+    }
+    Some(run)
 }
 
 /// The kind of a fault with its token, before there is a run to show.
@@ -95,9 +107,20 @@ pub(super) fn tokens(graph: &PlanGraph) -> Vec<Event> {
     graph.wiring.tokens.labelled().map(|(label, token)| words.event(label, token.span)).collect()
 }
 
-fn describe(replay: &Replay, ending: Ending) -> Option<Fault> {
+/// The names that only the tokens outside `seen` have.
+pub(super) fn unseen(graph: &PlanGraph, seen: &fixedbitset::FixedBitSet) -> Vec<String> {
+    let tokens = &graph.wiring.tokens;
+    let is_unseen =
+        |&(label, name): &(Label, _)| !seen[label as usize] && tokens.named(name).iter().all(|&it| !seen[it as usize]);
+    let names = tokens.labelled().map(|(label, token)| (label, token.name)).filter(is_unseen);
+    names.map(|(_, name)| graph.wiring.index.spelling(name).to_owned()).collect()
+}
+
+fn describe(replay: &Replay, retracer: Option<&Retracer>, ending: Ending) -> Option<Fault> {
     let words = Words::new(replay.lowered.graph);
-    let run: Vec<_> = replay.steps.iter().map(|step| words.run_step(step)).collect();
+    let mut run: Vec<_> = replay.steps.iter().map(|step| words.run_step(step)).collect();
+    let story = retracer.and_then(|retracer| Story::new(retracer, &replay.steps, ending));
+    let after = story.as_ref().map(|story| story.tell(&mut run)).unwrap_or_default();
     let expected = |label| replay.outlook.taking(label).first().map(|it| words.event(label, it.span));
     let (found, lacks, mut causes) = match ending {
         Ending::Deviates(kind, _) => (run.last().map(|step| step.event.clone()), None, deviation::causes(replay, kind)),
@@ -107,12 +130,25 @@ fn describe(replay: &Replay, ending: Ending) -> Option<Fault> {
             let Formula { span, .. } = words.index.formulas[formula as usize];
             return Some(Fault {
                 run,
-                message: Some(words.misstep(formula as usize)),
+                after,
+                message: story
+                    .and_then(|it| it.misstep(formula as usize))
+                    .or_else(|| Some(words.misstep(formula as usize))),
                 ..Fault::new(FaultKind::Range, span)
             });
         }
         _ => (None, None, Vec::new()),
     };
+    let absent = match ending {
+        Ending::Lacks(label) => Some(label),
+        Ending::Deviates(FaultKind::Missing, _) => replay.outlook.allowed().next().map(|it| it.label),
+        _ => None,
+    };
+    if let Some(seen) = story.zip(absent).map(|(story, label)| story.causes(label)).filter(|seen| !seen.is_empty()) {
+        // These are guesses from the text alone.
+        causes.retain(|cause| !matches!(cause.kind, CauseKind::Skipped | CauseKind::NotTriggered));
+        causes.splice(..0, seen);
+    }
     causes.extend(deviation::other_reference(replay, ending));
     let kind = ending.fault()?;
     let cause_span = || causes.iter().find_map(|cause| cause.diagnostic.span());
@@ -121,7 +157,7 @@ fn describe(replay: &Replay, ending: Ending) -> Option<Fault> {
         span.or(found.as_ref().or(lacks.as_ref()).map(|it| it.span)).unwrap_or(words.graph.wiring.reference.name.span);
     let allowed = || replay.outlook.allowed().filter_map(|it| expected(it.label)).collect();
     let expected = lacks.clone().map_or_else(allowed, |lacks| vec![lacks]);
-    Some(Fault { found, lacks, expected, run, causes, ..Fault::new(kind, span) })
+    Some(Fault { found, lacks, expected, run, after, causes, ..Fault::new(kind, span) })
 }
 
 fn cause(kind: CauseKind, diagnostic: Diagnostic) -> Cause {

@@ -13,7 +13,7 @@ use crate::model::Reference;
 use crate::source::Name;
 
 /// One thing that a statement may do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::conformance) struct Way {
     pub label: Option<Label>,
     /// The receiver of a message.

@@ -78,7 +78,7 @@ pub(super) enum Meaning {
 }
 
 /// What a transition stands for. Its `origin` is a position in [`Lowered::deeds`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Deed {
     /// A choice, a fork, a join or an opening.
     Control,
@@ -122,7 +122,7 @@ pub(super) struct Lowered<'a> {
     /// The lowering without any idle work, if this one has some.
     sliced: Option<Box<Lowered<'a>>>,
     extent: Extent,
-    settings: Settings,
+    pub settings: Settings,
 }
 
 /// The plan graph as plain data, with the marks of `reductions`.
@@ -166,10 +166,6 @@ impl<'a> Lowered<'a> {
     pub fn value(&self, variable: VariableId, marking: &Marking) -> Value {
         let initial = self.graph.wiring.index.variables[variable].initial;
         self.stored.get(&variable).map_or(initial, |stored| stored.get(marking))
-    }
-
-    pub fn bound(&self) -> u32 {
-        self.settings.bound()
     }
 
     /// Whether a larger extent than its own would do away with this cut.

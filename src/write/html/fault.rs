@@ -14,6 +14,7 @@ use crate::write::phrases::{distinct_causes, expectation, how_often, what_happen
 use crate::write::words::counted;
 
 const MOST_CAUSES: usize = 3;
+const MOST_UNFOLDED_GAPS: usize = 8;
 
 /// One fault, or several that stop short together.
 pub(super) struct Mistake<'a> {
@@ -35,6 +36,20 @@ pub(super) fn headline(mistake: &Mistake) -> Markup {
     }
 }
 
+/// The plans that start or fail between the tokens of a run, and the variables that change.
+fn hidden_steps(fault: &Fault) -> Markup {
+    let before = (1..).zip(&fault.run).map(|(number, step)| (format!("Before step {number}"), &step.before));
+    let all = Vec::from_iter(before.chain([("After the run".to_owned(), &fault.after)]).filter(|it| !it.1.is_empty()));
+    html! {
+        @if !all.is_empty() {
+            details open[all.len() <= MOST_UNFOLDED_GAPS] {
+                summary { "The plans chosen, and the variables that change" }
+                ul { @for (when, steps) in &all { li { (sentence(&format!("{when}: {}", steps.join("; ")))) } } }
+            }
+        }
+    }
+}
+
 impl Mistake<'_> {
     pub fn in_full(&self, backdrop: &Backdrop, is_unfolded: bool) -> Markup {
         let scene = backdrop.scene(&self.faults, self.position);
@@ -48,6 +63,7 @@ impl Mistake<'_> {
                     (fixes(self.sources, &self.faults))
                 }
                 (stepper(self.sources, &self.id(), Trace::of(self.faults[0]), scene.skipped, ending))
+                (hidden_steps(self.faults[0]))
                 div.columns {
                     (figure(run, "run", &scene.run))
                     (figure(&format!("The {}", self.reference), "reference", &scene.reference))

@@ -22,6 +22,8 @@ pub(super) struct Fault<'a> {
     lacks: Option<&'a str>,
     shortest: bool,
     steps: Vec<Step<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    after: &'a [String],
     cycle_steps: Option<Vec<Step<'a>>>,
     expected_steps: Vec<Step<'a>>,
     causes: Vec<Kinded<'a, CauseKind>>,
@@ -38,6 +40,7 @@ impl<'a> Fault<'a> {
             place: Place::new(sources, warning.diagnostic.span().unwrap_or(check)),
             message: Some(&warning.diagnostic.message),
             shortest: true,
+            after: &[],
             count,
             found,
             expected,
@@ -69,6 +72,7 @@ impl<'a> Fault<'a> {
             lacks: fault.lacks.as_ref().map(name),
             shortest: fault.shortest,
             steps: Step::all(sources, &fault.run),
+            after: &fault.after,
             cycle_steps: cycle.map(|cycle| Step::all(sources, cycle)),
             expected_steps: fault.expected.iter().map(|event| Step::of_event(sources, event)).collect(),
             causes: fault.causes.iter().map(|cause| Kinded::new(sources, cause.kind, &cause.diagnostic)).collect(),
@@ -107,6 +111,8 @@ pub(super) struct Step<'a> {
     place: Place<'a>,
     entered: Vec<Pair<'a>>,
     changes: Vec<Pair<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    before: &'a [String],
     path: Vec<&'a str>,
     positions: Vec<usize>,
 }
@@ -117,6 +123,7 @@ impl<'a> Step<'a> {
             plan: step.plan.as_deref(),
             entered: Pair::all(&step.entered),
             changes: Pair::all(&step.changes),
+            before: &step.before,
             path: step.path().unwrap_or_default().iter().map(|(name, _)| name.as_str()).collect(),
             positions: step.positions(),
             ..Self::of_event(sources, &step.event)
@@ -126,8 +133,8 @@ impl<'a> Step<'a> {
 
     fn of_event(sources: &'a Sources, event: &'a outcome::Event) -> Self {
         let (name, from, to) = (&event.name, event.from.as_deref(), event.to.as_deref());
-        let (plan, entered, changes, path, positions) = Default::default();
-        Self { name, from, to, plan, place: Place::new(sources, event.span), entered, changes, path, positions }
+        let (plan, entered, changes, before, path, positions) = Default::default();
+        Self { name, from, to, plan, place: Place::new(sources, event.span), entered, changes, before, path, positions }
     }
 }
 

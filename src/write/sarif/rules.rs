@@ -49,6 +49,8 @@ impl Rule {
             WarningKind::Race => "Two steps can work at once, and one sets a variable that the other uses.",
             WarningKind::Vacuous => "A property holds because one of its events never occurs.",
             WarningKind::Unspecified => "No protocol or scenario names a reachable action, message or goal.",
+            WarningKind::DeadPlan => "No check's run starts a plan.",
+            WarningKind::UnhandledFailure => "An event can fail, and nothing handles that.",
         };
         Self { id: kind.name().to_owned(), level: "warning", summary }
     }

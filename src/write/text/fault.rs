@@ -107,16 +107,18 @@ fn run(page: &mut Page, fault: &Fault) {
     let title = run_title(Trace::of(fault));
     page.line(&format!("  {title}:{}", if steps == 0 { " no step at all" } else { "" }));
     tokens(page, &fault.run, &Steps::new(steps), fault.found.is_some());
+    Steps::new(steps).write_asides(page, &fault.after);
 }
 
 pub(super) fn tokens(page: &mut Page, run: &[RunStep], steps: &Steps, mark_last: bool) {
     let cell = |index: usize| printable(&arrow(&run[index].event));
     let column = steps.shown().map(|index| cell(index).width()).max().unwrap_or(0).min(WIDEST_COLUMN);
-    steps.write(page, mark_last, |index| {
+    let describe = |index| {
         let cell = cell(index);
         let padding = " ".repeat(column.saturating_sub(cell.width()));
         format!("{cell}{padding}  {}", run[index].remark())
-    });
+    };
+    steps.write_with_asides(page, mark_last, describe, |index| &run[index].before);
 }
 
 /// A cause's label, if it points nowhere but at the fault's own line. That line is then shown once, for both.
