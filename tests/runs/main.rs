@@ -1,7 +1,9 @@
 //! What goes over runs one at a time, against closed forms and against the graph engine.
 
 mod first_fault;
+mod hidden_steps;
 mod listing;
+mod properties;
 mod stream;
 
 use std::fs;

@@ -47,7 +47,7 @@ impl Hearing {
         if errors.is_empty() { Ok(hearing) } else { Err(errors) }
     }
 
-    /// What the lowering must keep for it.
+    /// What the lowering must keep for its events.
     pub fn watched(&self, graph: &PlanGraph) -> Watched {
         let mut watched = Watched::new();
         watched.add_sites(graph.sites().filter(|&site| self.events.contains_key(&Source::Statement(site))));
@@ -55,7 +55,6 @@ impl Hearing {
             let bodies = graph.bodies.ones().filter(|&body| self.events.contains_key(&Source::Plan(body, stage)));
             watched.add_stage(graph, stage, bodies);
         }
-        watched.add_sites(self.writers(graph.wiring.index));
         watched
     }
 

@@ -81,7 +81,7 @@ impl Trial<'_> {
         let Self { automaton, hearing, settings, options, supervisor } = self;
         let (monitor, steps) = (Monitor::new(&graph.pattern()), self.steps(graph));
         let mut watched = hearing.watched(graph);
-        watched.add_sites(steps.ones().filter(|_| automaton.counts_quiet()));
+        watched.add_sites(steps.ones());
         // Fairness asks who can move now, so no choice may be put off until it shows.
         let shows_all = options.fair && automaton.needs_cycles();
         let shown = |deed| match deed {

@@ -29,8 +29,6 @@ pub(in crate::conformance) type Move = (TransitionId, [Marking; 2]);
 
 struct Node {
     marking: Marking,
-    /// The goals that are behind it.
-    done: usize,
     source: Option<(usize, TransitionId)>,
 }
 
@@ -78,7 +76,7 @@ impl<'a> Retracer<'a> {
             (&mut stepper.scratch(EFFORT_OF_ONE_STEP), ending.fault() == Some(FaultKind::TooShort));
         let must_listen = matches!(deeds.first(), Some(Deed::Gift(_)));
         let openings = lowered.net.openings().filter(|&(_, listens)| listens || !must_listen);
-        let mut nodes = Vec::from_iter(openings.map(|(marking, _)| Node { marking, done: 0, source: None }));
+        let mut nodes = Vec::from_iter(openings.map(|(marking, _)| Node { marking, source: None }));
         let (mut open, mut seen) =
             (BinaryHeap::from_iter((0..nodes.len()).map(|at| (0, Reverse(at)))), AHashSet::new());
         while let Some((done, Reverse(at))) = open.pop().filter(|_| nodes.len() < MOST_MARKINGS + 100 * goals.len()) {
@@ -97,7 +95,7 @@ impl<'a> Retracer<'a> {
                     let marking = stepper.fire(id, &marking);
                     if lowered.net.overflow(&marking).is_none() && seen.insert((done, marking.clone())) {
                         open.push((done, Reverse(nodes.len())));
-                        nodes.push(Node { marking, done, source: Some((at, id)) });
+                        nodes.push(Node { marking, source: Some((at, id)) });
                     }
                 }
             }
