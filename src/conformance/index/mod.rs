@@ -194,12 +194,25 @@ impl<'d> Index<'d> {
     /// Whether the first step of a block can be chosen only as a wait or a test passes.
     pub fn begins_with_wait(&self, block: &[Step<SiteId>]) -> bool {
         block.first().is_some_and(|step| match &step.shape {
-            &Shape::Leaf(site) => {
-                matches!(self.sites[site].verb, Verb::Wait | Verb::Until(_) | Verb::Test(..) | Verb::Guard(_))
-            }
+            &Shape::Leaf(site) => match self.sites[site].verb {
+                Verb::Guard(_) => self.begins_with_wait(&block[1..]),
+                verb => matches!(verb, Verb::Wait | Verb::Until(_)),
+            },
             Shape::Par(_) | Shape::Opt(_) => false,
-            shape => shape.regions().iter().all(|region| self.begins_with_wait(region)),
+            shape => self.split_last_resort(shape.regions()).0.iter().all(|region| self.begins_with_wait(region)),
         })
+    }
+
+    /// Parts the copies of a `some` from the region in which it fails for want of an instance, if it has both.
+    pub fn split_last_resort<'b>(&self, regions: &'b [Block<SiteId>]) -> (&'b [Block<SiteId>], &'b [Block<SiteId>]) {
+        let is_resort = |region: &Block<SiteId>| match region[..] {
+            // A `fail` that is written has a span of its own.
+            [Step { shape: Shape::Leaf(test), span }, Step { shape: Shape::Leaf(fail), span: same }] => {
+                matches!(self.sites[test].verb, Verb::Test(..)) && self.sites[fail].verb == Verb::Fail && span == same
+            }
+            _ => false,
+        };
+        regions.split_at(regions.len() - usize::from(regions.len() > 1 && regions.last().is_some_and(is_resort)))
     }
 
     /// The agent of this name, unless it has numbered instances.
@@ -281,7 +294,7 @@ impl<'d> Index<'d> {
         (verb == Verb::Achieve).then(|| self.inbox_from(agent, name, self.bodies[body].sender))?
     }
 
-    fn inboxes_of(&self, agent: AgentId, name: Name) -> impl Iterator<Item = InboxId> {
+    pub fn inboxes_of(&self, agent: AgentId, name: Name) -> impl Iterator<Item = InboxId> {
         self.inbox_ids.get(&(agent, name)).into_iter().flatten().copied()
     }
 

@@ -256,7 +256,13 @@ impl Speller<'_, '_> {
                 exits.push((steps.len(), self.index.sites.len()));
                 steps.push(self.hidden(Verb::MayLeave(0), span));
             }
-            steps.extend(self.block(block));
+            let body = self.block(block);
+            // A choice at the end of a round must not see the next one as the rest of its block.
+            if block.last().is_some_and(|last| !matches!(last.shape, Shape::Leaf(_))) {
+                steps.push(Step { shape: Shape::Alt(vec![body]), span });
+            } else {
+                steps.extend(body);
+            }
         }
         exits.into_iter().for_each(|(at, site)| self.index.sites[site].verb = Verb::MayLeave(steps.len() - at - 1));
         Ok(())

@@ -92,10 +92,22 @@ impl Builder<'_, '_> {
             }
             _ => false,
         });
-        let option =
-            |region: &Block<SiteId>| (self.steps(region, next, context, has_rival), self.begins_with_wait(region));
+        let option = |region: &Block<SiteId>| {
+            let is_tested = matches!(region.first(), Some(&Step { shape: Shape::Leaf(site), .. })
+                if matches!(wiring.index.sites[site].verb, Verb::Test(..) | Verb::Guard(_)));
+            (self.steps(region, next, context, has_rival), is_tested || self.begins_with_wait(region))
+        };
         let options: Vec<Exit> = regions.iter().map(option).collect();
-        self.choice(&options, context)
+        let (usual, &[last_resort]) = options.split_at(wiring.index.split_last_resort(regions).0.len()) else {
+            return self.choice(&options, context);
+        };
+        // A choice round a `some` takes it only as a wait passes, so it does not adopt the way in which that fails.
+        let here = self.within(context);
+        usual.iter().for_each(|&option| self.offer(here, option));
+        let adoptable = self.led[here as usize].len();
+        self.offer(here, last_resort);
+        self.led[here as usize].truncate(adoptable);
+        Some(here)
     }
 
     fn choice(&mut self, options: &[Exit], context: &Context) -> Next {
