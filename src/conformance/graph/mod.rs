@@ -126,10 +126,11 @@ impl<'a> PlanGraph<'a> {
         let Wiring { index, library, tokens, .. } = &self.wiring;
         let site = &index.sites[wait];
         debug_assert_eq!(site.verb, Verb::Wait);
-        let deliverers: Vec<SiteId> = index.awaited(wait).flat_map(|it| self.wiring.deliverers(it)).collect();
+        // Where this conversation delivers the event, a wait for another sender's really blocks.
+        let mut from_anyone = index.inboxes_of(site.agent, site.name).flat_map(|it| self.wiring.deliverers(it));
         let is_percept = index.declared_percepts.contains(&site.name) || library.has_percept(site.name);
         !tokens.names(site.name)
-            && !deliverers.iter().any(|&site| self.has(site))
-            && (is_percept || !deliverers.is_empty())
+            && !from_anyone.any(|site| self.has(site))
+            && (is_percept || index.awaited(wait).any(|it| self.wiring.deliverers(it).next().is_some()))
     }
 }
