@@ -72,6 +72,9 @@ pub(super) fn faults(
             None => {}
         }
     }
+    // A statement has a formula for each instance that runs it or that it may send to, but is one fault.
+    let mut stopped = ahash::AHashSet::new();
+    faults.retain(|fault| fault.kind != FaultKind::Range || stopped.insert(fault.span));
     Ok(faults)
 }
 
