@@ -14,10 +14,11 @@ use plancheck::model::Design;
 use plancheck::outcome::{Count, FaultKind, Outcome, Verdict};
 
 use crate::compare::{Disagreement, Engine};
-use crate::designs::{random, shrink::shrink, tiny};
+use crate::designs::{crowd, random, shrink::shrink, tiny};
 use crate::subsets;
 
 const DEFAULT_SEEDS: u64 = 500;
+const CROWD_SEEDS: u64 = 80;
 
 /// A test stops early once it has so many disagreements to show.
 const MOST_DISAGREEMENTS: usize = 10;
@@ -33,6 +34,19 @@ fn on_random_designs() {
     // A few seeds, picked to look into a failure, need not meet everything.
     if seeds().count() as u64 >= DEFAULT_SEEDS {
         trial.assert_variety(&["several bindings", "entries", "assumptions", "a fault after 4 tokens"]);
+    }
+}
+
+#[test]
+fn on_random_designs_with_instances_and_beliefs() {
+    let (mut trial, seeds) = (Trial::new(), crate::seeds("ORACLE_SEEDS", CROWD_SEEDS));
+    let is_whole = seeds.end - seeds.start >= CROWD_SEEDS;
+    for seed in seeds {
+        trial.compare(&format!("seed {seed}"), &crowd::design(seed), &[], seeded_subsets(seed));
+    }
+    trial.assert_agreement();
+    if is_whole {
+        trial.assert_met(&["pass", "fail", "range", "an uncovered flow", "entries", "a fault after 4 tokens"]);
     }
 }
 
@@ -112,6 +126,7 @@ impl Trial {
             design.references.first()?;
             self.attempt(&design, settings, others).err().filter(|it| it.lines().next() == found.lines().next())
         };
+        eprintln!("{label}: {found}");
         let small = shrink(text, |text| disagreement(text).is_some());
         let what = disagreement(&small).unwrap_or_else(|| found.to_owned());
         self.disagreements.push(format!("{label}, shrunk, with {settings:?}: {what}\n{small}\n"));
@@ -125,11 +140,15 @@ impl Trial {
     }
 
     fn assert_variety(&self, also: &[&'static str]) {
+        let always = ["pass", "fail", "repeated", "infinitely many pass", "an uncovered flow"];
+        self.assert_met(&[&always[..], &FaultKind::ALL.map(FaultKind::name), also].concat());
+    }
+
+    fn assert_met(&self, features: &[&'static str]) {
         let summary = format!("{} comparisons, {} skipped, met {:?}", self.comparisons, self.skipped, self.met);
         println!("{summary}");
         assert!(self.skipped * 6 < self.comparisons, "too many are skipped: {summary}");
-        let always = ["pass", "fail", "repeated", "infinitely many pass", "an uncovered flow"];
-        for feature in always.iter().chain(&FaultKind::ALL.map(FaultKind::name)).chain(also) {
+        for feature in features {
             assert!(self.met.get(feature).is_some_and(|&times| times >= 10), "`{feature}` is rare: {summary}");
         }
     }
@@ -141,6 +160,7 @@ fn features(outcomes: &[Outcome]) -> impl Iterator<Item = &'static str> {
     let others = [
         ("pass", any(&|it| it.verdict() == Verdict::Pass)),
         ("fail", any(&|it| it.verdict() == Verdict::Fail)),
+        ("range", any(&|it| it.faults.iter().any(|fault| fault.kind == FaultKind::Range))),
         ("repeated", any(&|it| it.repeated)),
         ("infinitely many pass", any(&|it| it.counts.as_ref().is_some_and(|it| it.passing == Count::Infinite))),
         ("an uncovered flow", any(&|it| it.coverage.as_ref().is_some_and(|it| !it.uncovered.is_empty()))),

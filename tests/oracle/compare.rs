@@ -9,7 +9,7 @@ use plancheck::model::{Design, Reference};
 use plancheck::outcome::{self, CheckKind, Event, FaultKind, Outcome, Stats, Verdict};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::interpreter::{Answer, Binding, Coverage, Fault, NoAnswer, Tally, Token, bindings, interpret};
+use crate::interpreter::{Answer, Binding, Cast, Coverage, Fault, NoAnswer, Tally, Token, bindings, interpret};
 use crate::one_by_one;
 
 /// Most designs need far less, and those that grow without end use it all.
@@ -49,7 +49,8 @@ impl Engine {
         let usual_text = format!("{usual:?}");
         for (pool, reduce) in [four, one].into_iter().cycle().zip([&all].into_iter().chain(others)) {
             let other = check(pool, reduce);
-            if format!("{other:?}") != usual_text {
+            let is_as_good = || has_instances(design) && !std::ptr::eq(reduce, &all) && gist(&other) == gist(&usual);
+            if format!("{other:?}") != usual_text && !is_as_good() {
                 let (threads, change) = (pool.current_num_threads(), first_difference(&usual, &other));
                 return Err(format!("the outcome changes with {threads} threads and reduce = {reduce}:\n{change}"));
             }
@@ -65,19 +66,28 @@ impl Engine {
         settings: &Settings,
         others: &[Reductions],
     ) -> Result<Option<Vec<Outcome>>, Disagreement> {
-        let reference = &design.references[0];
-        let answer = |binding: Binding| Ok((interpret(design, reference, &binding, settings, PATIENCE)?, binding));
-        let answers = match bindings(design, reference).and_then(|all| all.into_iter().map(answer).collect()) {
+        let (reference, cast) = (&design.references[0], &Cast::new(design));
+        let answer = |binding: Binding| Ok((interpret(cast, reference, &binding, settings, PATIENCE)?, binding));
+        let answers = match bindings(cast, reference).and_then(|all| all.into_iter().map(answer).collect()) {
             Ok(answers) => answers,
             Err(NoAnswer::WrongInput) => Vec::new(),
             Err(NoAnswer::TooLarge | NoAnswer::Grows | NoAnswer::Unspecified) => return Ok(None),
         };
         let outcomes = self.check(design, reference, settings, others)?;
         let checked: Vec<&Outcome> = outcomes.iter().filter(|it| it.verdict() != Verdict::Error).collect();
-        same("the number of checks without an error", checked.len(), answers.len())?;
-        for (answer, binding) in &answers {
-            let outcome = checked.iter().find(|it| has_binding(design, it, binding));
-            agree(design, outcome.ok_or("a binding of roles is not checked")?, answer)?;
+        let outcome_of = |binding| checked.iter().find(|it| has_binding(cast, it, binding));
+        let (taken, left): (Vec<_>, Vec<_>) = answers.iter().partition(|(_, binding)| outcome_of(binding).is_some());
+        same("the number of checks without an error", checked.len(), taken.len())?;
+        for (answer, binding) in &taken {
+            agree(cast, outcome_of(binding).expect("it is taken"), answer)?;
+        }
+        // Of bindings to like instances, one stands for all.
+        let likeness = |(answer, binding): &(Answer, Binding)| {
+            let kinds = binding.values().filter_map(|&it| cast.instance(it)).map(|it| it.kind.name.name);
+            (Vec::from_iter(kinds), answer.runs.counts())
+        };
+        if !left.iter().all(|&left| taken.iter().any(|&it| likeness(it) == likeness(left))) {
+            return Err("a binding of roles is not checked".to_owned());
         }
         Ok(Some(outcomes))
     }
@@ -87,46 +97,72 @@ pub fn coverage(outcome: &Outcome) -> Option<Coverage> {
     outcome.coverage.as_ref().map(|it| Coverage { flows: it.total, covered: it.total - it.uncovered.len() })
 }
 
-fn has_binding(design: &Design, outcome: &Outcome, binding: &Binding) -> bool {
-    let agent_for = |role: &str| binding.get(&design.names.get(role)?).copied();
-    outcome.binding.iter().all(|(role, agent)| agent_for(role) == design.names.get(agent))
+pub fn has_instances(design: &Design) -> bool {
+    design.agents.iter().any(|agent| !agent.counts.is_empty())
 }
 
-fn agree(design: &Design, outcome: &Outcome, answer: &Answer) -> Result<(), Disagreement> {
+/// The outcomes, less which of its shortest runs each fault shows. That may change when like instances are sorted.
+pub fn gist(outcomes: &[Outcome]) -> String {
+    let gist = |mut outcome: Outcome| {
+        let brief =
+            |it: outcome::Fault| format!("{:?}", (it.kind, it.count, it.found, it.lacks, it.run.len(), it.shortest));
+        let faults = BTreeSet::from_iter(std::mem::take(&mut outcome.faults).into_iter().map(brief));
+        format!("{outcome:?} {faults:?}")
+    };
+    outcomes.iter().cloned().map(gist).collect()
+}
+
+fn has_binding(cast: &Cast, outcome: &Outcome, binding: &Binding) -> bool {
+    let agent_for = |role: &str| binding.get(&cast.names.get(role)?).copied();
+    outcome.binding.iter().all(|(role, agent)| agent_for(role) == cast.names.get(agent))
+}
+
+fn agree(cast: &Cast, outcome: &Outcome, answer: &Answer) -> Result<(), Disagreement> {
     same("the entries", &outcome.entries.iter().cloned().collect::<BTreeSet<_>>(), &answer.entries)?;
     same("whether it is repeated", outcome.repeated, answer.repeated)?;
     same("the limit reached", outcome.limit.as_ref().map(|it| &it.message), None)?;
-    same("the counts", outcome.counts.clone(), Some(answer.runs.counts()))?;
 
-    let token = |event: &Event| token(design, outcome.kind, event);
+    let token = |event: &Event| token(cast, outcome.kind, event);
+    let run_of = |fault: &outcome::Fault| Vec::from_iter(fault.run.iter().map(|step| token(&step.event)));
+    let stopped = Vec::from_iter(outcome.faults.iter().filter(|it| it.kind == FaultKind::Range).map(run_of));
+    same("the tokens before a range fault", stopped.iter().map(Vec::len).min(), answer.runs.shortest_range_fault())?;
+    if !stopped.is_empty() {
+        same("the runs of range faults", true, stopped.iter().all(|run| answer.runs.can_have_range_fault_after(run)))?;
+        return same("the counts", &outcome.counts, &None);
+    }
+
+    same("the counts", outcome.counts.clone(), Some(answer.runs.counts()))?;
     let key = |it: &outcome::Fault| Fault { kind: it.kind, token: it.found.as_ref().or(it.lacks.as_ref()).map(token) };
     let tally = |it: &outcome::Fault| Tally { count: it.count.clone().unwrap_or_default(), shortest: it.run.len() };
     let mut faults: Vec<_> = outcome.faults.iter().map(|it| (key(it), tally(it))).collect();
     faults.sort_by_key(|(fault, _)| *fault);
-    same("the faults", spelt(design, faults), spelt(design, answer.runs.faults()))?;
+    same("the faults", spelt(cast, faults), spelt(cast, answer.runs.faults()))?;
 
     for fault in &outcome.faults {
-        let run: Vec<Token> = fault.run.iter().map(|step| token(&step.event)).collect();
+        let run = run_of(fault);
         if !answer.runs.faults_of(&run).contains(&key(fault)) {
-            let names: Vec<&str> = run.iter().map(|it| &design.names[it.name]).collect();
+            let names: Vec<&str> = run.iter().map(|it| &cast.names[it.name]).collect();
             return Err(format!("the run {names:?} is shown as {}, but is not", fault.kind.name()));
         }
     }
     same("the coverage", coverage(outcome), answer.coverage)
 }
 
-fn token(design: &Design, kind: CheckKind, event: &Event) -> Token {
+fn token(cast: &Cast, kind: CheckKind, event: &Event) -> Token {
     let agent = |name: &Option<String>| {
-        let name = design.names.get(name.as_ref()?)?;
-        (kind == CheckKind::Protocol && design.agents.iter().any(|it| it.name.name == name)).then_some(name)
+        let name = cast.names.get(name.as_ref()?)?;
+        (kind == CheckKind::Protocol && cast.instance(name).is_some()).then_some(name)
     };
-    let name = design.names.get(&event.name).expect("a token's name is in the design");
+    let name = cast.names.get(&event.name).expect("a token's name is in the design");
     Token { name, from: agent(&event.from), to: agent(&event.to) }
 }
 
 /// Faults with their names spelt out, so that a disagreement can be read.
-fn spelt(design: &Design, faults: impl IntoIterator<Item = (Fault, Tally)>) -> Vec<(FaultKind, Vec<&str>, Tally)> {
-    let names = |it: Token| [it.from, it.to, Some(it.name)].into_iter().flatten().map(|name| &design.names[name]);
+fn spelt<'a>(
+    cast: &'a Cast,
+    faults: impl IntoIterator<Item = (Fault, Tally)>,
+) -> Vec<(FaultKind, Vec<&'a str>, Tally)> {
+    let names = |it: Token| [it.from, it.to, Some(it.name)].into_iter().flatten().map(|name| &cast.names[name]);
     faults.into_iter().map(|(it, tally)| (it.kind, it.token.into_iter().flat_map(names).collect(), tally)).collect()
 }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::cases::{self, Case};
 use crate::compare::{Engine, coverage};
-use crate::interpreter::{Answer, NoAnswer, bindings, interpret};
+use crate::interpreter::{Answer, Cast, NoAnswer, bindings, interpret};
 use crate::subsets;
 
 const PATIENCE: usize = 300_000;
@@ -48,8 +48,9 @@ fn the_engine_gives_every_known_answer() {
 fn interpreted(case: &Case) -> Result<Answer, NoAnswer> {
     let design = crate::read(&case.design);
     let reference = reference(&design, case);
-    let [binding] = &bindings(&design, reference)?[..] else { panic!("{} has several bindings", case.name) };
-    interpret(&design, reference, binding, &case.settings(), PATIENCE)
+    let cast = Cast::new(&design);
+    let [binding] = &bindings(&cast, reference)?[..] else { panic!("{} has several bindings", case.name) };
+    interpret(&cast, reference, binding, &case.settings(), PATIENCE)
 }
 
 fn reference<'a>(design: &'a Design, case: &Case) -> &'a Reference {

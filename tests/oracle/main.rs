@@ -1,6 +1,7 @@
 //! Judges the engine by a slow, plain interpreter, on known cases, random designs and every tiny design.
 
 mod agreement;
+mod beliefs;
 mod cases;
 mod compare;
 mod designs;
@@ -8,6 +9,7 @@ mod figures;
 mod generated;
 mod interpreter;
 mod known_answers;
+mod mutation;
 mod one_by_one;
 mod overnight;
 mod plain;

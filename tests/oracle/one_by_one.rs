@@ -5,7 +5,7 @@ use plancheck::engine::Supervisor;
 use plancheck::model::{Design, Reference};
 use plancheck::outcome::{Count, Counts, FaultKind, Outcome, Stats};
 
-use crate::compare::Disagreement;
+use crate::compare::{Disagreement, gist, has_instances};
 
 /// More would make the tests slow.
 const MOST_RUNS: u64 = 20_000;
@@ -34,7 +34,7 @@ pub fn agree(
         return Ok(());
     }
     let streamed = check(|it| it.engine = Engine::Stream);
-    if format!("{streamed:?}") != format!("{usual:?}") {
+    if format!("{streamed:?}") != format!("{usual:?}") && !(has_instances(design) && gist(&streamed) == gist(usual)) {
         return Err(format!("the outcome changes with the stream engine:\n{streamed:?}"));
     }
     let runs = Checker::new(design, settings).runs(reference, Wanted::All, &Supervisor::default());

@@ -57,6 +57,12 @@ fn designs() {
 }
 
 #[test]
+fn designs_with_instances_and_beliefs() {
+    let stops = seeds(20).map(|seed| design_agrees(seed, &designs::crowd::design(seed), &Settings::default()));
+    assert!(stops.sum::<usize>() > 5);
+}
+
+#[test]
 fn a_design_that_is_given_up_for_its_growth() {
     let design = "actor World  protocol Flood { loop { Pump -> World: Drop } }
         agent Pump { start { post Tick } plan Twice on Tick { act Drop; opt { post Tick; post Tick } } }";

@@ -3,8 +3,13 @@
 /// Removes lines, blocks and the braces round blocks for as long as the text `still_shows` the disagreement.
 pub fn shrink(text: &str, still_shows: impl Fn(&str) -> bool) -> String {
     let mut lines: Vec<&str> = text.lines().collect();
-    while let Some(smaller) = (0..lines.len()).flat_map(|at| cuts(&lines, at)).find(|it| still_shows(&it.join("\n"))) {
-        lines = smaller;
+    let (mut at, mut in_vain) = (0, 0);
+    while in_vain < lines.len() {
+        at %= lines.len();
+        match cuts(&lines, at).into_iter().find(|it| still_shows(&it.join("\n"))) {
+            Some(smaller) => (lines, in_vain) = (smaller, 0),
+            None => (at, in_vain) = (at + 1, in_vain + 1),
+        }
     }
     lines.join("\n")
 }

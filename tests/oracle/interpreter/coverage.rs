@@ -42,6 +42,11 @@ enum Flow<'a> {
         body: &'a Term,
         round: Box<Flow<'a>>,
     },
+    /// The same flow in each of the copies of an `each` or a `some`, or in a round of a bounded loop. One must be taken.
+    InOne {
+        whole: &'a Term,
+        ways: Vec<Flow<'a>>,
+    },
     Stop,
 }
 
@@ -52,11 +57,21 @@ fn flows(term: &Term) -> Result<Vec<Flow<'_>>, NoAnswer> {
         Term::Alt(regions) => flows_of_each(regions)?.concat(),
         Term::Par(regions) => product(flows_of_each(regions)?).into_iter().map(Flow::Par).collect(),
         Term::Loop(body) => flows(body)?.into_iter().map(|it| Flow::Loop { body, round: Box::new(it) }).collect(),
+        Term::Each(copies) | Term::Some(copies) => in_one(term, flows_of_each(copies)?)?,
+        Term::Times { body, .. } => in_one(term, vec![flows(body)?])?,
         Term::Seq(steps) => flows_of_each(steps)?.iter().fold(vec![Flow::Seq(Vec::new())], |so_far, step| {
             so_far.into_iter().flat_map(|flow| flow.followed_by_each(step)).collect()
         }),
     };
     if found.len() > MOST_FLOWS { Err(NoAnswer::TooLarge) } else { Ok(found) }
+}
+
+fn in_one<'a>(whole: &'a Term, copies: Vec<Vec<Flow<'a>>>) -> Result<Vec<Flow<'a>>, NoAnswer> {
+    let Some(count) = copies.first().map(Vec::len) else { return Ok(vec![Flow::Seq(Vec::new())]) };
+    if copies.iter().any(|it| it.len() != count) {
+        return Err(NoAnswer::Unspecified);
+    }
+    Ok((0..count).map(|at| Flow::InOne { whole, ways: copies.iter().map(|it| it[at].clone()).collect() }).collect())
 }
 
 fn flows_of_each(terms: &[Term]) -> Result<Vec<Vec<Flow<'_>>>, NoAnswer> {
@@ -75,7 +90,7 @@ impl<'a> Flow<'a> {
     fn parts(&self) -> &[Flow<'a>] {
         match self {
             Flow::Step(_) | Flow::Stop => &[],
-            Flow::Seq(parts) | Flow::Par(parts) => parts,
+            Flow::Seq(parts) | Flow::Par(parts) | Flow::InOne { ways: parts, .. } => parts,
             Flow::Loop { round, .. } => std::slice::from_ref(round),
         }
     }
@@ -103,6 +118,25 @@ impl<'a> Flow<'a> {
                 let later = if token_follows { without_stops(body) } else { (*body).clone() };
                 Term::Seq(vec![without_stops(body).any_rounds(), round.traces(token_follows), later.any_rounds()])
             }
+            Flow::InOne { whole, ways } => {
+                let other = |it: &Term| if token_follows { without_stops(it) } else { it.clone() };
+                let way = |at: usize| ways[at].traces(token_follows);
+                let beside_others = |copies: &[Term], at: usize| {
+                    Term::Par((0..copies.len()).map(|it| if it == at { way(at) } else { other(&copies[it]) }).collect())
+                };
+                Term::Alt(match whole {
+                    Term::Each(copies) => (0..copies.len()).map(|at| beside_others(copies, at)).collect(),
+                    Term::Times { body, least, most } => {
+                        let rounds =
+                            (*least..=*most).flat_map(|rounds| (0..rounds).map(move |at| (at, rounds - at - 1)));
+                        let around = |(before, after)| {
+                            [vec![without_stops(body); before], vec![way(0)], vec![other(body); after]]
+                        };
+                        rounds.map(|it| Term::Seq(around(it).concat())).collect()
+                    }
+                    _ => (0..ways.len()).map(way).collect(),
+                })
+            }
         }
     }
 }
@@ -117,5 +151,6 @@ fn without_stops(term: &Term) -> Term {
         Term::Par(regions) => Term::Par(each(regions)),
         Term::Alt(regions) => Term::Alt(each(regions)),
         Term::Loop(body) => Term::Loop(Box::new(without_stops(body))),
+        Term::Each(_) | Term::Some(_) | Term::Times { .. } => without_stops(&term.spelt_out()),
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::others::Others;
 use super::paths::{Place, Places};
-use super::program::{Address, Node, NodeId, Program, can_take};
+use super::program::{Address, Node, NodeId, Program};
 use super::script::{Script, Sort};
 use super::term::Token;
 
@@ -21,12 +21,16 @@ pub struct Environment {
 impl Environment {
     pub fn new(script: &Script, program: &Program, first_tokens: &BTreeSet<Token>) -> Self {
         let addresses = |token: Token| {
-            let agents = script.design.agents.iter().map(|it| it.name.name);
-            agents.filter(move |&it| script.is_for(token, it)).map(move |agent| Address { agent, event: token.name })
+            let agents = script.cast.instances.iter().map(|it| it.name);
+            agents.filter(move |&it| script.is_for(token, it)).map(move |agent| Address {
+                agent,
+                event: token.name,
+                sender: None,
+            })
         };
         let mut it = Self::default();
         for percept in script.all(Sort::Percept) {
-            let takers: Vec<_> = addresses(percept).filter(|to| can_take(script.design, to.agent, to.event)).collect();
+            let takers: Vec<_> = addresses(percept).filter(|to| script.cast.can_take(to.agent, to.event)).collect();
             if takers.is_empty() {
                 it.ignored.insert(percept);
             } else {
@@ -57,15 +61,15 @@ fn is_made_independently(program: &Program, goal: Token, triggers: &[Address]) -
 
 /// The waits that another conversation is taken to serve.
 pub fn assumed_waits(script: &Script, others: &Others, program: &Program, plan_graph: &Places) -> BTreeSet<NodeId> {
-    let delivered_here: BTreeSet<Address> = program.deliveries(plan_graph).collect();
+    let delivered_here: BTreeSet<_> = program.deliveries(plan_graph).map(|it| (it.agent, it.event)).collect();
     let delivered: BTreeSet<Address> = program.deliveries(&program.all_statements()).collect();
     let is_assumed = |node: &NodeId| {
-        let Node::Wait(address) = &program.nodes[*node] else { return false };
+        let Node::Wait { event, takes, .. } = &program.nodes[*node] else { return false };
         let has_named_rival = program.rivals.get(node).is_some_and(|events| events.iter().any(|&it| script.names(it)));
-        !script.names(address.event)
-            && !delivered_here.contains(address)
-            && (delivered.contains(address) || others.is_percept(address.event))
-            && (!has_named_rival || others.is_time_out(address.event))
+        !script.names(*event)
+            && !takes.iter().any(|it| delivered_here.contains(&(it.agent, it.event)))
+            && (takes.iter().any(|it| delivered.contains(it)) || others.is_percept(*event))
+            && (!has_named_rival || others.is_time_out(*event))
     };
     (0..program.nodes.len()).filter(is_assumed).collect()
 }

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use ahash::{HashMap, HashMapExt};
 
 use super::NoAnswer;
+use super::configuration::Configuration;
 use super::graph::reach;
-use super::machine::{Configuration, Machine};
+use super::machine::Machine;
 use super::paths::Places;
 use super::program::Address;
 use super::term::Token;
@@ -84,7 +85,11 @@ impl<'a> Executions<'a> {
 
     /// The statements that remain in any of the configurations.
     pub fn remaining(&self, set: &Set) -> Places {
-        set.iter().flat_map(|&it| self.configurations[it].remaining()).collect()
+        set.iter().flat_map(|&it| self.configurations[it].remaining(self.machine.program)).collect()
+    }
+
+    pub fn has_range_fault(&self, set: &Set) -> bool {
+        set.iter().any(|&it| self.configurations[it].has_range_fault())
     }
 
     fn find_steps(&mut self, from: usize) -> Result<(), NoAnswer> {

@@ -1,77 +1,61 @@
-//! Configurations of the design, and the single steps between them.
+//! The single steps between configurations of the design.
 
 use std::collections::BTreeSet;
 
 use plancheck::conformance::Loops;
 
+use super::configuration::{Attempt, Configuration, Move, Role, Task};
 use super::graph::product;
 use super::paths::{Place, Places};
-use super::program::{Address, Effect, Handler, Node, NodeId, Program};
+use super::program::{Address, Branch, Effect, Node, NodeId, Party, Program, truths};
+use super::scope::Store;
+use super::selection::Selector;
 use super::term::Token;
 
-/// What remains of a running plan, or of a region of a `par`.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Task {
-    /// What must end first: the regions of a `par`, or the plan that an `achieve` started.
-    awaited: Vec<Task>,
-    rest: Vec<NodeId>,
-    /// The plans that led here, this one too. Only `--loops once` keeps them.
-    chain: Vec<usize>,
-}
-
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Configuration {
-    tasks: Vec<Task>,
-    /// The deliveries that are kept for waits.
-    mail: Vec<Address>,
-}
-
-/// One step of one task.
-#[derive(Default)]
-struct Move {
-    token: Option<Token>,
-    becomes: Task,
-    starts: Option<Task>,
-    keeps: Option<Address>,
-    uses: Option<Address>,
-}
-
 pub struct Machine<'a> {
-    program: &'a Program,
-    loops: Loops,
+    pub program: &'a Program<'a>,
+    selector: Selector<'a>,
     assumed_waits: BTreeSet<NodeId>,
     /// What the plan graph waits for. No other delivery is ever used.
     waits: BTreeSet<Address>,
-    /// Triggers that lead to no token, and neither serve a wait nor compete with one.
+    /// Triggers that lead to no token and no variable, and neither serve a wait nor compete with one.
     /// Their plans are left out unless an `achieve` awaits them.
     idle: BTreeSet<Address>,
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(program: &'a Program, loops: Loops, plan_graph: &Places, assumed_waits: BTreeSet<NodeId>) -> Self {
+    pub fn new(program: &'a Program<'a>, loops: Loops, plan_graph: &Places, assumed_waits: BTreeSet<NodeId>) -> Self {
         let waits = program.waits(plan_graph);
         let is_idle = |&it: &Address| {
             let work = program.reach([Place::Trigger(it)]);
-            program.waits(&work).is_empty() && !work.iter().any(|&place| program.matters(place, &waits))
+            program.waits(&work).is_empty()
+                && program.variables_read(&work).is_empty()
+                && !work.iter().any(|&place| program.matters(place, &waits) || program.writes(place).is_some())
         };
         let idle = program.triggers().filter(is_idle).collect();
-        Self { program, loops, assumed_waits, waits, idle }
+        Self { program, selector: Selector::new(program, loops), assumed_waits, waits, idle }
     }
 
     /// The `start` blocks, beside any one plan on each entry.
     pub fn open(&self, entries: &[Address]) -> Vec<Configuration> {
-        let starts: Vec<Task> =
-            self.program.starts.iter().map(|it| Task { rest: it.clone(), ..Task::default() }).collect();
-        let plans_on = |&entry| self.program.plans_on(entry).iter().map(|plan| self.begin(plan, &[])).collect();
-        let beside_starts = |plans| Configuration { tasks: tidy([plans, starts.clone()].concat()), mail: Vec::new() };
-        product(entries.iter().map(plans_on)).into_iter().map(beside_starts).collect()
+        let store = &self.program.first_store;
+        let start = |body: &Vec<NodeId>| Task {
+            rest: body.clone(),
+            ..Task::of(if self.program.may_meet_failure(body) { Role::Start } else { Role::Part })
+        };
+        let starts: Vec<Task> = self.program.starts.iter().map(start).collect();
+        let empty = Configuration { store: store.clone(), ..Configuration::default() };
+        let beside_starts =
+            |plans| empty.clone().with(Move { starts: [plans, starts.clone()].concat(), ..Move::default() });
+        let plans = entries.iter().map(|&entry| self.selector.deliver(entry, &[], store));
+        product(plans).into_iter().map(beside_starts).collect()
     }
 
     /// Every step that the design can take by itself, with its token unless it is hidden.
     pub fn steps(&self, from: &Configuration) -> Vec<(Option<Token>, Configuration)> {
         let mut steps = Vec::new();
         for (at, task) in from.tasks.iter().enumerate() {
-            for step in self.moves(task, &from.mail) {
+            for step in self.moves(task, from) {
                 let mut others = from.clone();
                 others.tasks.remove(at);
                 steps.push((step.token, others.with(step)));
@@ -82,111 +66,120 @@ impl<'a> Machine<'a> {
 
     /// What a delivery from outside can make of a configuration.
     pub fn give(&self, from: &Configuration, to: Address) -> Vec<Configuration> {
-        let effect = Effect { token: None, delivery: Some(to) };
-        self.perform(effect, false, &Task::default()).into_iter().map(|step| from.clone().with(step)).collect()
+        let moves = self.perform(Effect { token: None, delivery: Some(to) }, false, &Task::default(), &from.store);
+        moves.into_iter().map(|step| from.clone().with(step)).collect()
     }
 
-    fn moves(&self, task: &Task, mail: &[Address]) -> Vec<Move> {
-        if !task.awaited.is_empty() {
-            return (0..task.awaited.len()).flat_map(|at| self.moves_inside(task, at, mail)).collect();
-        }
+    fn moves(&self, task: &Task, now: &Configuration) -> Vec<Move> {
+        let moves = match &task.role {
+            Role::Stopped => Vec::new(),
+            Role::Failed => vec![failure()],
+            Role::Choosing(attempt) => self.selector.choose(attempt, &now.store).into_iter().map(hidden).collect(),
+            _ if task.awaited.is_empty() => self.moves_of_statement(task, now, false),
+            _ => (0..task.awaited.len()).flat_map(|at| self.moves_inside(task, at, now)).collect(),
+        };
+        // All that the task awaits ends with it.
+        let catch = |step: Move| match &task.role {
+            _ if !step.fails => step,
+            Role::Trying(attempt) => hidden(Task::of(Role::Choosing(Attempt::clone(attempt)))),
+            _ => failure(),
+        };
+        moves.into_iter().map(catch).collect()
+    }
+
+    fn moves_inside(&self, task: &Task, at: usize, now: &Configuration) -> Vec<Move> {
+        let put_back = |step: Move| {
+            let mut becomes = task.clone();
+            becomes.awaited[at] = step.becomes;
+            Move { becomes, ..step }
+        };
+        self.moves(&task.awaited[at], now).into_iter().map(put_back).collect()
+    }
+
+    /// With `must_wait`, only the moves in which a wait passes.
+    fn moves_of_statement(&self, task: &Task, now: &Configuration, must_wait: bool) -> Vec<Move> {
         let Some((&node, rest)) = task.rest.split_first() else { return Vec::new() };
-        let running = |nodes: Vec<NodeId>| Task { awaited: Vec::new(), rest: nodes, chain: task.chain.clone() };
-        let hidden = |becomes| Move { becomes, ..Move::default() };
-        let after = running(rest.to_vec());
+        let (store, after) = (&now.store, Task { rest: rest.to_vec(), ..task.clone() });
         match &self.program.nodes[node] {
-            Node::Wait(_) if self.assumed_waits.contains(&node) => vec![hidden(after)],
-            Node::Wait(address) if mail.contains(address) => vec![Move { uses: Some(*address), ..hidden(after) }],
-            Node::Wait(_) => Vec::new(),
+            Node::Wait { .. } if self.assumed_waits.contains(&node) => vec![hidden(after)],
+            Node::Wait { takes, from, .. } => {
+                let party = from.as_ref().map(|it| it(store).remove(0));
+                let is_meant =
+                    |it: &&Address| party.is_none_or(|party| party == Some(Some(it.sender.unwrap_or(it.agent))));
+                let kept = takes.iter().filter(|it| now.mail.contains(it)).filter(is_meant);
+                let moves = kept.map(|&it| Move { uses: Some(it), ..hidden(after.clone()) });
+                moves.chain((party == Some(None)).then(range_fault)).collect()
+            }
+            Node::Until(condition) => provided(condition(store), || vec![hidden(after.clone())]),
+            Node::Set(slot, value) => {
+                let set = |value| Move { sets: Some((*slot, value)), ..hidden(after.clone()) };
+                value(store).into_iter().map(|it| it.map_or_else(range_fault, set)).collect()
+            }
+            Node::Fail => vec![failure()],
             Node::Par(regions) => {
-                vec![hidden(Task { awaited: regions.iter().cloned().map(running).collect(), ..after })]
+                let holds: Option<Vec<bool>> = regions.iter().map(|it| truths(&it.condition, store)[0]).collect();
+                let Some(holds) = holds else { return vec![range_fault()] };
+                let region = |it: &Branch| Task { rest: it.body.clone(), chain: task.chain.clone(), ..Task::default() };
+                let awaited = regions.iter().zip(holds).filter(|it| it.1).map(|it| region(it.0)).collect();
+                vec![hidden(Task { awaited, ..after })]
             }
             Node::Choice(branches) => {
-                let ways = branches.iter().map(|branch| (branch.guarded, running([&branch.body, rest].concat())));
-                ways.flat_map(|(guarded, way)| if guarded { self.moves(&way, mail) } else { vec![hidden(way)] })
-                    .collect()
+                let take = |branch: &Branch| {
+                    let way = || Task { rest: [&branch.body, rest].concat(), ..task.clone() };
+                    let go = || {
+                        if branch.guarded { self.moves_of_statement(&way(), now, true) } else { vec![hidden(way())] }
+                    };
+                    provided(truths(&branch.condition, store), go)
+                };
+                branches.iter().filter(|it| it.guarded || !must_wait).flat_map(take).collect()
             }
-            Node::Do { effects, awaits } => {
-                let moves: Vec<Move> = effects.iter().flat_map(|&it| self.perform(it, *awaits, &after)).collect();
+            Node::Do { effects, awaits, to } => {
+                let Some(effects) = meant_for(effects, to, store) else { return vec![range_fault()] };
+                let moves: Vec<Move> =
+                    effects.iter().flat_map(|&it| self.perform(it, *awaits, &after, store)).collect();
                 // A statement with no receiver left is skipped, with its token and its delivery.
                 if moves.is_empty() { vec![hidden(after)] } else { moves }
             }
         }
     }
 
-    fn moves_inside(&self, task: &Task, at: usize, mail: &[Address]) -> Vec<Move> {
-        let put_back = |step: Move| {
-            let mut becomes = task.clone();
-            becomes.awaited[at] = step.becomes;
-            Move { becomes, ..step }
-        };
-        self.moves(&task.awaited[at], mail).into_iter().map(put_back).collect()
-    }
-
     /// The ways to have an effect and go on as `after`. There is none if the receiver is ruled out.
-    fn perform(&self, effect: Effect, awaits: bool, after: &Task) -> Vec<Move> {
+    fn perform(&self, effect: Effect, awaits: bool, after: &Task, store: &Store) -> Vec<Move> {
         let keeps = effect.delivery.filter(|to| self.waits.contains(to));
         let go_on = || Move { token: effect.token, becomes: after.clone(), keeps, ..Move::default() };
         let Some(to) = effect.delivery.filter(|&to| !self.program.plans_on(to).is_empty()) else {
             return vec![go_on()];
         };
-        let start = |plan| {
-            let task = self.begin(plan, &after.chain);
-            if awaits {
-                Move { becomes: Task { awaited: vec![task], ..after.clone() }, ..go_on() }
-            } else {
-                Move { starts: Some(task).filter(|_| !self.idle.contains(&to)), ..go_on() }
-            }
+        let start = |task| match awaits {
+            true => Move { becomes: Task { awaited: vec![task], ..after.clone() }, ..go_on() },
+            false if self.idle.contains(&to) => go_on(),
+            false => Move { starts: vec![task], ..go_on() },
         };
-        self.program.plans_on(to).iter().filter(|it| !after.chain.contains(&it.plan)).map(start).collect()
-    }
-
-    fn begin(&self, plan: &Handler, led_by: &[usize]) -> Task {
-        let chain = if self.loops == Loops::Once { [led_by, &[plan.plan]].concat() } else { Vec::new() };
-        Task { awaited: Vec::new(), rest: plan.body.clone(), chain }
+        self.selector.deliver(to, &after.chain, store).into_iter().map(start).collect()
     }
 }
 
-impl Configuration {
-    /// The statements that remain of the running plans.
-    pub fn remaining(&self) -> Vec<Place> {
-        self.tasks.iter().flat_map(Task::remaining).collect()
-    }
-
-    /// The statements that remain, and the deliveries that are kept.
-    pub fn size(&self) -> usize {
-        self.remaining().len() + self.mail.len()
-    }
-
-    fn with(mut self, step: Move) -> Self {
-        self.tasks.push(step.becomes);
-        self.tasks.extend(step.starts);
-        self.mail.extend(step.keeps);
-        if let Some(at) = self.mail.iter().position(|&it| Some(it) == step.uses) {
-            self.mail.remove(at);
-        }
-        self.mail.sort();
-        Self { tasks: tidy(self.tasks), mail: self.mail }
-    }
+/// Those of a statement's effects that go to its party. There is nothing if that is nobody.
+fn meant_for(effects: &[Effect], to: &Party, store: &Store) -> Option<Vec<Effect>> {
+    let Some(to) = to else { return Some(effects.to_vec()) };
+    let agent = to(store)[0]??;
+    Some(effects.iter().copied().filter(|it| it.delivery.is_some_and(|to| to.agent == agent)).collect())
 }
 
-impl Task {
-    fn remaining(&self) -> Vec<Place> {
-        self.awaited.iter().flat_map(Task::remaining).chain(self.rest.iter().copied().map(Place::Node)).collect()
-    }
+fn provided(truths: Vec<Option<bool>>, moves: impl FnOnce() -> Vec<Move>) -> Vec<Move> {
+    let mut moves = if truths.contains(&Some(true)) { moves() } else { Vec::new() };
+    moves.extend(truths.contains(&None).then(range_fault));
+    moves
 }
 
-/// The same work in a fixed order. A task with nothing left of its own gives way to the tasks that it awaits.
-fn tidy(tasks: Vec<Task>) -> Vec<Task> {
-    let mut tidied = Vec::new();
-    for task in tasks {
-        let awaited = tidy(task.awaited);
-        if task.rest.is_empty() {
-            tidied.extend(awaited);
-        } else {
-            tidied.push(Task { awaited, ..task });
-        }
-    }
-    tidied.sort();
-    tidied
+fn hidden(becomes: Task) -> Move {
+    Move { becomes, ..Move::default() }
+}
+
+fn failure() -> Move {
+    Move { fails: true, ..Move::default() }
+}
+
+fn range_fault() -> Move {
+    hidden(Task::of(Role::Stopped))
 }

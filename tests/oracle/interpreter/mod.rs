@@ -1,9 +1,12 @@
 //! A slow, plain reading of the specification, which shares nothing with the engine but the model that both read.
 //!
-//! A [`script`] is the reference under one binding of [`roles`], as a [`term`]. A [`program`] is the design as that
-//! reference sees it. Their [`paths`] decide the [`environment`] and the [`opening`]. The [`machine`] takes single
-//! steps, [`executions`] gathers them in sets, the [`search`] follows every sequence of tokens, and [`runs`] counts.
+//! A [`script`] is the reference under one binding of [`roles`] to the [`cast`], as a [`term`]. A [`program`] is the
+//! design as that reference sees it. Their [`paths`] decide the [`environment`] and the [`opening`]. The [`machine`]
+//! takes single steps between [`configuration`]s, with the [`selection`] of plans and the values of a [`scope`].
+//! [`executions`] gathers them in sets, the [`search`] follows every sequence of tokens, and [`runs`] counts.
 
+mod cast;
+mod configuration;
 mod coverage;
 mod environment;
 mod executions;
@@ -15,10 +18,14 @@ mod paths;
 mod program;
 mod roles;
 mod runs;
+mod scope;
 mod script;
 mod search;
+mod selection;
 mod term;
+mod translation;
 
+pub use cast::Cast;
 pub use coverage::Coverage;
 pub use roles::{Binding, bindings};
 pub use runs::{Fault, Runs, Tally};
@@ -27,14 +34,16 @@ pub use term::Token;
 use std::collections::BTreeSet;
 
 use plancheck::conformance::Settings;
-use plancheck::model::{Design, Reference};
+use plancheck::model::Reference;
+use plancheck::source::Name;
 
 use environment::{Environment, assumed_waits};
 use executions::Executions;
 use machine::Machine;
 use opening::Scene;
 use others::Others;
-use program::{Address, Program};
+use paths::Place;
+use program::Address;
 use script::{Script, Sort};
 use search::Search;
 use term::Language;
@@ -46,7 +55,7 @@ pub enum NoAnswer {
     WrongInput,
     TooLarge,
     Grows,
-    /// One name stands in a scenario as two sorts of step, or with two different `by`s.
+    /// The specification leaves it open, as when one name stands in a scenario as two sorts of step.
     Unspecified,
 }
 
@@ -58,19 +67,23 @@ pub struct Answer {
     /// Each as `Agent.Trigger`.
     pub entries: BTreeSet<String>,
     pub repeated: bool,
+    /// The actions, messages and declared goals of the plan graph.
+    pub behaviour: BTreeSet<Name>,
+    /// The names of the reference's tokens.
+    pub named: BTreeSet<Name>,
 }
 
 /// Checks a design against a reference under one of its [`bindings`], giving up after `patience` steps of either.
 pub fn interpret(
-    design: &Design,
+    cast: &Cast,
     reference: &Reference,
     binding: &Binding,
     settings: &Settings,
     patience: usize,
 ) -> Result<Answer, NoAnswer> {
-    let script = &Script::new(design, reference, binding.clone(), settings.loops)?;
+    let script = &Script::new(cast, reference, binding.clone(), settings.loops)?;
     let others = &Others::of(script)?;
-    let program = &Program::new(script, others);
+    let program = &translation::program(script, others);
     if program.tokens(&program.all_statements()).into_iter().any(|token| script.is(token, Sort::Percept)) {
         return Err(NoAnswer::WrongInput);
     }
@@ -87,9 +100,18 @@ pub fn interpret(
     let runs =
         Search { program, language, environment, openings, executions, repeated, prune: settings.prune }.run()?;
 
-    let passes = runs.faults().is_empty();
+    let passes = runs.faults().is_empty() && runs.shortest_range_fault().is_none();
     let coverage =
         passes.then(|| coverage::coverage(&script.term, repeated.then_some(language), &runs, patience)).transpose()?;
-    let spell = |entry: &Address| format!("{}.{}", &design.names[entry.agent], &design.names[entry.event]);
-    Ok(Answer { runs, coverage, entries: openings.sets.iter().flatten().map(spell).collect(), repeated })
+    let spell = |entry: &Address| format!("{}.{}", &cast.names[entry.agent], &cast.names[entry.event]);
+    let entries = openings.sets.iter().flatten().map(spell).collect();
+    let reached = program.behaviour.iter().filter(|it| openings.plan_graph.contains(&Place::Node(*it.0)));
+    Ok(Answer {
+        runs,
+        coverage,
+        entries,
+        repeated,
+        behaviour: reached.map(|it| *it.1).collect(),
+        named: script.named().collect(),
+    })
 }

@@ -29,7 +29,7 @@ pub struct Scene<'a> {
     pub script: &'a Script<'a>,
     /// One conversation, even if the reference turns out to be repeated.
     pub language: &'a Language,
-    pub program: &'a Program,
+    pub program: &'a Program<'a>,
     pub environment: &'a Environment,
 }
 
@@ -38,7 +38,7 @@ impl Scene<'_> {
         let nothing_more = self.language.first_tokens().iter().any(|it| self.environment.outside.contains_key(it))
             || !self.first_tokens_from(self.program.start_blocks()).is_empty();
         let sets =
-            if from.is_empty() { self.maximal_sets(&self.entries(nothing_more))? } else { vec![self.named(from)?] };
+            if from.is_empty() { self.maximal_sets(&self.entries(nothing_more)?)? } else { vec![self.named(from)?] };
         let entries = sets.iter().flatten().copied().map(Place::Trigger);
         let plan_graph = self.program.reach(entries.chain(self.other_roots()));
         Ok(Openings { sets, nothing_more, plan_graph })
@@ -79,27 +79,35 @@ impl Scene<'_> {
         self.program.triggers().filter(|it| !self.script.names(it.event))
     }
 
-    fn entries(&self, can_open_without: bool) -> BTreeSet<Address> {
-        let delivered: BTreeSet<Address> = self.program.deliveries(&self.program.all_statements()).collect();
-        let is_top =
-            |it: &Address| !delivered.contains(it) && !self.first_tokens_from([Place::Trigger(*it)]).is_empty();
-        let entries: BTreeSet<Address> = self.unnamed_triggers().filter(is_top).map(|it| self.move_down(it)).collect();
+    fn entries(&self, can_open_without: bool) -> Result<BTreeSet<Address>, NoAnswer> {
+        let statements = self.program.all_statements();
+        let delivered: BTreeSet<_> = self.program.deliveries(&statements).map(|it| (it.agent, it.event)).collect();
+        let is_top = |it: &Address| {
+            !delivered.contains(&(it.agent, it.event)) && !self.first_tokens_from([Place::Trigger(*it)]).is_empty()
+        };
+        let entries: BTreeSet<Address> =
+            self.unnamed_triggers().filter(is_top).map(|it| self.move_down(it)).collect::<Result<_, _>>()?;
         if can_open_without || !entries.is_empty() {
-            return entries;
+            return Ok(entries);
         }
         let made_on = |trigger| self.program.tokens(&self.program.statements_on(trigger));
-        self.unnamed_triggers().filter(|&it| !made_on(it).is_disjoint(&self.language.first_tokens())).collect()
+        Ok(self.unnamed_triggers().filter(|&it| !made_on(it).is_disjoint(&self.language.first_tokens())).collect())
     }
 
     /// The last trigger that lies on every path from `top` to a statement that matters.
-    fn move_down(&self, top: Address) -> Address {
+    fn move_down(&self, top: Address) -> Result<Address, NoAnswer> {
         let around = |trigger| self.program.reach_avoiding(Place::Trigger(top), Place::Trigger(trigger));
         let is_on_every_path = |&trigger: &Address| {
-            let waits = self.program.waits(&self.program.reach(self.other_roots().chain([Place::Trigger(trigger)])));
-            !around(trigger).into_iter().any(|place| self.program.matters(place, &waits))
+            let below = self.program.reach(self.other_roots().chain([Place::Trigger(trigger)]));
+            let (waits, read) = (self.program.waits(&below), self.program.variables_read(&below));
+            let is_read = |place| self.program.writes(place).is_some_and(|it| read.contains(&it));
+            !around(trigger).into_iter().any(|place| self.program.matters(place, &waits) || is_read(place))
         };
         // The later a trigger lies on these paths, the more there is before it.
-        self.unnamed_triggers().filter(is_on_every_path).max_by_key(|&it| around(it).len()).unwrap_or(top)
+        let last = self.unnamed_triggers().filter(is_on_every_path).max_by_key(|&it| around(it).len()).unwrap_or(top);
+        // Nor is an entry moved past an `achieve` that can fail, but how hard to look for that is left open.
+        let may_fail = |place| matches!(place, Place::Node(it) if self.program.achieves(place).is_some() && self.program.may_meet_failure(&[it]));
+        if around(last).into_iter().any(may_fail) { Err(NoAnswer::Unspecified) } else { Ok(last) }
     }
 
     fn go_together(&self, one: Address, other: Address) -> bool {
@@ -121,7 +129,7 @@ impl Scene<'_> {
 
     /// The entries that `--from` names, each as `Trigger` or `Agent.Trigger`.
     fn named(&self, from: &[String]) -> Result<Vec<Address>, NoAnswer> {
-        let names = &self.script.design.names;
+        let names = &self.script.cast.names;
         let mut entries = BTreeSet::new();
         for text in from {
             let is_meant = |it: &Address| match text.split_once('.') {

@@ -6,7 +6,6 @@ use plancheck::conformance::Loops;
 use plancheck::source::Name;
 
 use super::NoAnswer;
-use super::program::can_take;
 use super::roles::bindings;
 use super::script::{Script, Sort};
 use super::term::{Term, Token};
@@ -20,9 +19,9 @@ pub struct Others<'a> {
 impl<'a> Others<'a> {
     pub fn of(this: &'a Script<'a>) -> Result<Self, NoAnswer> {
         let mut scripts = Vec::new();
-        for other in this.design.references.iter().filter(|it| it.name != this.reference.name) {
-            for binding in bindings(this.design, other).unwrap_or_default() {
-                scripts.push(Script::new(this.design, other, binding, Loops::Exact)?);
+        for other in this.cast.design.references.iter().filter(|it| it.name != this.reference.name) {
+            for binding in bindings(this.cast, other).unwrap_or_default() {
+                scripts.push(Script::new(this.cast, other, binding, Loops::Exact)?);
             }
         }
         Ok(Self { this, scripts })
@@ -33,8 +32,8 @@ impl<'a> Others<'a> {
         let mut answers = BTreeSet::new();
         for other in &self.scripts {
             for (act, percept) in percepts_after(other, action) {
-                let is_for_agent = other.is_for(percept, agent)
-                    && (other.is_protocol() || can_take(other.design, agent, percept.name));
+                let is_for_agent =
+                    other.is_for(percept, agent) && (other.is_protocol() || other.cast.can_take(agent, percept.name));
                 if other.passage(action, agent, None) == Some(act) && is_for_agent {
                     answers.insert(percept.name);
                 }
@@ -57,7 +56,7 @@ impl<'a> Others<'a> {
     }
 
     fn is_declared(&self, event: Name) -> bool {
-        self.this.design.percepts.iter().any(|it| it.name == event)
+        self.this.cast.design.percepts.iter().any(|it| it.name == event)
     }
 }
 
@@ -89,6 +88,7 @@ impl Neighbours {
                 .iter()
                 .map(Self::of)
                 .fold(empty, |a, b| Self { may_be_empty: a.may_be_empty && b.may_be_empty, ..a.or(b) }),
+            Term::Each(_) | Term::Some(_) | Term::Times { .. } => Self::of(&term.spelt_out()),
             Term::Loop(body) => Self::of(body).or(Self::of(body).then(Self::of(body))),
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::graph::reach;
 use super::program::{Address, Effect, Node, NodeId, Program};
+use super::scope::Slot;
 use super::term::Token;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,16 +15,15 @@ pub enum Place {
 
 pub type Places = BTreeSet<Place>;
 
-impl Program {
+impl Program<'_> {
     /// A trigger leads to the statements of its plans, a block to those inside it, and a statement to what it
     /// delivers. Nothing leads to the statement after it.
     pub fn leads_to(&self, place: Place) -> Vec<Place> {
         let nodes: Vec<&NodeId> = match place {
             Place::Trigger(trigger) => self.plans_on(trigger).iter().flat_map(|plan| &plan.body).collect(),
             Place::Node(node) => match &self.nodes[node] {
-                Node::Do { .. } | Node::Wait(_) => return self.deliveries(&[place]).map(Place::Trigger).collect(),
-                Node::Par(regions) => regions.iter().flatten().collect(),
-                Node::Choice(branches) => branches.iter().flat_map(|branch| &branch.body).collect(),
+                Node::Par(branches) | Node::Choice(branches) => branches.iter().flat_map(|it| &it.body).collect(),
+                _ => return self.deliveries(&[place]).map(Place::Trigger).collect(),
             },
         };
         nodes.into_iter().map(|&node| Place::Node(node)).collect()
@@ -69,10 +69,40 @@ impl Program {
     /// What the statements among `places` wait for.
     pub fn waits(&self, places: &Places) -> BTreeSet<Address> {
         let awaited = |&place| match self.node_at(place) {
-            Some(Node::Wait(address)) => Some(*address),
-            _ => None,
+            Some(Node::Wait { takes, .. }) => &takes[..],
+            _ => &[],
         };
-        places.iter().filter_map(awaited).collect()
+        places.iter().flat_map(awaited).copied().collect()
+    }
+
+    /// The variables that the statements among `places` read, or the contexts of the plans on its triggers.
+    pub fn variables_read(&self, places: &Places) -> BTreeSet<Slot> {
+        let read = |place: &Place| match *place {
+            Place::Node(node) => self.reads.get(&node).cloned().unwrap_or_default(),
+            Place::Trigger(it) => self.plans_on(it).iter().flat_map(|plan| plan.context_reads.clone()).collect(),
+        };
+        places.iter().flat_map(read).collect()
+    }
+
+    pub fn writes(&self, place: Place) -> Option<Slot> {
+        if let Some(Node::Set(slot, _)) = self.node_at(place) { Some(*slot) } else { None }
+    }
+
+    /// The event that a statement achieves.
+    pub fn achieves(&self, place: Place) -> Option<Address> {
+        if let Some(Node::Do { effects, awaits: true, .. }) = self.node_at(place) { effects[0].delivery } else { None }
+    }
+
+    /// Whether a `fail` or a context stands in the body, or in what it achieves at any depth.
+    pub fn may_meet_failure(&self, body: &[NodeId]) -> bool {
+        let awaited = reach(body.iter().copied().map(Place::Node), |place| match self.node_at(place) {
+            Some(Node::Do { awaits: false, .. }) => Vec::new(),
+            _ => self.leads_to(place),
+        });
+        awaited.into_iter().any(|place| match place {
+            Place::Node(node) => matches!(self.nodes[node], Node::Fail),
+            Place::Trigger(it) => self.plans_on(it).iter().any(|plan| plan.context.is_some()),
+        })
     }
 
     /// Whether the statement makes a token, or delivers to one of `waits`.
@@ -87,7 +117,7 @@ impl Program {
         }
     }
 
-    fn node_at(&self, place: Place) -> Option<&Node> {
+    fn node_at(&self, place: Place) -> Option<&Node<'_>> {
         match place {
             Place::Node(node) => Some(&self.nodes[node]),
             Place::Trigger(_) => None,

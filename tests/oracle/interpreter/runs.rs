@@ -45,12 +45,23 @@ pub struct Runs {
     can_end: BTreeSet<usize>,
     /// The number of sequences that lead to each state.
     paths: Vec<Count>,
+    /// The states after which a `range` fault can come.
+    stopped: BTreeSet<usize>,
 }
 
 impl Runs {
-    pub fn new(automaton: Automaton<Standing, Token>) -> Self {
+    pub fn new(automaton: Automaton<Standing, Token>, stopped: BTreeSet<usize>) -> Self {
         let ends = (0..automaton.states.len()).filter(|&state| automaton.states[state] != Standing::Unfinished);
-        Self { can_end: automaton.leading_to(ends), paths: automaton.paths(), automaton }
+        Self { can_end: automaton.leading_to(ends), paths: automaton.paths(), automaton, stopped }
+    }
+
+    /// The fewest tokens before a `range` fault. If there is one, the other figures mean nothing.
+    pub fn shortest_range_fault(&self) -> Option<usize> {
+        self.stopped.iter().map(|&state| self.automaton.depth[state]).min()
+    }
+
+    pub fn can_have_range_fault_after(&self, run: &[Token]) -> bool {
+        self.automaton.after(run).is_some_and(|state| self.stopped.contains(&state))
     }
 
     pub fn counts(&self) -> Counts {
@@ -90,6 +101,15 @@ impl Runs {
     pub fn faults_of(&self, run: &[Token]) -> Vec<Fault> {
         let before = run.split_last().and_then(|(_, before)| self.automaton.after(before));
         self.automaton.after(run).map_or_else(Vec::new, |state| self.faults_on(before, state))
+    }
+
+    /// Whether both have the same sequences, each with the same standing.
+    pub fn are_the_same_as(&self, other: &Runs) -> bool {
+        let (mine, theirs) = (&self.automaton, &other.automaton);
+        let pairs = reach([(0, 0)], |(a, b)| mine.next[a].values().copied().zip(theirs.next[b].values().copied()));
+        pairs
+            .into_iter()
+            .all(|(a, b)| mine.states[a] == theirs.states[b] && mine.next[a].keys().eq(theirs.next[b].keys()))
     }
 
     /// Whether some passing run is in `language`. With `earlier`, any number of its sequences may come first.

@@ -30,7 +30,7 @@ struct Following {
 }
 
 pub struct Search<'a> {
-    pub program: &'a Program,
+    pub program: &'a Program<'a>,
     pub language: &'a Language,
     pub environment: &'a Environment,
     pub openings: &'a Openings,
@@ -61,7 +61,9 @@ impl Search<'_> {
             }
         };
         let states = found.states.iter().zip(&found.next).map(standing).collect();
-        Ok(Runs::new(Automaton { states, next: found.next, depth: found.depth }))
+        let is_stopped = |&at: &usize| matches!(&found.states[at], State::Following(it) if self.executions.has_range_fault(&it.design));
+        let stopped = (0..found.states.len()).filter(is_stopped).collect();
+        Ok(Runs::new(Automaton { states, next: found.next, depth: found.depth }, stopped))
     }
 
     fn opening_without_entries(&mut self) -> Set {

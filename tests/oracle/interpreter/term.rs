@@ -26,6 +26,15 @@ pub enum Term {
     /// One or more times.
     Loop(Box<Term>),
     Stop,
+    /// The copies of an `each`.
+    Each(Vec<Term>),
+    /// The copies of a `some`.
+    Some(Vec<Term>),
+    Times {
+        body: Box<Term>,
+        least: usize,
+        most: usize,
+    },
 }
 
 pub const EMPTY: Term = Term::Seq(Vec::new());
@@ -34,6 +43,18 @@ impl Term {
     /// Zero or more times.
     pub fn any_rounds(self) -> Term {
         Term::Alt(vec![EMPTY, Term::Loop(Box::new(self))])
+    }
+
+    /// The same, with no copies or bounds at its top.
+    pub fn spelt_out(&self) -> Term {
+        match self {
+            Term::Each(copies) => Term::Par(copies.clone()),
+            Term::Some(copies) => Term::Alt(copies.clone()),
+            Term::Times { body, least, most } => {
+                Term::Alt((*least..=*most).map(|rounds| Term::Seq(vec![Term::clone(body); rounds])).collect())
+            }
+            _ => self.clone(),
+        }
     }
 
     /// The ways to make every choice that comes before the next token. Each is `EMPTY`, `Stop`, or has a token at the
@@ -47,6 +68,7 @@ impl Term {
                 Some((first, rest)) => first.settle().into_iter().flat_map(|first| first.then(rest)).collect(),
             },
             Term::Par(regions) => product(regions.iter().map(Term::settle)).into_iter().map(Term::beside).collect(),
+            Term::Each(_) | Term::Some(_) | Term::Times { .. } => self.spelt_out().settle(),
             Term::Loop(body) => {
                 let more = [body.as_ref().clone().any_rounds()];
                 // Whatever can follow an empty round can also be a first round.
@@ -92,7 +114,7 @@ impl Term {
             Term::Seq(steps) if !steps.is_empty() => replacing(steps, 0, Term::Seq),
             Term::Par(regions) => (0..regions.len()).flat_map(|at| replacing(regions, at, Term::Par)).collect(),
             Term::Seq(_) | Term::Stop => Vec::new(),
-            Term::Alt(_) | Term::Ways(_) | Term::Loop(_) => unreachable!("a settled term has no choice at its front"),
+            _ => unreachable!("a settled term has no choice at its front"),
         }
     }
 }

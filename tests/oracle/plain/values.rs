@@ -33,16 +33,19 @@ impl Value {
 pub type Lookup<'a> = &'a dyn Fn(&[Indexed]) -> Option<Value>;
 
 /// The names whose values never change.
+#[derive(Clone)]
 pub struct World<'d> {
     pub design: &'d Design,
     /// The agent types, each with its number of instances if they are numbered.
     pub agents: BTreeMap<Name, Option<i64>>,
+    /// Only a plan has one.
+    pub sender: Option<Value>,
 }
 
 impl<'d> World<'d> {
     /// One with no agents.
     pub fn new(design: &'d Design) -> Self {
-        Self { design, agents: BTreeMap::new() }
+        Self { design, agents: BTreeMap::new(), sender: None }
     }
 
     /// The value of an expression that has no variable and no `any`.
@@ -66,7 +69,7 @@ impl<'d> World<'d> {
             Form::Truth(truth) => just(Value::Truth(*truth)),
             Form::Any => vec![Some(Value::Truth(true)), Some(Value::Truth(false))],
             Form::Nobody => just(Value::Nobody),
-            Form::Sender => unreachable!("only a plan has a sender"),
+            Form::Sender => vec![self.sender.clone()],
             Form::Own => just(lookup(&[]).expect("`self` stands in an agent")),
             Form::Path(path) => match (lookup(path), &path[0]) {
                 (Some(value), _) => just(value),
