@@ -223,9 +223,14 @@ impl Stepper {
                 return true;
             }
             let in_cone = |id| scratch.cone.get(id) > 0;
-            let mut steps: Ids = self.enabled(&marking).filter(|&id| in_cone(id)).collect();
-            let is_one_choice =
-                steps.windows(2).all(|pair| self.transition(pair[0]).inputs == self.transition(pair[1]).inputs);
+            let (mut steps, mut is_one_choice) = (Ids::new(), true);
+            for id in self.arcs.led_by(&marking).filter(|&id| in_cone(id) && self.transition(id).is_enabled(&marking)) {
+                steps.push(id);
+                if self.transition(id).inputs != self.transition(steps[0]).inputs {
+                    is_one_choice = false;
+                    break;
+                }
+            }
             if !steps.is_empty() && (!is_one_choice || transition.is_enabled(&marking)) {
                 steps = self.arcs.stubborn(&self.net, &marking, goal, &mut scratch.stubborn, in_cone);
             }

@@ -31,8 +31,12 @@ impl Arcs {
     }
 
     pub fn enabled(&self, net: &Net, marking: &Marking) -> impl Iterator<Item = TransitionId> {
-        let candidates = tokens(marking).flat_map(|(place, _)| &self.led[place as usize]).copied();
-        candidates.filter(|&id| net.transitions[id as usize].is_enabled(marking))
+        self.led_by(marking).filter(|&id| net.transitions[id as usize].is_enabled(marking))
+    }
+
+    /// The transitions whose first input is marked.
+    pub fn led_by(&self, marking: &Marking) -> impl Iterator<Item = TransitionId> {
+        tokens(marking).flat_map(|(place, _)| &self.led[place as usize]).copied()
     }
 
     /// The enabled hidden members of a stubborn set that holds `goal`, among the `allowed` hidden transitions.

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import tables
-from formulas import synthetic_runs
+from formulas import contract_net_runs, synthetic_runs
 from measure import expect
 from tables import OUR_COLUMNS, Row
-from track import Costs, Json, Task, Track, passes
+from track import PROJECT, Costs, Json, Task, Track, passes
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Case:
     text: str
     verify: Callable[[Json], None]
     status: int = 0
+    flags: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.name
@@ -36,7 +37,17 @@ def race(track: Track) -> list[Costs]:
     pipeline = track.generated("pipeline", side, side).read_text()
     last = side - 1
     faulty = re.sub(rf"act job{last}x{last}\b", f"act job{last}x0", pipeline)
+    bidders = 4 if track.tiny else 30
+    contract_net = re.sub(
+        r"Bidders = \d+", f"Bidders = {bidders}", (PROJECT / "datasets/contract-net-plans.mas").read_text()
+    )
     cases = [
+        Case(
+            f"contract net of {bidders} bidders, counted",
+            contract_net,
+            passes(contract_net_runs(bidders)),
+            flags=("--only", "ContractNet"),
+        ),
         Case(f"synthetic {breadth} {depth}, counted", synthetic, passes(synthetic_runs(breadth, depth))),
         Case(f"pipeline {side} {side}", pipeline, has_verdict("pass")),
         Case("that pipeline with a wrong last action", faulty, has_verdict("fail", side * side), status=1),
@@ -44,7 +55,7 @@ def race(track: Track) -> list[Costs]:
     walk, _ = track.yardstick("walk", *walked)
 
     def row(case: Case) -> Row:
-        ours = track.plancheck(Task(["check", track.design("large", case.text)], case.verify, case.status))
+        ours = track.plancheck(Task(["check", track.design("large", case.text), *case.flags], case.verify, case.status))
         return Row([], ours, [tables.seconds(walk), *tables.at_least(walk.seconds / ours.two.seconds, 1)])
 
     tables.heading(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import tables
-from measure import Cost, RaceError, expect, median, output_of, require_success, run
+from measure import Cost, RaceError, expect, median, output_of, run
 from tables import OUR_COLUMNS, Row
 from track import PROJECT, Costs, Json, Task, Track
 
@@ -16,11 +16,13 @@ TARGET = 4
 SYSTEMS = Path(__file__).resolve().parents[1] / "systems"
 CONTRACT_NET = PROJECT / "datasets/contract_net.mas"
 
-COMPILER = ("cc", "-w", "-O2", "-march=native", "-DSAFETY", "-DNOFAIR", "-DNOBOUNDCHECK", "-DMEMLIM=20000")
+COMPILER = ("cc", "-w", "-O2", "-march=native", "-DSAFETY", "-DNOFAIR", "-DNOBOUNDCHECK", "-DNOCLAIM", "-DMEMLIM=20000")
 # SPIN prints its time to a hundredth of a second.
 LEAST_SECONDS = 0.01
 # Its parallel searches sleep before they exit, and do not count that.
 GRACE_SECONDS = 3
+# With reductions, SPIN may keep far more states than plancheck does.
+LEAST_REDUCED_SLOTS = 4_000_000
 TOO_DEEP = "depth too small"
 
 
@@ -45,8 +47,8 @@ def cases(*systems: tuple[Path, str, str, int]) -> list[Case]:
 
 CASES = cases(
     *((CONTRACT_NET, "ContractNet", "Bidders", bidders) for bidders in (9, 10, 11)),
-    (SYSTEMS / "commit.mas", "Commit", "Participants", 8),
-    (SYSTEMS / "licences.mas", "Licensing", "Clients", 10),
+    (SYSTEMS / "commit.mas", "Commit", "Participants", 7),
+    (SYSTEMS / "licences.mas", "Licensing", "Clients", 9),
 )
 TINY_CASES = cases((CONTRACT_NET, "ContractNet", "Bidders", 3), (SYSTEMS / "commit.mas", "Commit", "Participants", 2))
 
@@ -55,7 +57,6 @@ class Search(NamedTuple):
     name: str
     cost: Cost
     states: int
-    state_bytes: int
 
 
 def printed(pattern: str, output: str) -> float:
@@ -66,7 +67,7 @@ def printed(pattern: str, output: str) -> float:
 
 @dataclass
 class Spin:
-    """SPIN's searches of one case. It is told the number of states, to size its table."""
+    """SPIN's searches of one case. Its table is sized by the states that plancheck has, or with reductions by more."""
 
     folder: Path
     case: Case
@@ -79,10 +80,11 @@ class Spin:
 
     def search(self, name: str, seconds: int) -> Search | None:
         """Nothing, if it is too slow, runs out of memory, or does not find the system sound."""
-        table = f"-w{max(16, (self.states * 3 // 2).bit_length())}"
+        slots = max(4 * self.states, LEAST_REDUCED_SLOTS) if self.case.is_reduced else self.states * 3 // 2
+        table = f"-w{max(16, slots.bit_length())}"
         threads = ["-u2"] if name == "parallel bfs" else []
         while True:
-            pan = [self.folder / name, "-n", "-b", table, f"-m{self.depth}", *threads]
+            pan = [self.folder / name, "-n", "-q", "-b", table, f"-m{self.depth}", *threads]
             output = run(["env", "-C", self.folder, "timeout", "-s", "INT", seconds, *pan]).stdout
             if TOO_DEEP not in output:
                 break
@@ -93,46 +95,49 @@ class Spin:
             max(printed(r"elapsed time (\S+) seconds", output), LEAST_SECONDS),
             printed(r"(\S+)\s+total (?:actual|shared) memory usage", output),
         )
-        states, state_bytes = printed(r"(\S+) states, stored", output), printed(r"State-vector (\d+) byte", output)
-        return Search(name, cost, int(states), int(state_bytes))
+        return Search(name, cost, int(printed(r"(\S+) states, stored", output)))
 
 
-def fastest_search(track: Track, case: Case) -> Search:
-    """Tries each search once, and repeats only the winner."""
+def fastest_search(track: Track, case: Case, states: int, earlier: Search | None) -> Search:
+    """Tries each search once, and repeats only the winner. After a smaller size, it tries only the winner there."""
     folder = track.stopwatch.scratch / "spin"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     (folder / "system.pml").write_text(output_of([track.binary, "convert", *case.arguments(), "--to", "promela"]))
-    generate = ["env", "-C", folder, "spin", "-a", "system.pml"]
-    require_success(generate, run(generate))
-    whole = track.report(["check", *case.arguments(), "--reduce", "order" if case.is_reduced else "none"])
-    spin = Spin(folder, case, states=whole["checks"][0]["stats"]["states"])
-    spin.compile("dfs", ["-DNOCLAIM"])
-    best = spin.search("dfs", track.stopwatch.timeout)
-    if best is None:
-        raise RaceError("SPIN's depth-first search did not find the system sound")
-    spin.states, vector = best.states, best.state_bytes + 8
+    output_of(["env", "-C", folder, "spin", "-a", "system.pml"])
+    spin = Spin(folder, case, states)
+    spin.compile("dfs", [])
+    # A search that is cut off at once still tells the length of a state.
+    vector = 8 + int(printed(r"State-vector (\d+) byte", run(["env", "-C", folder, folder / "dfs", "-m9"]).stdout))
     # Without NO_HC the parallel search stores only hashes.
-    parallel = ["-DBFS_PAR", "-DNO_HC", f"-DT_VSZ={vector}", "-DSTOP_ON_FULL"]
-    for name, flags in (("bfs", ["-DBFS"]), ("parallel bfs", parallel)):
-        spin.compile(name, ["-DNOCLAIM", f"-DVECTORSZ={vector + 32}", *flags])
-        other = spin.search(name, math.ceil(best.cost.seconds) + GRACE_SECONDS)
-        if other and other.cost.seconds < best.cost.seconds:
-            best = other
+    searches = {"parallel bfs": ["-DBFS_PAR", "-DNO_HC", f"-DT_VSZ={vector}", "-DSTOP_ON_FULL"], "bfs": ["-DBFS"]}
+    finished: list[Search] = []
+    for name in [earlier.name] if earlier else ["dfs", *searches]:
+        if name in searches:
+            spin.compile(name, [f"-DVECTORSZ={vector + 32}", *searches[name]])
+        to_beat = [math.ceil(search.cost.seconds) + GRACE_SECONDS for search in finished]
+        finished += filter(None, [spin.search(name, min([track.stopwatch.timeout, *to_beat]))])
+    if not finished:
+        raise RaceError("no search of SPIN's found the system sound")
+    best = min(finished, key=lambda search: search.cost.seconds)
     again = [spin.search(best.name, track.stopwatch.timeout) for _ in range(track.repeat - 1)]
     return best._replace(cost=median([search.cost for search in [best, *again] if search]))
 
 
 def race(track: Track) -> list[Costs]:
+    winners: dict[tuple[str, bool], Search] = {}
+
     def verify(report: Json) -> None:
         expect("the verdicts", [check["verdict"] for check in report["checks"]], ["pass"])
 
     def row(case: Case) -> Row:
-        ours = track.plancheck(Task(["check", *case.arguments(), "--reduce", "all" if case.is_reduced else "none"], verify))
-        best = fastest_search(track, case)
+        ours = track.plancheck(
+            Task(["check", *case.arguments(), "--reduce", "all" if case.is_reduced else "none"], verify)
+        )
+        states, family = ours.report["checks"][0]["stats"]["states"], (case.check, case.is_reduced)
+        best = winners[family] = fastest_search(track, case, states, winners.get(family))
         theirs = [best.name, f"{best.states:,}", tables.seconds(best.cost), tables.memory(best.cost)]
-        states = f"{ours.report['checks'][0]['stats']['states']:,}"
-        return Row([states], ours, theirs + tables.at_least(best.cost.seconds / ours.two.seconds, TARGET))
+        return Row([f"{states:,}"], ours, theirs + tables.at_least(best.cost.seconds / ours.two.seconds, TARGET))
 
     tables.heading(
         "Systems of tasks",

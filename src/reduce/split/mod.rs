@@ -92,10 +92,6 @@ impl Divider for Splitter<'_> {
 
         let mut after = Marking::from_iter(marking.iter().copied().filter(|&place| !groups.has_place(place)));
         let mut parts = groups.into_parts(marking);
-        // A part's search would have to hand the values of its variables on.
-        if parts.iter().flat_map(|part| &part.transitions).any(|&id| net.transitions[id as usize].code.is_some()) {
-            return None;
-        }
         let handed_on = |part: &Part| {
             let outputs = part.transitions.iter().flat_map(|&id| &net.transitions[id as usize].outputs);
             BTreeSet::from_iter(outputs.copied().filter(|&place| is_awaited[place as usize]))
@@ -103,6 +99,12 @@ impl Divider for Splitter<'_> {
         let handed_on = Vec::from_iter(parts.iter().map(handed_on));
         after.extend(handed_on.iter().flatten().copied());
         after.sort_unstable();
+        // What a part hands on is only its places, and no value of a variable. Nor can it tell which choices went with them.
+        let used = parts.iter().flat_map(|part| part.transitions.clone());
+        let mut used = used.chain(self.reach.enabled(&after, |effect| effect == Effect::Hidden));
+        if used.any(|id| net.transitions[id as usize].code.is_some()) {
+            return None;
+        }
         if net.overflow(marking).or(net.overflow(&after)).is_some() {
             return None;
         }
