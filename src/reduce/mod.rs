@@ -21,7 +21,9 @@
 //!
 //!     fn simplify_net(&self, net: &mut Net) {
 //!         let mut seen = HashSet::new();
-//!         net.transitions.retain(|it| !it.is_hidden() || seen.insert((it.inputs.clone(), it.outputs.clone(), it.timing)));
+//!         net.transitions.retain(|it| {
+//!             !it.is_hidden() || it.code.is_some() || seen.insert((it.inputs.clone(), it.outputs.clone(), it.timing))
+//!         });
 //!     }
 //! }
 //!
