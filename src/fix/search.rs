@@ -75,7 +75,10 @@ fn advances(trials: &mut Trials, start: &State, from: &State, chain: &[Candidate
 impl Mended {
     /// The less, the better.
     pub fn rank(&self) -> impl Ord + use<> {
-        (self.edits_reference(), self.lost_flows, self.failing_checks(), self.faults(), self.chain.len())
+        // Conditions rule flows out on purpose, so there a pass is worth more than the hope of covering them all.
+        let has_conditions = self.state.design.agents.iter().any(|agent| !agent.variables.is_empty());
+        let falls_short = has_conditions && self.failing_checks() > 0;
+        (self.edits_reference(), falls_short, self.lost_flows, self.failing_checks(), self.faults(), self.chain.len())
     }
 
     /// Whether it gives up nothing that the references ask for or allow.

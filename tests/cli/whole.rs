@@ -175,7 +175,7 @@ fn the_faulty_warehouse_fails_only_together() {
 fn fixes_speak_to_instances_as_the_plans_do() {
     let right = dataset("contract-net-plans").replace("Bidders = 3", "Bidders = 2");
     let slips = [
-        ("{ send Done to sender }", "{}", "send Done to sender"),
+        ("{ send Done to sender }", "{}", "send Done to Manager"),
         ("send Call to b", "send Call to Bidder", "send Call to b"),
         ("send Done to sender", "send Dome to sender", "send Done to sender"),
     ];
