@@ -10,6 +10,7 @@ mod endless;
 mod executions;
 mod explain;
 mod graph;
+mod idle;
 mod index;
 mod lower;
 mod reference;
@@ -147,7 +148,7 @@ impl<'d> Checker<'d> {
             return Err(errors);
         }
         let wiring = Wiring::new(&self.index, &self.library, reference, tokens, binding);
-        PlanGraph::new(wiring, &self.settings).map_err(|error| vec![error])
+        PlanGraph::new(wiring, &self.may_stay_idle(reference, binding), &self.settings).map_err(|error| vec![error])
     }
 
     fn posted_percepts(&self, tokens: &Tokens) -> Vec<Diagnostic> {

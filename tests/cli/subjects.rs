@@ -85,7 +85,6 @@ fn a_flag_that_no_chosen_check_heeds_is_refused() {
     let mixed = [CALL, ORDER, CLOCK, &passing()].concat();
     for (flag, idle, heeded) in [
         ("--buffer 1", "Order", "Rings"),
-        ("--set Bidders=1", "Sale", "Call"),
         ("--fair", "Clock", "Rings"),
         ("--bound 3", "Call", "Order"),
         ("--engine stream", "Call", "Sale"),

@@ -126,6 +126,23 @@ fn each_conversation_opens_and_repeats_in_its_own_way() {
 }
 
 #[test]
+fn a_conversation_need_not_begin_if_it_need_not_alone() {
+    let design = "scenario A { action A1 } scenario B { action B1 }
+        agent X { plan P on GoA { act A1 } plan Q on GoB { opt { act B1 } } }";
+    assert_eq!(together(design)["passing"], "3");
+    let shut_out = "scenario A { action A1 } scenario B { action B1 }
+        agent X { var busy: bool  plan P on GoA { set busy = true; act A1 } plan Q on GoB { if not busy { act B1 } } }";
+    assert_eq!(together(shut_out)["faults"][0]["lacks"], "B1");
+}
+
+#[test]
+fn a_conversation_opens_from_outside_or_by_an_entry_and_not_both() {
+    let design = "scenario A { action A1 } scenario B { alt { percept Ask } or { action Offer } }
+        agent X { plan P on GoA { act A1 } plan Q on GoB { act Offer } plan R on Ask {} }";
+    assert_eq!(together(design)["verdict"], "pass");
+}
+
+#[test]
 fn together_finds_a_stolen_reply_a_shared_belief_and_a_deadlock() {
     let stolen = "actor W
         protocol A { C -> S: AskA; S -> C: Reply; C -> W: UseA }

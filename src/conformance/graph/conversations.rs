@@ -25,6 +25,8 @@ pub(super) struct Conversation<'a> {
 pub(super) struct Openings {
     pub entry_sets: Vec<Vec<InboxId>>,
     pub is_bare: bool,
+    /// Those of each conversation.
+    pub entries: Vec<Vec<InboxId>>,
 }
 
 impl<'a> Conversation<'a> {
@@ -87,17 +89,26 @@ impl<'a> Conversation<'a> {
         false
     }
 
+    pub fn has(&self, label: Label) -> bool {
+        self.pattern.labels().any(|own| own == label)
+    }
+
+    /// The first tokens that can come nowhere later in a round.
+    pub fn only_first(&self) -> Vec<Label> {
+        let opening = self.round.outlook(&self.round.initial());
+        let after_one = Vec::from_iter(opening.moves.into_iter().map(|it| it.to));
+        let later = BTreeSet::from_iter(self.round.ahead(&after_one, |_| true).labels);
+        self.first.iter().copied().filter(|label| !later.contains(label)).collect()
+    }
+
     /// Its region of a `par`, in which a `stop` ends nothing but this conversation.
-    pub fn region(&self, is_repeated: bool) -> Pattern {
-        let mut region = self.pattern.clone();
-        if region.has_stop() {
-            region = Pattern::Round(Box::new(region));
-            // A stop before the first token has no thread to end yet.
-            if self.round.outlook(&self.round.initial()).accepts {
-                region = Pattern::Alt(vec![region, Pattern::EMPTY], None);
-            }
-        }
-        if is_repeated { Pattern::Loop(Box::new(region)) } else { region }
+    pub fn region(&self, is_repeated: bool, is_optional: bool) -> Pattern {
+        let (round, has_stop) = (self.pattern.clone(), self.pattern.has_stop());
+        let round = if has_stop { Pattern::Round(Box::new(round)) } else { round };
+        let region = if is_repeated { Pattern::Loop(Box::new(round)) } else { round };
+        // A stop before the first token has no thread to end yet.
+        let stops_at_once = has_stop && self.round.outlook(&self.round.initial()).accepts;
+        if is_optional || stops_at_once { Pattern::Alt(vec![region, Pattern::EMPTY], None) } else { region }
     }
 }
 
@@ -135,7 +146,7 @@ pub(super) fn openings(
     let is_bare = are_bare.contains(&true) && ways.iter().any(Vec::is_empty);
     let mut seen = ahash::AHashSet::new();
     ways.retain(|entries| !entries.is_empty() && seen.insert(entries.clone()));
-    Ok(Openings { entry_sets: ways, is_bare })
+    Ok(Openings { entry_sets: ways, is_bare, entries: found })
 }
 
 /// A scenario and a protocol with one name would both claim each statement that has it.

@@ -31,6 +31,10 @@ pub(super) struct PlanGraph<'a> {
     pub entry_sets: Vec<Vec<InboxId>>,
     /// Whether a run may also open with no entry.
     pub opens_bare: bool,
+    /// Whether the environment has a first token to give.
+    pub opens_from_outside: bool,
+    /// Outside tokens that only open one of several conversations, each with the entries that open it otherwise.
+    pub rivals: Vec<(Label, Vec<InboxId>)>,
     /// The plans and `start` blocks that can be reached.
     pub bodies: FixedBitSet,
     pub cycles: Cycles,
@@ -41,7 +45,8 @@ pub(super) struct PlanGraph<'a> {
 }
 
 impl<'a> PlanGraph<'a> {
-    pub fn new(mut wiring: Wiring<'a>, settings: &Settings) -> Result<Self, Diagnostic> {
+    /// `may_stay_idle` says of each conversation side by side whether it need not begin.
+    pub fn new(mut wiring: Wiring<'a>, may_stay_idle: &[bool], settings: &Settings) -> Result<Self, Diagnostic> {
         let (index, all) = (wiring.index, Conversation::all(&wiring)?);
         let first = Vec::from_iter(BTreeSet::from_iter(all.iter().flat_map(|it| it.first.iter().copied())));
         let environment = Environment::new(&wiring, &first);
@@ -49,10 +54,11 @@ impl<'a> PlanGraph<'a> {
         let given = || environment.gifts.iter().map(|&(_, inbox)| inbox);
         let always = wiring.downstream(starts.iter().copied().chain(wiring.plans_on(given())));
         let are_bare = Vec::from_iter(all.iter().map(|it| it.opens_bare(&wiring, &environment, &starts)));
-        let Openings { entry_sets, is_bare: opens_bare } = if settings.from.is_empty() {
+        let Openings { entry_sets, is_bare: opens_bare, entries } = if settings.from.is_empty() {
             conversations::openings(&wiring, &all, &are_bare, &always)?
         } else {
-            Openings { entry_sets: vec![entries::named(index, &settings.from)?], is_bare: !are_bare.contains(&false) }
+            let entry_sets = vec![entries::named(index, &settings.from)?];
+            Openings { entry_sets, is_bare: !are_bare.contains(&false), entries: vec![Vec::new(); all.len()] }
         };
         let mut bodies = wiring.downstream(wiring.plans_on(entry_sets.iter().flatten().copied()));
         if opens_bare || !entry_sets.is_empty() {
@@ -76,11 +82,32 @@ impl<'a> PlanGraph<'a> {
             }
         }
         let is_repeated = are_repeated.contains(&true);
+        let (opens_from_outside, mut rivals) = (first.iter().any(|&label| environment.gives(label)), Vec::new());
         if all.len() > 1 {
-            let regions = all.iter().zip(are_repeated).map(|(it, is_repeated)| it.region(is_repeated));
-            wiring.tokens.pattern = Pattern::Par(regions.collect());
+            let mut regions = Vec::new();
+            for (at, (it, entries)) in all.iter().zip(entries).enumerate() {
+                let has_two_ways = !entries.is_empty() && it.first.iter().any(|&label| environment.gives(label));
+                let own = (has_two_ways && !are_repeated[at]).then(|| it.only_first()).into_iter().flatten();
+                let is_own = |label: &Label| all.iter().filter(|it| it.has(*label)).count() == 1;
+                rivals.extend(own.filter(is_own).map(|label| (label, entries.clone())));
+                // Whether its outside token can still come depends on the opening, so no run is held to it.
+                regions.push(it.region(are_repeated[at], may_stay_idle[at] || has_two_ways));
+            }
+            wiring.tokens.pattern = Pattern::Par(regions);
         }
-        Ok(Self { wiring, environment, starts, entry_sets, opens_bare, bodies, cycles, recurring, is_repeated })
+        Ok(Self {
+            wiring,
+            environment,
+            starts,
+            entry_sets,
+            opens_bare,
+            opens_from_outside,
+            rivals,
+            bodies,
+            cycles,
+            recurring,
+            is_repeated,
+        })
     }
 
     /// Whether several conversations run side by side. The tokens' pattern then repeats each one that is repeated.

@@ -78,9 +78,19 @@ impl<'a, 'b> Builder<'a, 'b> {
         let graph = self.graph;
         let starts: Places = graph.starts.iter().filter_map(|&body| self.start(body)).collect();
         let entry_sets = graph.entry_sets.iter().map(|entries| (&entries[..], graph.is_together()));
+        // A conversation that an entry has opened is not opened from outside as well.
+        let gates = Vec::from_iter(
+            graph.rivals.iter().map(|(label, entries)| (*label, entries, self.place(Meaning::Other, false))),
+        );
         let openings: Vec<(Places, bool)> = entry_sets
             .chain(graph.opens_bare.then_some((&[][..], true)))
-            .map(|(entries, listens)| (entries.iter().filter_map(|&entry| self.open(entry)).collect(), listens))
+            .map(|(entries, listens)| {
+                let open_gates = gates.iter().filter(|gate| !gate.1.iter().any(|entry| entries.contains(entry)));
+                (
+                    entries.iter().filter_map(|&entry| self.open(entry)).chain(open_gates.map(|gate| gate.2)).collect(),
+                    listens,
+                )
+            })
             .collect();
 
         let mut awaited = BTreeMap::new();
@@ -90,7 +100,13 @@ impl<'a, 'b> Builder<'a, 'b> {
             let not_yet = is_goal.then(|| *awaited.entry(label).or_insert_with(|| self.marked_place(Meaning::Other)));
             for (access, first) in self.trigger_afresh(inbox) {
                 let outputs = first.into_iter().chain(self.mailbox(inbox, comes_again)).collect();
-                let gift = self.made(not_yet.into_iter().collect(), outputs, Effect::Given(label), Deed::Gift(inbox));
+                let gate = gates.iter().filter(|gate| gate.0 == label).map(|gate| gate.2);
+                let gift = self.made(
+                    not_yet.into_iter().chain(gate).collect(),
+                    outputs,
+                    Effect::Given(label),
+                    Deed::Gift(inbox),
+                );
                 self.push_with(gift, &access);
             }
         }
