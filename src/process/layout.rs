@@ -3,9 +3,9 @@
 //! The variables come first, and then the record of the root. A record is a [`Phase`], what that phase needs to know,
 //! and the records of the children that it has. A set of exceptions is a list, with a 1 before each and a 0 at the end.
 
-use super::bits::{self, Writer, width};
 use super::program::{Effect, Exception, Program, Step};
 use crate::data::{Type, Value};
+use crate::machine::bits::{self, Writer, width};
 use crate::model::Sequencing;
 
 /// What last happened to an instance, or to the place of a substep that has none.

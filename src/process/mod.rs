@@ -5,7 +5,6 @@
 //! move of its own to learn that a child has ended.
 
 mod analysis;
-mod bits;
 mod compile;
 mod exceptions;
 mod explain;

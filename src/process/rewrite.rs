@@ -1,11 +1,11 @@
 //! The state after a move.
 
 use super::Enactment;
-use super::bits::Writer;
 use super::layout::Phase;
 use super::moves::{Deed, Move, Place};
 use super::program::{Exception, Step};
 use super::tree::Tree;
+use crate::machine::bits::Writer;
 use crate::model::Sequencing;
 
 /// Writes a state that differs from `state` in one node's record.

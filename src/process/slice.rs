@@ -1,9 +1,9 @@
 //! Forgets the variables that can affect no move, fault or condition.
 
 use super::Enactment;
-use super::bits;
 use super::letters::Letters;
 use super::program::Effect;
+use crate::machine::bits;
 
 /// The bits to forget.
 pub struct Slice(Vec<u64>);

@@ -1,7 +1,6 @@
 //! A process as a machine, for one search.
 
 use super::Enactment;
-use super::bits::Writer;
 use super::explain;
 use super::layout::Phase;
 use super::letters::Letters;
@@ -15,6 +14,7 @@ use super::symmetry::{Sorter, Twins};
 use super::tree::Tree;
 use super::warnings::Races;
 use super::work::Bench;
+use crate::machine::bits::Writer;
 use crate::machine::{Flaw, Letter, Machine, Order, Shortcuts, Stepper, Steps, Stop, Watch};
 use crate::model::Verb;
 use crate::source::Diagnostic;

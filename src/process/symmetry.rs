@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use super::bits::{Writer, pieces};
 use super::moves::Move;
 use super::program::Program;
 use super::tree::Tree;
+use crate::machine::bits::{Writer, pieces};
 
 #[derive(Default)]
 pub struct Sorter {

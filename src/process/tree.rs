@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Enactment;
-use super::bits;
 use super::layout::Phase;
 use super::program::{Exception, ROOT, Use};
+use crate::machine::bits;
 
 /// The instances in the order of their records, so each comes just before its descendants. One tree serves for state
 /// after state, and keeps its memory.

@@ -1,6 +1,7 @@
 //! Runs of bits in a packed state.
 
 use crate::data::{Family, Sort, Type, Value};
+use crate::machine::bits;
 
 /// Some adjacent bits. They may lie across words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,23 +29,13 @@ impl Bits {
     /// There are at most 64 of them.
     #[inline(always)]
     pub fn get(self, words: &[u64]) -> u64 {
-        if let [only] = words {
-            return only.wrapping_shr(self.start as u32) & !u64::MAX.unbounded_shl(self.count as u32);
-        }
-        let word = |at: usize| u128::from(words.get(at).copied().unwrap_or(0));
-        let pair = word(self.start / 64) | word(self.start / 64 + 1) << 64;
-        (pair >> (self.start % 64) & ((1 << self.count) - 1)) as u64
+        bits::read(words, self.start, self.count)
     }
 
     /// There are at most 64 of them, and `value` fits.
     #[inline(always)]
     pub fn set(self, words: &mut [u64], value: u64) {
-        let change = u128::from(self.get(words) ^ value) << (self.start % 64);
-        for (at, flips) in [change as u64, (change >> 64) as u64].into_iter().enumerate() {
-            if let Some(word) = words.get_mut(self.start / 64 + at) {
-                *word ^= flips;
-            }
-        }
+        bits::write(words, self.start, self.count, value);
     }
 
     /// The same bits, 64 at a time.
@@ -95,5 +86,5 @@ impl Field {
 
 /// The bits that a number up to `greatest` takes.
 pub(super) fn bits_for(greatest: usize) -> usize {
-    (usize::BITS - greatest.leading_zeros()) as usize
+    bits::width(greatest + 1)
 }

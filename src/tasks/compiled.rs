@@ -2,6 +2,7 @@
 
 use super::Tasks;
 use super::faults;
+use super::multicasts::{Answers, Multicasts};
 use super::order::{Needs, Stubborn};
 use super::program::Trigger;
 use super::runner::{Effect, Failure, MOST_WAYS, Runner};
@@ -19,6 +20,8 @@ pub(super) struct Compiled<'a> {
     pub slice: Option<Slice>,
     pub order: Option<Needs>,
     symmetry: Option<Symmetry<'a>>,
+    /// That which holds once the multicasts are over.
+    late_symmetry: Option<(Multicasts<'a>, Symmetry<'a>)>,
     pub has_priority: bool,
     pub has_stalled: bool,
 }
@@ -38,7 +41,11 @@ impl<'a> Compiled<'a> {
         Ok(Self {
             slice: shortcuts.slice.then(|| Slice::new(tasks, &watching)).flatten(),
             order: Needs::new(tasks, shortcuts.order),
-            symmetry: shortcuts.symmetry.then(|| Symmetry::new(tasks, &watching)).flatten(),
+            symmetry: shortcuts.symmetry.then(|| Symmetry::new(tasks, &watching, true)).flatten(),
+            late_symmetry: shortcuts
+                .symmetry
+                .then(|| Some((Multicasts::new(tasks)?, Symmetry::new(tasks, &watching, false)?)))
+                .flatten(),
             watching,
             ..Self::plain(tasks)
         })
@@ -53,6 +60,7 @@ impl<'a> Compiled<'a> {
             slice: None,
             order: None,
             symmetry: None,
+            late_symmetry: None,
             has_priority: tasks.program.tasks.iter().any(|task| task.has_priority),
             has_stalled: transitions.any(|transition| matches!(transition.trigger, Trigger::Stalled)),
         }
@@ -87,11 +95,20 @@ impl Machine for Compiled<'_> {
 
     fn shortcuts(&self) -> Shortcuts {
         let order = self.order.as_ref().map_or(Order::Every, |needs| needs.order);
-        Shortcuts { slice: self.slice.is_some(), symmetry: self.symmetry.is_some(), order }
+        Shortcuts {
+            slice: self.slice.is_some(),
+            symmetry: self.symmetry.is_some() || self.late_symmetry.is_some(),
+            order,
+        }
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {
-        Box::new(Worker { finder: Finder::new(self), stubborn: Stubborn::default(), sorter: Sorter::default() })
+        Box::new(Worker {
+            finder: Finder::new(self),
+            stubborn: Stubborn::default(),
+            sorter: Sorter::default(),
+            answers: Answers::default(),
+        })
     }
 }
 
@@ -99,6 +116,7 @@ struct Worker<'a> {
     finder: Finder<'a>,
     stubborn: Stubborn,
     sorter: Sorter,
+    answers: Answers,
 }
 
 impl Worker<'_> {
@@ -173,9 +191,12 @@ impl Stepper for Worker<'_> {
     }
 
     fn simplify(&mut self, state: &mut [u64]) {
-        let Compiled { slice, symmetry, .. } = self.finder.machine;
+        let Compiled { slice, symmetry, late_symmetry, .. } = self.finder.machine;
         slice.iter().for_each(|slice| slice.forget(state));
-        symmetry.iter().for_each(|symmetry| self.sorter.sort(symmetry, state));
+        let late = late_symmetry.as_ref().filter(|(multicasts, _)| multicasts.are_over(state, &mut self.answers));
+        if let Some(symmetry) = late.map(|(_, symmetry)| symmetry).or(symmetry.as_ref()) {
+            self.sorter.sort(symmetry, state);
+        }
     }
 
     fn conditions(&mut self, state: &[u64]) -> Letter {

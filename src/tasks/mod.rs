@@ -10,6 +10,7 @@ mod faults;
 mod layout;
 mod memo;
 mod moves;
+mod multicasts;
 mod order;
 pub mod program;
 mod queues;

@@ -298,6 +298,13 @@ impl Action {
     }
 }
 
+impl Transmission {
+    /// Whether it may go to several instances, one after another.
+    pub fn is_multicast(&self) -> bool {
+        matches!(self.to, Receivers::All | Receivers::Set(_))
+    }
+}
+
 impl Receivers {
     /// What gives them, if that is not known beforehand.
     pub fn term(&self) -> Option<&Typed> {

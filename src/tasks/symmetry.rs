@@ -1,6 +1,6 @@
 //! Gives one state for all that differ only in the numbers of like instances.
 //!
-//! Instances are alike unless something tells them apart: an index, or the order of a multicast. They are sorted by
+//! Instances are alike unless something tells them apart: an index, or the order of a multicast that can still come. They are sorted by
 //! what a state says of them, and where that leaves a tie between some that know others, each way is tried.
 
 use smallvec::SmallVec;
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Tasks;
 use super::bits::{Bits, Field};
 use super::layout::Position;
-use super::program::{Action, Receivers};
+use super::program::Action;
 use super::queues::Party;
 use super::watch::Watching;
 use crate::data::{Family, Sort, Value, members};
@@ -55,8 +55,8 @@ struct Link {
 }
 
 impl<'a> Symmetry<'a> {
-    /// Nothing, if no instances are alike.
-    pub fn new(tasks: &'a Tasks<'a>, watching: &Watching) -> Option<Self> {
+    /// Nothing, if no instances are alike. It is for the states after the last multicast, unless it `minds_multicasts`.
+    pub fn new(tasks: &'a Tasks<'a>, watching: &Watching, minds_multicasts: bool) -> Option<Self> {
         let Tasks { program, layout, .. } = tasks;
         let mut is_alike = Vec::from_iter(program.vocabulary.agents.iter().map(|agent| agent.count > 1));
         watching.singled_out().into_iter().for_each(|agent| is_alike[agent] = false);
@@ -68,7 +68,7 @@ impl<'a> Symmetry<'a> {
                 .chain(terms)
                 .flat_map(|typed| typed.term.indexed_agents())
                 .for_each(|agent| is_alike[agent] = false);
-            let multicasts = task.transmissions().filter(|it| matches!(it.to, Receivers::All | Receivers::Set(_)));
+            let multicasts = task.transmissions().filter(|it| minds_multicasts && it.is_multicast());
             multicasts.for_each(|multicast| is_alike[program.receiver(multicast.signal)] = false);
         }
         let mut symmetry = Self { tasks, is_alike, blocks: Vec::new() };

@@ -3,6 +3,8 @@
 //! A kind of check gives a [`Subject`]. That is compiled to a [`Machine`] for each search, which knows what the
 //! property watches and what it may leave out.
 
+pub(crate) mod bits;
+
 use std::ops::Range;
 
 use crate::model::{EventPattern, Expression};

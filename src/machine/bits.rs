@@ -11,22 +11,27 @@ pub fn width(count: usize) -> usize {
 
 #[inline]
 fn mask(bits: usize) -> u64 {
-    ((1_u128 << bits) - 1) as u64
+    !u64::MAX.unbounded_shl(bits as u32)
 }
 
 /// At most a word of bits. Those past the end are zero.
-#[inline]
+#[inline(always)]
 pub fn read(words: &[u64], at: usize, bits: usize) -> u64 {
+    if let [only] = words {
+        return only.unbounded_shr(at as u32) & mask(bits);
+    }
     let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
     ((word(at / WORD) | word(at / WORD + 1) << WORD) >> (at % WORD)) as u64 & mask(bits)
 }
 
 /// Overwrites at most a word of bits. Those past the end are lost.
-#[inline]
+#[inline(always)]
 pub fn write(words: &mut [u64], at: usize, bits: usize, value: u64) {
     let [mask, value] = [mask(bits), value].map(|it| u128::from(it) << (at % WORD));
-    for (word, shift) in words.iter_mut().skip(at / WORD).zip([0, WORD]) {
-        *word = *word & !(mask >> shift) as u64 | (value >> shift) as u64;
+    for shift in [0, WORD] {
+        if let Some(word) = words.get_mut((at + shift) / WORD) {
+            *word = *word & !(mask >> shift) as u64 | (value >> shift) as u64;
+        }
     }
 }
 
