@@ -76,8 +76,9 @@ pub(crate) fn suggest(
         }
     }
     found.sort_by_key(|(_, mended)| mended.rank());
-    // No edit of plans changes the verdict on a system or a process.
-    if outcomes.iter().any(|outcome| !outcome.kind.is_conformance() && outcome.verdict() != Verdict::Pass) {
+    // No edit of plans changes the verdict on a system or a process, and no try checks a property of plans.
+    let is_open = |outcome: &Outcome| outcome.verdict() != Verdict::Pass || is_property_of_plans(design, outcome);
+    if outcomes.iter().any(|outcome| !outcome.kind.is_conformance() && is_open(outcome)) {
         found.iter_mut().for_each(|(fix, _)| fix.mends_all = false);
     }
     for target in trials.targets(&start) {
@@ -90,12 +91,19 @@ pub(crate) fn suggest(
     }
 }
 
+/// Whether an edit of plans can change this outcome, although it is no protocol's or scenario's.
+pub(crate) fn is_property_of_plans(design: &Design, outcome: &Outcome) -> bool {
+    let mut own = design.properties.iter().filter(|property| property.name.span == outcome.span);
+    own.any(|property| design.references.iter().any(|reference| reference.name.name == property.subject.name))
+}
+
 /// What came of mending one fault after another.
 #[derive(Default)]
 pub(crate) struct Repaired {
     pub repairs: Vec<Repair>,
-    /// The `.mas` files with the repairs made, under their old ids, and their checks. Nothing, if none is made in them.
-    pub patched: Option<(Sources, Vec<Outcome>)>,
+    /// The `.mas` files with the repairs made, under their old ids, with their design and its references' checks.
+    /// Nothing, if none is made in them.
+    pub patched: Option<(Sources, Design, Vec<Outcome>)>,
     pub is_budget_spent: bool,
 }
 
@@ -123,7 +131,9 @@ pub(crate) fn repair(
         now = Some(next.state);
     }
     let patched = now.filter(|_| repairs.iter().any(|repair| repair.is_in_patch));
-    let patched = patched.map(|state| (state.draft.clone(), trials.asked(&state).cloned().collect()));
+    let patched = patched.and_then(|state| {
+        Some((state.draft.clone(), desk.read(&state.draft)?, trials.asked(&state).cloned().collect()))
+    });
     Repaired { repairs, patched, is_budget_spent: trials.is_spent() }
 }
 

@@ -1,15 +1,18 @@
 //! The jobs of finding checked fixes, and of mending a design with them.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::time::Instant;
 
+use super::checks::Check;
 use super::listen::supervise;
+use super::subjects::Verifier;
 use super::{Job, Patch, Report, Update, pool};
 use crate::engine::Supervisor;
 use crate::fix::{self, Budget, Repaired};
-use crate::outcome::{Repair, Verdict};
-use crate::read::{self, BadInput};
+use crate::outcome::{Repair, Severities, Verdict};
+use crate::read::{self, BadInput, Input};
 use crate::source::Sources;
 use crate::write::{self, Text};
 
@@ -81,13 +84,40 @@ impl Job {
             false => Repaired::default(),
         };
         let (patch, after) = match &repaired.patched {
-            Some((draft, after)) => (self.patch(sources, draft), after),
+            Some((draft, _, after)) => (self.patch(sources, draft), after),
             None => (Patch::default(), outcomes),
         };
         let mut mended = after.iter().filter(|outcome| outcome.kind.is_conformance());
         let after = outcomes.iter().filter_map(|old| if old.kind.is_conformance() { mended.next() } else { Some(old) });
-        let after = after.map(|outcome| (outcome.name.clone(), outcome.verdict())).collect();
+        let mut after = Vec::from_iter(after.map(|outcome| (outcome.name.clone(), outcome.verdict())));
+        if let Some((sources, design, _)) = repaired.patched {
+            self.check_properties_again(&before, &Input { sources, design, notes: Vec::new() }, &mut after)?;
+        }
         Ok(FixReport { repairs: repaired.repairs, patch, before, after, is_budget_spent: repaired.is_budget_spent })
+    }
+
+    /// Replaces the verdicts on the properties of plans by those that they have in the `patched` design.
+    fn check_properties_again(
+        &self,
+        before: &Report,
+        patched: &Input,
+        verdicts: &mut Vec<(String, Verdict)>,
+    ) -> Result<(), BadInput> {
+        let stale = before.outcomes.iter().filter(|outcome| fix::is_property_of_plans(&before.design, outcome));
+        let stale = BTreeSet::from_iter(stale.map(|outcome| outcome.name.as_str()));
+        if stale.is_empty() {
+            return Ok(());
+        }
+        verdicts.retain(|(name, _)| !stale.contains(name.as_str()));
+        let (design, supervisor) = (&patched.design, self.limits_after(before));
+        let verifier = Verifier::new(patched, &[], &self.settings);
+        let properties = design.properties.iter().filter(|it| stale.contains(&design.names[it.name.name]));
+        let check = |property| verifier.check(Check::Property(property), &supervisor);
+        for mut outcome in pool::start(self.threads)?.install(|| Vec::from_iter(properties.flat_map(check))) {
+            Severities::of(design).apply(&mut outcome);
+            verdicts.push((outcome.name.clone(), outcome.verdict()));
+        }
+        Ok(())
     }
 
     /// The job's limits, less the time that `report` took.

@@ -28,7 +28,7 @@ fn every_verdict_has_the_same_fields_in_the_same_order() {
 fn a_fault_has_its_run_its_place_and_its_causes() {
     let run = check(&failing(), "--format json");
     assert_eq!(keys(&run.stdout, 4), "too_short too_long missing wrong_order never_ends states edges tokens seconds");
-    let fields = "kind count found expected run file line column message cycle stuck lacks shortest steps cycle_steps \
+    let fields = "kind count found expected run file line column message cycle stuck lacks shortest steps after cycle_steps \
                   expected_steps causes fixes";
     assert_eq!(keys(&run.stdout, 5), fields);
 

@@ -148,6 +148,16 @@ fn fairness_lets_each_plan_move_but_makes_no_choice() {
     assert_eq!(verdict("ltl eventually next next act X", true), Error);
 }
 
+#[test]
+fn a_property_is_checked_again_with_the_patch_of_a_fix() {
+    let design = "scenario P { action X action Y } agent A { start { act X, Y } }";
+    let after = |claim| {
+        text(format!("{design} property Q of P {{ {claim} }}")).fix(plancheck::Budget::LARGE, |_| {}).unwrap().verdict()
+    };
+    assert_eq!((after("act X precedes act Y"), after("ltl eventually act Y")), (Pass, Pass));
+    assert_eq!(after("never act Y after act X"), Fail);
+}
+
 /// The statements of a plan that may call the goals from `level` on.
 fn block(seed: &mut u64, level: u64, depth: u32) -> String {
     let mut pick = |options: u64| {

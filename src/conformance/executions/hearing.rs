@@ -150,7 +150,7 @@ fn candidates(index: &Index, pattern: &EventPattern) -> Result<(&'static str, Ve
     })
 }
 
-fn instances<'a>(index: &'a Index, who: Who) -> impl Iterator<Item = AgentId> {
+fn instances(index: &Index, who: Who) -> impl Iterator<Item = AgentId> {
     let all = index.instances.iter().enumerate();
     all.filter(move |(_, it)| who.includes(it.kind, it.number)).map(|(agent, _)| agent)
 }

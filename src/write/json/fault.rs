@@ -22,7 +22,6 @@ pub(super) struct Fault<'a> {
     lacks: Option<&'a str>,
     shortest: bool,
     steps: Vec<Step<'a>>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     after: &'a [String],
     cycle_steps: Option<Vec<Step<'a>>>,
     expected_steps: Vec<Step<'a>>,
@@ -111,7 +110,6 @@ pub(super) struct Step<'a> {
     place: Place<'a>,
     entered: Vec<Pair<'a>>,
     changes: Vec<Pair<'a>>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     before: &'a [String],
     path: Vec<&'a str>,
     positions: Vec<usize>,
