@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::draft::Desk;
 use super::edits::{self, Candidate};
 use super::standing::{Target, adds_no_fault, good_steps, lost_flows};
-use super::trial::{State, Trials};
+use super::trial::{State, Trials, has_variables};
 use crate::outcome::{Fix, FixKind, Repair, Verdict};
 use crate::source::Edit;
 
@@ -76,8 +76,7 @@ impl Mended {
     /// The less, the better.
     pub fn rank(&self) -> impl Ord + use<> {
         // Conditions rule flows out on purpose, so there a pass is worth more than the hope of covering them all.
-        let has_conditions = self.state.design.agents.iter().any(|agent| !agent.variables.is_empty());
-        let falls_short = has_conditions && self.failing_checks() > 0;
+        let falls_short = has_variables(&self.state.design) && self.failing_checks() > 0;
         (self.edits_reference(), falls_short, self.lost_flows, self.failing_checks(), self.faults(), self.chain.len())
     }
 

@@ -20,6 +20,8 @@ const BYTES_IN_A_UNIT: usize = 16;
 const UNITS_OF_A_CHECK: u64 = 400;
 /// A check that meets a limit has built larger nets and larger states than its count of states shows.
 const UNITS_OF_A_LIMIT: u64 = 5_000;
+/// A check of plans with variables is so many times as dear as its states show.
+const WEIGHT_OF_VARIABLES: u64 = 4;
 /// A budget that allows fewer tries is unlikely to find anything, and would only slow the report.
 const FEWEST_TRIES: u64 = 24;
 /// An edit can make work grow without end, which at a bound of 8 takes minutes to show in a design of ten plans. A pass
@@ -152,6 +154,7 @@ impl<'a> Trials<'a> {
         let bytes = size(&draft);
         *work += reading_cost(bytes);
         let design = self.desk.read(&draft)?;
+        let weight = if has_variables(&design) { WEIGHT_OF_VARIABLES } else { 1 };
         let mut checks = vec![Vec::new(); self.references.len()];
         {
             let checker = Checker::new(&design, &self.settings);
@@ -164,7 +167,7 @@ impl<'a> Trials<'a> {
                 let checker = if is_asked || self.settings.from.is_empty() { &checker } else { &*unasked };
                 checks[at] = checker.check(reference, self.supervisor);
                 checks[at].iter_mut().for_each(|outcome| Severities::of(&design).apply(outcome));
-                *work += checks[at].iter().map(|outcome| cost(bytes, outcome)).sum::<u64>();
+                *work += weight * checks[at].iter().map(|outcome| cost(bytes, outcome)).sum::<u64>();
                 // A check that was halted may lack its coverage, even if it passes.
                 if *work > self.left || self.is_spent() || !is_promising(at, &checks[at]) {
                     return None;
@@ -173,6 +176,10 @@ impl<'a> Trials<'a> {
         }
         Some(State { draft, design, checks })
     }
+}
+
+pub(super) fn has_variables(design: &Design) -> bool {
+    design.agents.iter().any(|agent| !agent.variables.is_empty())
 }
 
 fn size(draft: &Sources) -> usize {

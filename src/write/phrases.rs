@@ -3,7 +3,7 @@
 use super::words::{agreeing, amount, counted, grouped, list, quoted_list};
 use crate::outcome::{
     Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Overall, Premises, RunStep,
-    StepKind, Stuck, Trace,
+    StepKind, Stuck, Trace, Verdict,
 };
 use crate::source::{Diagnostic, Label, without_numbers};
 
@@ -51,6 +51,7 @@ fn found(outcome: &Outcome) -> String {
         None if outcome.limit.is_some() && is_faultless => "a limit cut the search short before any fault".to_owned(),
         None if !outcome.kind.is_conformance() => standing(outcome),
         None if is_faultless => "every run conforms".to_owned(),
+        None if outcome.verdict() == Verdict::Pass => "some runs fail".to_owned(),
         None if outcome.limit.is_none() => "some runs fail, perhaps in more ways than these".to_owned(),
         None => "some runs fail; the search was cut short, so there may be more faults".to_owned(),
     }

@@ -25,7 +25,8 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
         page.diagnostic(Heading::LIMIT, limit);
     }
     if let Some(uncounted) = &outcome.uncounted {
-        page.line(&format!("  {}; {}", uncounted.message, uncounted.help.as_deref().unwrap_or_default()));
+        let help = uncounted.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        page.line(&format!("  {}{help}", uncounted.message));
     }
     fault::write_all(page, outcome.kind, &outcome.faults, true);
     denied(page, &outcome.denied);
