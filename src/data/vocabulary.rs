@@ -99,7 +99,11 @@ impl<'d> Vocabulary<'d> {
         let (of, first) = if variable.is_set { (self.set_of(one, variable.name.span)?, 0) } else { (one, first) };
         let Some(initial) = &variable.initial else { return Ok((of, first)) };
         let scope = Slots { own: own.map(|(_, of)| (0, of)), ..Slots::default() };
-        let value = self.value_of(&self.term_like(of, initial, &scope)?, own.map_or(0, |it| it.0), initial.span)?;
+        let typed = self.term_like(of, initial, &scope).map_err(|error| {
+            let help = "a first value can use constants and `self`, but no variable".to_owned();
+            Diagnostic { help: error.help.or(Some(help)), ..error }
+        })?;
+        let value = self.value_of(&typed, own.map_or(0, |it| it.0), initial.span)?;
         if !of.contains(value) {
             return Err(Diagnostic::new(self.outside(variable.name.name, of, value)).at(initial.span, ""));
         }

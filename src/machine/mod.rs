@@ -146,6 +146,11 @@ pub trait Stepper: Send {
         true
     }
 
+    /// Whether a run that this flaw stops is finished, likewise.
+    fn is_finished_by(&self, _flaw: &Flaw) -> bool {
+        true
+    }
+
     /// The flaw of a state after which no run ends, and the `starved` duties are never met.
     fn flaw_of_livelock(&mut self, state: &[u64], starved: &[usize]) -> Flaw;
 }
@@ -156,7 +161,7 @@ pub type Flaw = Vec<u32>;
 /// Why a step leads to no state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Stop {
-    /// It is a fault, and finishes the run.
+    /// It is a fault, and ends the run.
     Flaw(Flaw),
     /// It would pass a limit, so what follows is unknown.
     Cut(u32),

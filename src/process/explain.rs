@@ -19,6 +19,10 @@ pub fn uncaught(exception: Exception) -> Flaw {
     vec![UNCAUGHT, exception]
 }
 
+pub fn is_uncaught(flaw: &Flaw) -> bool {
+    flaw[0] == UNCAUGHT
+}
+
 /// Where nothing can move, every posted step waits for a lock.
 pub fn deadlock(tree: &Tree) -> Flaw {
     let mut flaw =

@@ -207,6 +207,10 @@ impl Stepper for Enactor<'_> {
         self.flaw_at_rest(state).is_none()
     }
 
+    fn is_finished_by(&self, flaw: &Flaw) -> bool {
+        explain::is_uncaught(flaw)
+    }
+
     fn flaw_of_livelock(&mut self, _: &[u64], _: &[usize]) -> Flaw {
         explain::livelock()
     }

@@ -152,13 +152,11 @@ impl Tasks<'_> {
             let mut sends = sender.flat_map(|transition| &transition.actions);
             let send = sends.find(|it| it.transmission().is_some_and(|it| it.signal == message.signal));
             let blocked = format!("{} from {}", self.message_name(&message), self.party_name(message.from));
-            let resting = self.stuck(message.to.movers(&self.layout).start, state);
-            Stuck {
-                task: self.party_name(message.to),
-                blocked,
-                span: send.map_or(resting.span, |it| it.span),
-                ..resting
-            }
+            let takes =
+                |&mover: &usize| self.task_of(mover).transitions.iter().any(|it| it.taken() == Some(message.signal));
+            let receivers = message.to.movers(&self.layout);
+            let resting = self.stuck(receivers.clone().find(takes).unwrap_or(receivers.start), state);
+            Stuck { blocked, span: send.map_or(resting.span, |it| it.span), ..resting }
         });
         unread.collect()
     }

@@ -197,6 +197,9 @@ impl<'a> Rules<'a> {
             let events = letters.iter().map(|&(_, letter)| letter).inspect(|letter| *seen |= letter);
             let decision = match reader.step(automaton, place, events, conditions) {
                 Err(decision) => Some(decision),
+                Ok(_) if matches!((automaton.reads, stops), (Reads::Events, [(_, Stop::Flaw(flaw)), ..]) if !stepper.is_finished_by(flaw)) => {
+                    None
+                }
                 Ok(places) if !stops.is_empty() => places.iter().find_map(|&(it, _)| automaton.finish(it, conditions)),
                 Ok(places) => {
                     if self.simplifies && !places.is_empty() {

@@ -174,6 +174,9 @@ impl<'a> Parser<'a> {
     /// The error for a current token that starts no item of `scope`.
     pub fn no_item(&self, scope: &Scope) -> Diagnostic {
         let error = self.expected(scope.item, scope.keywords);
+        if self.at_misplaced_constant() {
+            return error.help("a constant is declared outside all braces".to_owned());
+        }
         if self.last_name != Some(self.previous.span) || self.current.starts_line || self.current.kind != Kind::Word {
             return error;
         }
@@ -253,7 +256,13 @@ impl<'a> Parser<'a> {
         let word = &self.current.text;
         scope.outer.iter().any(|keywords| keywords.contains(word))
             && !scope.keywords.contains(word)
+            && !self.at_misplaced_constant()
             && self.next.text != "->"
+    }
+
+    /// One that is indented was meant to stand in the block.
+    fn at_misplaced_constant(&self) -> bool {
+        self.depth > 0 && self.at("const") && (self.current.indent > 0 || !self.current.starts_line)
     }
 
     fn report_unclosed(&mut self, open: Span) {

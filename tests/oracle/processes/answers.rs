@@ -152,6 +152,10 @@ impl<'d> Searched<'d> {
             }
         };
         graph.nodes.iter_mut().for_each(|node| node.is_finished &= is_finished(&node.state.root));
+        // Nor is one that a `range` fault stops, in a move that has no event.
+        if matches!(claim, Claim::LeadsTo(..) | Claim::Automaton(_)) {
+            graph.nodes.iter_mut().for_each(|node| node.edges.retain(|edge| edge.target.is_some()));
+        }
         let script = &self.script;
         let matches = |event: &Event, pattern: &EventPattern| {
             let has_ended = pattern.verb == Verb::Ended && matches!(event.verb, Verb::Completed | Verb::Terminated);

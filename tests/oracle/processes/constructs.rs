@@ -229,6 +229,12 @@ fn locks_in_opposite_orders_deadlock() {
 }
 
 #[test]
+fn a_run_that_a_range_fault_stops_is_not_finished() {
+    let declarations = "var x: 0..0\n step Root = sequential A\n step A { set x = 1 }";
+    assert_claims(declarations, &["started Root leads to ended Root"], &["ltl eventually ended Root"]);
+}
+
+#[test]
 fn each_kind_of_fault_is_found() {
     let fault = |kind, message: &str, last: &str| (kind, message.to_owned(), last.to_owned());
     assert_eq!(
