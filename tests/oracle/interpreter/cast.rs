@@ -49,6 +49,11 @@ impl<'a> Cast<'a> {
         self.instances.iter().filter(is_meant).map(|it| it.name).collect()
     }
 
+    pub fn is_sent(&self, event: Name) -> bool {
+        let mut statements = self.design.agents.iter().flat_map(Agent::bodies).flat_map(|body| leaves(body));
+        statements.any(|(it, _)| matches!(*it, Statement::Send { message, .. } | Statement::SendTo(message, _) if message == event))
+    }
+
     /// Whether the agent has a plan on the event or a `wait` for it.
     pub fn can_take(&self, agent: Name, event: Name) -> bool {
         let waits = |it: &Statement| matches!(*it, Statement::Wait(it) | Statement::WaitFrom(it, _) if it == event);

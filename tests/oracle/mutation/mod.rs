@@ -44,7 +44,7 @@ struct Finding {
 }
 
 #[test]
-#[ignore = "it takes minutes"]
+#[ignore = "it is slow"]
 fn study() {
     println!(
         "| design | mutation | mutants | non-conforming | less covered | newly unspecified | same runs | other passing runs |"

@@ -23,9 +23,10 @@ pub fn program<'a>(script: &'a Script<'a>, others: &'a Others<'a>) -> Program<'a
                 translator.program.starts.push(body);
             }
         }
-        agent.kind.plans.iter().flat_map(|plan| &plan.triggers).for_each(|it| translator.plans_on(it.name));
+        let triggers = agent.kind.plans.iter().flat_map(|plan| &plan.triggers).map(|it| it.name);
+        triggers.filter(|&it| !(agent.minds_sender_of(it) && cast.is_sent(it))).for_each(|it| translator.plans_on(it));
     }
-    // A plan that minds its sender is written again for each one that it can have.
+    // A plan that minds its sender is written for each one that it can have.
     let mut next = 0;
     while let Some(node) = program.nodes.get(next) {
         let effects = if let Node::Do { effects, .. } = node { effects.clone() } else { Vec::new() };
