@@ -46,7 +46,7 @@ fn on_random_designs_with_instances_and_beliefs() {
     }
     trial.assert_agreement();
     if is_whole {
-        trial.assert_met(&["pass", "fail", "range", "an uncovered flow", "entries", "a fault after 4 tokens"]);
+        trial.assert_met(&["pass", "fail", "range", "an uncovered flow", "entries", "too_short", "too_long"]);
     }
 }
 
