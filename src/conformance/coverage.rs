@@ -178,6 +178,19 @@ fn written_labels(pattern: &Pattern, each: &mut impl FnMut(Label)) {
     }
 }
 
+/// Whether a flow has a token, beside those of the copies and rounds that its view does not follow.
+fn has_own_token(flow: &Pattern) -> bool {
+    let is_unfollowed = |it: &Pattern| matches!(it, Pattern::Alt(parts, None) if parts.len() == 1);
+    match flow {
+        // Where a block has no choice, no copy is followed, and all count.
+        Pattern::Token(..) | Pattern::Par(_) | Pattern::Alt(_, None) if flow.parts().iter().all(is_unfollowed) => {
+            flow.labels().next().is_some()
+        }
+        Pattern::Alt(parts, None) if matches!(parts[..], [_] | [Pattern::Loop(_), _]) => false,
+        _ => flow.parts().iter().any(has_own_token),
+    }
+}
+
 /// Every flow that has a token, unless there are too many.
 fn flows(round: &Pattern) -> Option<Vec<Choices<'_>>> {
     let (going, stopped) = count_flows(round);
@@ -188,7 +201,7 @@ fn flows(round: &Pattern) -> Option<Vec<Choices<'_>>> {
     let (mut flows, mut choices) = (Vec::new(), Choices::new());
     loop {
         let mut resolver = Resolver::new(choices);
-        let has_token = resolver.resolve(round).labels().next().is_some();
+        let has_token = has_own_token(&resolver.resolve(round));
         choices = resolver.choices;
         flows.extend(has_token.then(|| choices.clone()));
         while choices.pop_if(|(region, choice)| *region + 1 == choice.parts().len()).is_some() {}

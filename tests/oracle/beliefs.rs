@@ -95,6 +95,19 @@ fn each_is_a_par_and_some_an_alt() {
 }
 
 #[test]
+fn a_copy_with_no_token_is_no_flow() {
+    let flows = |steps: &str| {
+        let text = format!("scenario S {{ {steps} }} agent W[2] {{}} agent Boss {{ start {{ act A  act A }} }}");
+        outcome(&text).coverage.expect("it passes").total
+    };
+    assert_eq!(flows("each w: W { opt { action A } }"), 1);
+    assert_eq!(flows("loop 0..2 { opt { action A } }"), 1);
+    assert_eq!(flows("each w: W { action A } opt { action B }"), 2);
+    assert_eq!(flows("some w: W { action A action A } opt { action B }"), 2);
+    assert_eq!(flows("loop 0..2 { action A } opt { action B }"), 2);
+}
+
+#[test]
 fn a_bare_type_is_bound_to_one_instance() {
     assert_eq!(talks("Boss -> Worker: Ask  Worker -> World: Wave", "send Ask to Worker"), "1");
     assert_eq!(talks("Boss -> Worker[2]: Ask  Worker[2] -> Boss: Reply", "send Ask to Worker[2]"), "1");

@@ -106,7 +106,12 @@ impl Search<'_> {
     }
 
     fn deviated(&mut self, fault: Fault, design: Set) -> Result<State, NoAnswer> {
-        Ok(State::Deviated { fault, design: if self.prune { Set::new() } else { self.executions.close(design)? } })
+        let design = if self.prune { Set::new() } else { self.executions.close(design)? };
+        // It is left open how a run counts that a `range` fault stops after its deviation.
+        if self.executions.has_range_fault(&design) {
+            return Err(NoAnswer::Unspecified);
+        }
+        Ok(State::Deviated { fault, design })
     }
 
     fn is_outside(&self, state: &Following, token: Token) -> bool {
