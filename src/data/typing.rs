@@ -1,6 +1,7 @@
 //! From an expression to a term, or to the reason why it is none.
 
 use super::operators::{self, Applied};
+use super::types::Family;
 use super::{Sort, Term, Type, Value, Vocabulary};
 use crate::model::{Assignment, Expression, Form, Ident, Indexed, Operator, unknown};
 use crate::source::{Diagnostic, Name, Span};
@@ -127,7 +128,13 @@ impl Vocabulary<'_> {
             }
             Form::Binary(operator, operands) => {
                 let [left, right] = &**operands;
-                self.binary(*operator, [(self.term(left, scope)?, left.span), (self.term(right, scope)?, right.span)])
+                let typed = [(self.term(left, scope)?, left.span), (self.term(right, scope)?, right.span)];
+                // A plan is typed once for each sender, and those may be agents of several types.
+                let asks_sender = operands.iter().any(|it| matches!(it.form, Form::Sender));
+                match asks_sender.then(|| between_strangers(*operator, &typed[0].0, &typed[1].0)).flatten() {
+                    Some(holds) => Ok(Typed::known(holds.into(), Type::TRUTH)),
+                    None => self.binary(*operator, typed),
+                }
             }
         }
     }
@@ -220,5 +227,15 @@ impl Vocabulary<'_> {
                 Err(Diagnostic { help: spaces.or(error.help), ..error })
             }
         }
+    }
+}
+
+/// What a comparison gives if its sides are agents of different types.
+fn between_strangers(operator: Operator, left: &Typed, right: &Typed) -> Option<bool> {
+    let (Sort::Member(Family::Agent(one)), true) = (left.of.sort, left.is_total && right.is_total) else { return None };
+    match (operator, right.of.sort) {
+        (Operator::Equal | Operator::Unequal, Sort::Member(Family::Agent(other)))
+        | (Operator::In, Sort::Set(Family::Agent(other))) => (one != other).then_some(operator == Operator::Unequal),
+        _ => None,
     }
 }

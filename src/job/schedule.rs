@@ -45,7 +45,11 @@ pub(super) fn run(
         let (checker, verifier) = (Checker::new(design, &settings), Verifier::new(&shared, &checks, &settings));
         let check = |position: usize| {
             let mut outcomes = match checks[position] {
-                Check::Reference(reference) => checker.check(reference, supervisor),
+                check @ Check::Reference(reference) => {
+                    let premises = verifier.premises(check);
+                    let outcomes = checker.check(reference, supervisor).into_iter();
+                    outcomes.map(|outcome| Outcome { premises: premises.clone(), ..outcome }).collect()
+                }
                 other => verifier.check(other, supervisor),
             };
             outcomes.iter_mut().for_each(|outcome| Severities::of(design).apply(outcome));

@@ -82,7 +82,7 @@ impl<'d> Verifier<'d> {
         outcome
     }
 
-    /// Every check whose subject can be built has them.
+    /// Every check whose subject can be built has them, except a reference in a design without constants.
     pub fn premises(&self, check: Check) -> Option<Premises> {
         let design = &self.input.design;
         let vocabulary = Vocabulary::new(design, [], []).ok()?;
@@ -94,7 +94,7 @@ impl<'d> Verifier<'d> {
             Some(Check::System(system)) => system.buffer.as_ref().map_or(Some(0), |size| {
                 vocabulary.constant(size).ok().and_then(|(messages, _)| u64::try_from(messages).ok())
             }),
-            None if check.property().is_none() => return None,
+            None if check.property().is_none() && design.constants.is_empty() => return None,
             _ => None,
         };
         Some(Premises {

@@ -97,7 +97,8 @@ pub struct Fault {
     pub lacks: Option<Event>,
     /// What the reference allows in place of `found`, or after a run that never ends. For `too_short`, what it lacks.
     pub expected: Vec<Event>,
-    /// The first of the shortest runs, in the order in which the reference names its tokens.
+    /// The first of the shortest runs, in the order in which the reference names its tokens. Where instances were
+    /// counted as alike, it is one of the shortest.
     pub run: Vec<RunStep>,
     /// Whether no shorter run has this fault. Only a limit or a search for the first fault can make it false.
     pub shortest: bool,

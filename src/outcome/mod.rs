@@ -84,7 +84,7 @@ pub struct Outcome {
     /// The run that shows a `possible` property to hold.
     #[serde(default)]
     pub witness: Option<Vec<RunStep>>,
-    /// What the verdict on a system, a process or a property holds for.
+    /// What the verdict holds for. A protocol or a scenario has them if the design has constants.
     #[serde(default)]
     pub premises: Option<Premises>,
     /// The names of the tokens that no run has, if a protocol or a scenario passes.

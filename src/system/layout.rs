@@ -132,6 +132,7 @@ mod tests {
             capacity: 9,
             crowd: 9,
             is_value: false,
+            is_fault: false,
         }));
         net.transitions = vec![
             step(&[], &[sender, receiver], Effect::Opens { listens: true }),

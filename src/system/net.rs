@@ -29,6 +29,8 @@ pub struct Place {
     pub crowd: u32,
     /// Whether it holds a bit of a variable, which only a [`Code`] touches.
     pub is_value: bool,
+    /// Whether a token here stops the run with a fault, so that the net is not silent there.
+    pub is_fault: bool,
 }
 
 /// What an observer sees of a transition.

@@ -114,7 +114,9 @@ impl Stepper {
         scratch.effort += goals.len() * self.net.effort(marking);
         for goal in goals {
             self.demand(scratch, marking, goal, |before| {
-                each(goal, self.fire(goal, before));
+                if !matches!(self.transition(goal).effect, Effect::Unbuilt(_)) {
+                    each(goal, self.fire(goal, before));
+                }
                 false
             });
         }
@@ -210,7 +212,8 @@ impl Stepper {
             _ if !transition.is_enabled(marking) => false,
             Effect::Unbuilt(place) => {
                 cuts.push(Cut::Unbuilt(place));
-                false
+                // Nothing is known beyond other edges. A fault is a known end, which hides no silence beside it.
+                self.net.places[place as usize].is_fault && enough(marking)
             }
             _ => enough(marking),
         };

@@ -219,13 +219,13 @@ pub(super) fn distinct_causes<'a>(group: &[&'a Fault]) -> Vec<&'a Cause> {
 pub(super) fn facts(outcome: &Outcome) -> Vec<String> {
     let opens = (!outcome.entries.is_empty()).then(|| format!("opens at {}", quoted_list(&outcome.entries, "and")));
     let repeated = outcome.repeated.then(|| "held again and again".to_owned());
-    if let Some(premises) = &outcome.premises {
+    if let Some(premises) = outcome.premises.as_ref().filter(|_| !outcome.kind.is_conformance()) {
         let fairness = premises.fair.map(|fair| if fair { "weak fairness" } else { "no fairness" }.to_owned());
         let states = counted(&outcome.stats.states.into(), "state");
         return values(premises).chain(fairness).chain(opens).chain(repeated).chain([states]).collect();
     }
     let covers = outcome.coverage.as_ref().map(coverage);
-    [covers, opens, repeated].into_iter().flatten().collect()
+    outcome.premises.iter().flat_map(values).chain([covers, opens, repeated].into_iter().flatten()).collect()
 }
 
 /// The constants and the buffer.

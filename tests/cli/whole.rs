@@ -211,3 +211,31 @@ fn pictures_have_the_heads_of_blocks_and_each_plan_once() {
     ["Bidder[1..2]", "on failed Settle", "when size(bids)"].iter().for_each(|text| plans.shows(text));
     assert_eq!(plans.stdout.matches("AwaitGoods").count(), 1);
 }
+
+#[test]
+fn a_range_fault_hides_no_run_that_stops_beside_it() {
+    let design = "actor E protocol P { M -> E: A  M -> E: B }
+        agent M { var n: 0..1 start { alt { act A set n = n + 2 act B } or { act A } } }";
+    for reductions in ["", " --reduce none"] {
+        let run = Project::new(&[("a.mas", design)]).run(&format!("check a.mas{reductions}"));
+        ["fault[range]", "fault[too_short]"].iter().for_each(|fault| run.shows(fault));
+    }
+}
+
+#[test]
+fn a_verdict_on_a_protocol_names_the_constants_it_holds_for() {
+    let project = Project::new(&[("a.mas", &dataset("contract-net-plans"))]);
+    project.run("check a.mas --set Bidders=2").shows("Bidders = 2; covers");
+}
+
+#[test]
+fn the_sender_can_be_an_agent_of_another_type_than_it_is_compared_with() {
+    let design = "actor E protocol P { A -> M: Hi  M -> E: Yes  M -> B: Go  B -> M: Hi  M -> E: No }
+        agent A { start { send Hi to M } }
+        agent B { plan Greet on Go { send Hi to M } }
+        agent M {
+          plan Known on Hi when sender == A { act Yes send Go to B }
+          plan Other on Hi when sender != A { act No }
+        }";
+    Project::new(&[("a.mas", design)]).run("check a.mas").shows("pass: protocol `P`");
+}

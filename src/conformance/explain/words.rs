@@ -103,7 +103,11 @@ impl<'a> Words<'a> {
             .iter()
             .filter_map(|&plan| self.index.bodies[plan].plan)
             .flat_map(|plan| plan.triggers.iter().chain(&plan.failures));
-        triggers.find(|it| it.name == inbox.name).map_or_else(|| self.span(inbox.waits[0]), |trigger| trigger.span)
+        // One sender's inbox has no taker if all waits are for other senders, or lie in plans that never start.
+        let of_any_sender = self.index.inboxes_of(inbox.agent, inbox.name).flat_map(|it| &self.index.inboxes[it].waits);
+        let wait = || inbox.waits.iter().chain(of_any_sender).next().map(|&wait| self.span(wait));
+        let trigger = triggers.find(|it| it.name == inbox.name).map(|trigger| trigger.span);
+        trigger.or_else(wait).unwrap_or(self.index.declaration(inbox.agent).name.span)
     }
 
     /// The candidate that `name` may be a misspelling of. Names with different numbers, or that differ only in having

@@ -73,6 +73,7 @@ impl Builder<'_, '_> {
         let of =
             if let Purpose::Value(variable) = written.purpose { index.variables[variable].of } else { Type::TRUTH };
         let end = self.place(Meaning::Misstep(formula), false);
+        self.net.places[end as usize].is_fault = true;
         self.transition(smallvec![end], Places::new(), Effect::Unbuilt(end), Deed::Control);
         Some((Access::test(formula, &written.typed.term, Wanted::Outside(of)), end))
     }

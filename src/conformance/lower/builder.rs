@@ -169,7 +169,13 @@ impl<'a, 'b> Builder<'a, 'b> {
             meaning,
             Meaning::Within(_) | Meaning::Choosing(_) | Meaning::Unbuilt { .. } | Meaning::Misstep(_)
         );
-        self.net.places.push(Place { is_control, capacity: u32::MAX, crowd: u32::MAX, is_value: false });
+        self.net.places.push(Place {
+            is_control,
+            capacity: u32::MAX,
+            crowd: u32::MAX,
+            is_value: false,
+            is_fault: false,
+        });
         self.meanings.push(meaning);
         self.led.push(SmallVec::new());
         let place = self.net.places.len() as PlaceId - 1;
