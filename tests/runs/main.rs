@@ -55,13 +55,15 @@ fn answers(outcomes: impl IntoIterator<Item = Outcome>) -> String {
     outcomes.into_iter().map(answer).collect()
 }
 
-/// A job for each check in `datasets/` whose runs are few enough to go over in a test.
+/// A job for each protocol and scenario in `datasets/` whose runs are few enough to go over in a test.
 fn small_dataset_checks() -> Vec<Job> {
     let files = fs::read_dir("datasets").unwrap().map(|entry| entry.unwrap().path());
     let is_design = |file: &PathBuf| file.extension().is_some_and(|it| it == "mas");
     let checks = |file: PathBuf| {
         let job = Job::files([file]);
-        let outcomes = job.run().unwrap().outcomes.into_iter().filter(|it| it.name != "ATS" && it.name != "Synthetic");
+        let is_small = |it: &Outcome| !["ATS", "Synthetic", "Turnarounds"].contains(&it.name.as_str());
+        let outcomes =
+            job.run().unwrap().outcomes.into_iter().filter(move |it| it.kind.is_conformance() && is_small(it));
         outcomes.map(move |outcome| job.clone().only(outcome.name))
     };
     files.filter(is_design).flat_map(checks).collect()

@@ -2,7 +2,7 @@
 
 use plancheck::generate::Family;
 use plancheck::outcome::{Count, FaultKind};
-use plancheck::{Engine, Loops, Verdict};
+use plancheck::{Engine, Loops, Reductions, Verdict};
 
 use crate::*;
 
@@ -12,7 +12,10 @@ fn streamed(job: Job) -> Outcome {
 
 #[track_caller]
 fn assert_engines_agree(job: &Job, mut settings: Settings) {
-    let graph = job.clone().settings(settings.clone()).run().unwrap();
+    // Under `symmetry` the graph engine may show another of the shortest runs.
+    let mut unreduced = settings.clone();
+    unreduced.reduce = Reductions::none();
+    let graph = job.clone().settings(unreduced).run().unwrap();
     settings.engine = Engine::Stream;
     let stream = job.clone().settings(settings).run().unwrap();
     assert_eq!(answers(stream.outcomes), answers(graph.outcomes));
