@@ -18,7 +18,7 @@ use crate::designs::{crowd, random, shrink::shrink, tiny};
 use crate::subsets;
 
 const DEFAULT_SEEDS: u64 = 500;
-const CROWD_SEEDS: u64 = 60;
+const CROWD_SEEDS: u64 = 90;
 
 /// A test stops early once it has so many disagreements to show.
 const MOST_DISAGREEMENTS: usize = 10;
