@@ -13,6 +13,10 @@ pub struct Design {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
+    /// Let includes come from this folder too; may be repeated
+    #[arg(long, value_name = "FOLDER")]
+    include_dir: Vec<PathBuf>,
+
     /// Take only the check of this name; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
@@ -96,6 +100,7 @@ impl Design {
 
     fn job_on(&self, files: &[PathBuf], settings: Settings) -> Job {
         let job = self.only.iter().fold(Job::files(files).settings(settings), Job::only);
+        let job = self.include_dir.iter().fold(job, Job::include_dir);
         let job = self.set.iter().fold(job, |job, (name, value)| job.set(name, *value));
         let job = self.together.iter().fold(job, |job, names| job.together(names.split(',').map(str::trim)));
         self.buffer.into_iter().fold(job, Job::buffer)

@@ -77,6 +77,7 @@ use crate::source::Diagnostic;
 #[must_use = "a job does nothing until it is run"]
 pub struct Job {
     origin: Origin,
+    libraries: Vec<PathBuf>,
     only: Vec<String>,
     overrides: Overrides,
     settings: Settings,
@@ -104,12 +105,20 @@ impl Job {
     fn new(origin: Origin) -> Self {
         Self {
             origin,
+            libraries: Vec::new(),
             only: Vec::new(),
             overrides: Overrides::default(),
             settings: Settings::default(),
             threads: None,
             resources: Resources::default(),
         }
+    }
+
+    /// Lets includes come from this folder too. Otherwise they must be below a folder that was given to
+    /// [`Job::files`], or that holds a file that was.
+    pub fn include_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.libraries.push(folder.into());
+        self
     }
 
     /// Checks only the protocol, scenario, system, process or property of this name, and any that other calls name.
@@ -280,8 +289,8 @@ impl Job {
     /// The design, with the job's own constants and buffer.
     fn read(&self) -> Result<Input, BadInput> {
         let mut input = match &self.origin {
-            Origin::Files(paths) => read::files(paths),
-            Origin::Text { path, text } => read::text(path, text),
+            Origin::Files(paths) => read::files_with(paths, &self.libraries),
+            Origin::Text { path, text } => read::text_with(path, text, &self.libraries),
         }?;
         match self.overrides.apply(&mut input.design) {
             Ok(()) => Ok(input),

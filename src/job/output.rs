@@ -1,8 +1,9 @@
 //! Where a job's results may be saved.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::{Job, Origin};
+use super::{Job, Origin, pool};
 use crate::read;
 use crate::source::{Diagnostic, can_save};
 
@@ -17,7 +18,7 @@ impl Job {
         let is_same = |input: &&PathBuf| {
             path.is_file() && input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
         };
-        match self.input_files().iter().find(is_same) {
+        match [self.input_files(), self.included_files()].concat().iter().find(is_same) {
             Some(input) => Err(Diagnostic::new(format!(
                 "cannot write {}: it is the design's own file {}",
                 path.display(),
@@ -31,7 +32,15 @@ impl Job {
         matches!(self.origin, Origin::Files(_))
     }
 
-    /// The files that the job would read now.
+    /// Where the job would now look for includes. To tell, it reads the files that can have any.
+    pub(super) fn included_files(&self) -> Vec<PathBuf> {
+        let Origin::Files(paths) = &self.origin else { return Vec::new() };
+        // Reading recurses, and the pool's thread has the stack for it.
+        let pool = pool::start(Some(NonZeroUsize::MIN));
+        pool.map(|pool| pool.install(|| read::included(paths, &self.libraries))).unwrap_or_default()
+    }
+
+    /// The files that the job would read now, but for those that they include.
     pub(super) fn input_files(&self) -> Vec<PathBuf> {
         match &self.origin {
             Origin::Files(paths) => paths.iter().flat_map(|path| read::files_at(path)).collect(),

@@ -15,13 +15,22 @@ const PAUSE_PER_LOOK: u32 = 50;
 
 /// Which files a job had at some moment, with their sizes and the times of their last changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Snapshot(Vec<(PathBuf, Option<(u64, SystemTime)>)>);
+pub struct Snapshot {
+    stamps: Vec<(PathBuf, Option<(u64, SystemTime)>)>,
+    included: Vec<PathBuf>,
+}
 
 impl Job {
     /// How the job's files stand now. Taken before a run, it lets no change during the run go unnoticed.
     pub fn snapshot(&self) -> Snapshot {
+        self.snapshot_with(self.included_files())
+    }
+
+    /// What is included cannot change unless a file does, so it need not be worked out at each look.
+    fn snapshot_with(&self, included: Vec<PathBuf>) -> Snapshot {
         let stamp = |path: &PathBuf| path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
-        Snapshot(self.input_files().into_iter().map(|path| (path.clone(), stamp(&path))).collect())
+        let stamps = self.input_files().iter().chain(&included).map(|path| (path.clone(), stamp(path))).collect();
+        Snapshot { stamps, included }
     }
 
     /// Blocks until a file has changed, come or gone since `known`, and all have then been at rest for a moment.
@@ -29,7 +38,7 @@ impl Job {
         let mut last = known.clone();
         loop {
             let began = Instant::now();
-            let now = self.snapshot();
+            let now = self.snapshot_with(known.included.clone());
             if now != *known && now == last {
                 return;
             }

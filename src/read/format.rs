@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::builder::Builder;
 use super::decode::BadBytes;
+use super::includes::Files;
 use super::{auml, mas, pdt};
-use crate::source::{Diagnostic, FileId, Sources};
+use crate::source::{Diagnostic, FileId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
@@ -40,11 +41,16 @@ impl Format {
         if self == Format::Pdt { BadBytes::Replace } else { BadBytes::Refuse }
     }
 
-    pub fn read(self, sources: &Sources, file: FileId, builder: &mut Builder) {
-        let text = sources.text(file);
+    /// Whether its files can name others to be read with them.
+    pub fn has_includes(self) -> bool {
+        !matches!(self, Format::Mas | Format::Auml | Format::Pdt)
+    }
+
+    pub fn read(self, files: &mut Files, file: FileId, builder: &mut Builder) {
+        let text = &files.text(file);
         match self {
             Format::Mas => mas::read(file, text, builder),
-            Format::Auml => auml::read(file, sources.path(file), text, builder),
+            Format::Auml => auml::read(file, files.sources.path(file), text, builder),
             Format::Pdt => pdt::read(file, text, builder),
         }
     }

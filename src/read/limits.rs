@@ -25,6 +25,12 @@ pub const JUMP_STEPS: usize = 20_000;
 /// Elements and pieces of text in one XML file. Their depth needs no limit, because nothing recurses over it.
 pub const XML_NODES: u32 = 8_000_000;
 
+/// Files that include one another in a row.
+pub const INCLUDE_DEPTH: usize = 50;
+
+/// Includes that one diagram, agent or model may make, repeats counted. Together they may have [`FILE_BYTES`].
+pub const INCLUDES: usize = 5000;
+
 /// Errors reported in one go.
 pub const ERRORS: usize = 20;
 

@@ -20,6 +20,7 @@ mod disk;
 mod editing;
 mod errors;
 mod format;
+mod includes;
 pub mod limits;
 mod mas;
 mod pdt;
@@ -31,11 +32,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::model::Design;
-use crate::source::{Diagnostic, Sources};
+use crate::source::{Diagnostic, FileId, Sources};
 use builder::Builder;
 pub(crate) use disk::read as bytes;
 pub(crate) use editing::{is_mas, mas_files, mas_onto};
 use format::Format;
+use includes::Files;
 pub(crate) use mas::syntax;
 pub use pnml::{NetInput, net, net_text};
 
@@ -81,13 +83,30 @@ impl std::error::Error for BadInput {}
 /// A folder stands for the files of known formats below it, in order of name, without hidden ones. A file that is
 /// given twice is read once.
 pub fn files(paths: &[impl AsRef<Path>]) -> Result<Input, BadInput> {
-    let mut reading = Reading::default();
+    files_with(paths, &[])
+}
+
+/// The same, where includes may also come from `libraries`.
+pub(crate) fn files_with(paths: &[impl AsRef<Path>], libraries: &[PathBuf]) -> Result<Input, BadInput> {
+    let mut reading = Reading::new(paths, libraries);
     for path in disk::find(paths, &mut reading.builder.errors) {
-        if let Err(error) = reading.add_file(&path) {
-            reading.builder.errors.push(error);
-        }
+        reading.add_file(&path);
     }
     reading.finish()
+}
+
+/// The paths at which [`files_with`] would look for includes.
+pub(crate) fn included(paths: &[PathBuf], libraries: &[PathBuf]) -> Vec<PathBuf> {
+    let mut reading = Reading::new(paths, libraries);
+    for path in disk::find(paths, &mut reading.builder.errors) {
+        if path.is_file() && Format::of(&path).is_ok_and(Format::has_includes) {
+            reading.add_file(&path);
+        }
+    }
+    let mut sought = reading.files.sought;
+    sought.sort();
+    sought.dedup();
+    sought
 }
 
 /// The files that [`files`] would read for `path`. It says nothing of those that cannot be listed.
@@ -97,35 +116,53 @@ pub(crate) fn files_at(path: &Path) -> Vec<PathBuf> {
 
 /// Reads a design from memory. The extension of `path` picks the format, and messages call the text by that path.
 pub fn text(path: &str, text: &str) -> Result<Input, BadInput> {
-    let mut reading = Reading::default();
-    let added = Format::of(Path::new(path)).and_then(|format| reading.add(path, format, text.as_bytes()));
-    if let Err(error) = added {
-        reading.builder.errors.push(error);
-    }
+    text_with(path, text, &[])
+}
+
+/// The same, where includes may come from `libraries`. Text in memory has no folder of its own.
+pub(crate) fn text_with(path: &str, text: &str, libraries: &[PathBuf]) -> Result<Input, BadInput> {
+    let mut reading = Reading::new(libraries, libraries);
+    reading.add(Path::new(path), |files, format| {
+        decode::add(&mut files.sources, path, text.as_bytes(), format.bad_bytes())
+    });
     reading.finish()
 }
 
 /// The files read so far, and what they declare.
-#[derive(Default)]
 struct Reading {
-    sources: Sources,
+    files: Files,
     builder: Builder,
 }
 
 impl Reading {
-    fn add_file(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        self.add(&path.to_string_lossy(), Format::of(path)?, &disk::read(path)?)
+    fn new(paths: &[impl AsRef<Path>], libraries: &[PathBuf]) -> Self {
+        let mut builder = Builder::default();
+        let no_folder = |path: &PathBuf| Diagnostic::new(format!("`--include-dir`: {} is no folder", path.display()));
+        builder.errors.extend(libraries.iter().filter(|path| !path.is_dir()).map(no_folder));
+        Self { files: Files::new(paths, libraries), builder }
     }
 
-    fn add(&mut self, path: &str, format: Format, bytes: &[u8]) -> Result<(), Diagnostic> {
-        let (file, note) = decode::add(&mut self.sources, path, bytes, format.bad_bytes())?;
-        note.into_iter().for_each(|note| self.builder.note(note));
-        format.read(&self.sources, file, &mut self.builder);
-        Ok(())
+    fn add_file(&mut self, path: &Path) {
+        self.add(path, |files, format| files.load(path, format.bad_bytes()));
+    }
+
+    /// Reads the file that `load` gives, in the format of `path`.
+    fn add(
+        &mut self,
+        path: &Path,
+        load: impl FnOnce(&mut Files, Format) -> Result<(FileId, Option<Diagnostic>), Diagnostic>,
+    ) {
+        match Format::of(path).and_then(|format| Ok((format, load(&mut self.files, format)?))) {
+            Ok((format, (file, note))) => {
+                note.into_iter().for_each(|note| self.builder.note(note));
+                format.read(&mut self.files, file, &mut self.builder);
+            }
+            Err(error) => self.builder.errors.push(error),
+        }
     }
 
     fn finish(self) -> Result<Input, BadInput> {
-        let Self { sources, builder } = self;
+        let Self { files: Files { sources, .. }, builder } = self;
         match builder.finish() {
             Ok((design, notes)) => Ok(Input { sources, design, notes }),
             Err(errors) => Err(BadInput { sources, errors }),

@@ -1,7 +1,7 @@
 //! The text of the input files, and positions in it.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,7 @@ pub struct Location<'a> {
 #[derive(Clone, Debug)]
 struct File {
     path: String,
-    text: String,
+    text: Arc<str>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -63,7 +63,7 @@ pub struct Sources {
 impl Sources {
     /// Keeps a file's text, so that spans can point into it.
     pub fn add(&mut self, path: impl Into<String>, text: impl Into<String>) -> FileId {
-        self.files.push(File { path: path.into(), text: text.into(), line_starts: OnceLock::new() });
+        self.files.push(File { path: path.into(), text: text.into().into(), line_starts: OnceLock::new() });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -80,6 +80,11 @@ impl Sources {
     /// The file's text.
     pub fn text(&self, file: FileId) -> &str {
         &self.files[file.0 as usize].text
+    }
+
+    /// The file's text, to keep while the list changes.
+    pub(crate) fn shared_text(&self, file: FileId) -> Arc<str> {
+        self.files[file.0 as usize].text.clone()
     }
 
     /// The texts of all files, in the order in which they were read.
