@@ -36,6 +36,7 @@ pub(super) fn run(
         if outcome.errors.is_empty() {
             warn_of_failures(graph, settings, &mut outcome);
         }
+        super::caveats::heed(graph, &mut outcome);
         outcome.stats.elapsed = began.elapsed();
         outcome
     };

@@ -3,6 +3,7 @@
 //! A check's way: the reference gives tokens and a pattern; the tokens pick a plan graph out of the design; that is
 //! lowered to a net; the engine searches the product of net and monitor; each fault is replayed and explained.
 
+mod caveats;
 mod check;
 mod coverage;
 mod depict;

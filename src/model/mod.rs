@@ -2,6 +2,7 @@
 
 mod agent;
 mod block;
+mod caveat;
 mod expression;
 mod naming;
 mod net;
@@ -13,6 +14,7 @@ mod task;
 
 pub use agent::{Agent, Belief, Plan, Start, Statement};
 pub use block::{Block, Construct, Quantifier, Shape, Step, leaves, steps};
+pub use caveat::{Caveat, Place};
 pub use expression::{Assignment, Constant, Domain, Expression, Form, Indexed, Operator, Variable};
 pub(crate) use naming::{declared_twice, unknown};
 pub use net::{NetPlace, NetTransition, PetriNet};
@@ -47,6 +49,8 @@ pub struct Design {
     pub percepts: Vec<Ident>,
     /// The goals that have children.
     pub goals: Vec<Goal>,
+    /// What the agents leave out of the program that they stand for.
+    pub caveats: Vec<Caveat>,
     /// The agents. Several declarations of one agent are merged.
     pub agents: Vec<Agent>,
     /// The protocols and scenarios, in the order written.

@@ -230,4 +230,6 @@ pub enum CauseKind {
     Context,
     /// A plan that leads to the token fails.
     Failed,
+    /// The agent can answer with a message that no protocol names.
+    OtherAnswer,
 }

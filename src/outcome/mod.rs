@@ -273,6 +273,10 @@ pub enum WarningKind {
     DeadPlan,
     /// A delivery that no plan waits for, or a `start` block, can fail.
     UnhandledFailure,
+    /// The design leaves out something that could affect the check. Unless that is allowed, the check cannot pass.
+    Unmodelled,
+    /// No plan sends a message of the protocol between its participants, but one sends it between others.
+    WrongParty,
 }
 
 impl WarningKind {
@@ -296,6 +300,8 @@ impl WarningKind {
         Self::Unspecified,
         Self::DeadPlan,
         Self::UnhandledFailure,
+        Self::Unmodelled,
+        Self::WrongParty,
     ];
 
     /// The name in reports, such as `unnamed_message`.
@@ -319,6 +325,8 @@ impl WarningKind {
             Self::Unspecified => "unspecified",
             Self::DeadPlan => "dead_plan",
             Self::UnhandledFailure => "unhandled_failure",
+            Self::Unmodelled => "unmodelled",
+            Self::WrongParty => "wrong_party",
         }
     }
 }

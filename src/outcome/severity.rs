@@ -65,6 +65,11 @@ impl<'d> Severities<'d> {
         Overall { warnings, denied }
     }
 
+    /// Whether an `allow` or a `deny` speaks of this warning of a check.
+    pub fn rules_on(self, warning: &Warning, check: &str) -> bool {
+        self.denies(warning.kind.name(), &[check], &Vec::from_iter(quoted(&warning.diagnostic.message))).is_some()
+    }
+
     fn is_denied(self, warning: &Warning, checks: &[&str]) -> bool {
         self.denies(warning.kind.name(), checks, &Vec::from_iter(quoted(&warning.diagnostic.message))) == Some(true)
     }

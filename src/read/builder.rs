@@ -79,6 +79,10 @@ impl Builder {
         self.design.percepts.push(name);
     }
 
+    pub fn caveat(&mut self, caveat: crate::model::Caveat) {
+        self.design.caveats.push(caveat);
+    }
+
     pub fn goal(&mut self, goal: Goal) {
         self.design.goals.push(goal);
     }

@@ -21,6 +21,7 @@ pub(super) fn design(design: &Design, errors: &mut Errors) {
     errors.extend(declared_twice("goal", design.goals.iter().map(|goal| goal.name), names));
     errors.extend(goal_cycles(&design.goals).iter().map(|cycle| own_descendant(cycle, names)));
     errors.extend(agents_that_are_actors(design, &actors));
+    errors.extend(unknown_places(design));
     errors.extend(wrong_receivers(design, &actors));
     errors.extend(design.agents.iter().flat_map(|agent| unknown_beliefs(agent, names)));
 }
@@ -46,6 +47,22 @@ fn wrong_subjects(design: &Design) -> impl Iterator<Item = Diagnostic> {
     design.properties.iter().filter_map(move |&Property { subject, .. }| {
         let what = "system, process, protocol or scenario";
         (!known.contains(&subject.name)).then(|| unknown(what, subject, known.iter().copied(), &design.names))
+    })
+}
+
+/// A caveat on a misspelt agent or event would quietly concern no check.
+fn unknown_places(design: &Design) -> impl Iterator<Item = Diagnostic> {
+    let triggers =
+        |agent: &Agent| AHashSet::from_iter(agent.plans.iter().flat_map(|it| &it.triggers).map(|it| it.name));
+    let agents = design.agents.iter().filter(|_| !design.caveats.is_empty());
+    let references = design.references.iter().map(|it| (it.name.name, AHashSet::new()));
+    let known = AHashMap::from_iter(references.chain(agents.map(|agent| (agent.name.name, triggers(agent)))));
+    design.caveats.iter().flat_map(|it| it.after.iter().chain(&it.about)).filter_map(move |place| {
+        let Some(triggers) = known.get(&place.agent.name) else {
+            return Some(unknown("agent, protocol or scenario", place.agent, known.keys().copied(), &design.names));
+        };
+        let event = place.event.filter(|event| !triggers.contains(&event.name))?;
+        Some(unknown("trigger of this agent", event, triggers.iter().copied(), &design.names))
     })
 }
 

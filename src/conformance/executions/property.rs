@@ -50,7 +50,10 @@ pub fn check_property(
         let blank = Outcome { binding, errors, ..blank.clone() };
         match graph {
             Some(graph) => {
-                trial.check(graph, Outcome { entries: graph.entry_names(), repeated: graph.is_repeated, ..blank })
+                let blank = Outcome { entries: graph.entry_names(), repeated: graph.is_repeated, ..blank };
+                let mut outcome = trial.check(graph, blank);
+                crate::conformance::caveats::heed(graph, &mut outcome);
+                outcome
             }
             None => blank,
         }

@@ -3,10 +3,11 @@
 use super::cause;
 use super::replay::Replay;
 use super::words::{Words, list};
-use crate::conformance::index::{AgentId, InboxId, SiteId, Verb};
+use crate::conformance::index::{AgentId, InboxId, Index, SiteId, Verb};
+use crate::conformance::lower::Deed;
 use crate::conformance::reference::TokenKind;
 use crate::engine::Label;
-use crate::model::{Block, Shape, leaves};
+use crate::model::{Block, Shape, leaves, steps};
 use crate::outcome::{Cause, CauseKind};
 use crate::source::{Diagnostic, Span};
 
@@ -33,7 +34,7 @@ pub(super) fn causes(replay: &Replay, label: Label) -> Vec<Cause> {
     vec![if was_pending { passed_by(words, label, maker) } else { not_started(words, maker) }.unwrap_or_else(unreached)]
 }
 
-fn never_made(words: Words, label: Label, written: Span) -> Cause {
+pub(super) fn never_made(words: Words, label: Label, written: Span) -> Cause {
     let (index, token) = (words.index, &words.graph.wiring.tokens[label]);
     let name = words.name(token.name);
     let (agent, duty): (Option<AgentId>, String) = match token.kind {
@@ -86,6 +87,58 @@ fn never_made(words: Words, label: Label, written: Span) -> Cause {
     } else {
         cause(CauseKind::NothingMakes, expected(nothing))
     }
+}
+
+/// The messages, named by no protocol, with which the sender of `label` can answer in its place.
+pub(super) fn other_answers(replay: &Replay, label: Label) -> Option<Cause> {
+    let words = Words::new(replay.lowered.graph);
+    let (index, wiring) = (words.index, &words.graph.wiring);
+    let TokenKind::Message { from, to } = wiring.tokens[label].kind else { return None };
+    let leading = words.graph.leading_to([label]);
+    let leads = |&inbox: &InboxId| {
+        index.inboxes[inbox].agent == from
+            && wiring.plans_on([inbox]).any(|plan| index.bodies[plan].sites.clone().any(|site| leading[site]))
+    };
+    let delivered = replay.steps.iter().rev().filter_map(|step| match step.deed? {
+        Deed::Statement(_, way) => way.inbox,
+        Deed::Gift(inbox) => Some(inbox),
+        _ => None,
+    });
+    let request = { delivered }.find(leads)?;
+    let (mut open, mut seen, mut answers) = (vec![request], ahash::AHashSet::from([request]), Vec::new());
+    while let Some(inbox) = open.pop() {
+        for site in wiring.plans_on([inbox]).flat_map(|plan| index.bodies[plan].sites.clone()) {
+            let it = &index.sites[site];
+            let is_unnamed = wiring.library.mentions(it.name).is_empty();
+            // What a plan sends on its way to the token is no rival of it.
+            let is_rival =
+                || !index.bodies[it.body].sites.clone().any(|other| leading[other] && runs_with(index, site, other));
+            answers.extend(
+                (is_unnamed && wiring.ways(site).iter().any(|way| way.to == Some(to)) && is_rival()).then_some(site),
+            );
+            let posted = wiring.deliveries(site).filter(|_| matches!(it.verb, Verb::Post | Verb::Achieve));
+            open.extend(posted.filter(|&inbox| seen.insert(inbox)));
+        }
+    }
+    answers.sort_by_key(|&site| words.span(site));
+    answers.dedup_by_key(|&mut site| words.span(site));
+    let names = list(answers.iter().map(|&site| words.name(index.sites[site].name)), "or");
+    let (agent, request) = (words.agent(from), words.name(index.inboxes[request].name));
+    let message = format!("{agent} can answer {request} with {names}, which the protocol does not have");
+    let diagnostic =
+        answers.iter().fold(Diagnostic::new(message), |it, &site| it.at(words.span(site), words.doing(site)));
+    let diagnostic = diagnostic.at(wiring.tokens[label].span, "the protocol has only this");
+    let help = "if that is meant, give the protocol an `alt` of the answers".to_owned();
+    (!answers.is_empty()).then(|| cause(CauseKind::OtherAnswer, diagnostic.help(help)))
+}
+
+/// Whether no `alt` parts two statements of one plan.
+fn runs_with(index: &Index, one: SiteId, other: SiteId) -> bool {
+    let holder = |regions: &[Block<SiteId>], site| regions.iter().position(|it| leaves(it).any(|(&it, _)| it == site));
+    steps(&index.bodies[index.sites[one].body].steps).all(|step| match &step.shape {
+        Shape::Alt(regions) => holder(regions, one).zip(holder(regions, other)).is_none_or(|(a, b)| a == b),
+        _ => true,
+    })
 }
 
 /// The waits that hold the token up, once the hidden steps that keep it pending have been taken.

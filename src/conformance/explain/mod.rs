@@ -152,6 +152,7 @@ fn describe(replay: &Replay, retracer: Option<&Retracer>, ending: Ending) -> Opt
         causes.retain(|cause| !matches!(cause.kind, CauseKind::Skipped | CauseKind::NotTriggered));
         causes.splice(..0, seen);
     }
+    causes.splice(..0, absent.and_then(|label| absence::other_answers(replay, label)));
     causes.extend(deviation::other_reference(replay, ending));
     let kind = ending.fault()?;
     let cause_span = || causes.iter().find_map(|cause| cause.diagnostic.span());

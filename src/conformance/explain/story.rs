@@ -112,13 +112,17 @@ impl<'a> Story<'a> {
     fn ruled_out(&self, plan: BodyId, inbox: InboxId, marking: &Marking, token: &str) -> Option<Cause> {
         let (words, index, values) = (self.words, self.words.index, self.values(marking));
         let id = index.bodies[plan].context?;
-        let context = Some(&index.formulas[id]).filter(|it| !it.typed.term.can(&values, |value| value == Ok(1)))?;
+        let context = Some(&index.formulas[id]).filter(|it| it.typed.term.can(&values, |value| value == Ok(0)))?;
+        let (plan, event) = (words.body(plan), words.name(index.inboxes[inbox].name));
+        if context.typed.term.can(&values, |value| value == Ok(1)) {
+            let message = format!("{plan} leads to {token}, but need not be chosen when {event} comes");
+            return Some(cause(CauseKind::Context, Diagnostic::new(message).at(context.span, "this is left open")));
+        }
         let show = |id: usize| {
             let variable = &index.variables[id];
             format!("{} = {}", index.spelling(variable.name.name), index.vocabulary.show(variable.of, values[id]))
         };
         let read = list(std::collections::BTreeSet::from_iter(index.reads(id)).into_iter().map(show), "and");
-        let (plan, event) = (words.body(plan), words.name(index.inboxes[inbox].name));
         let message = format!("{plan} leads to {token}, but its context does not hold when {event} comes");
         let label = if read.is_empty() { "this is false".to_owned() } else { format!("this is false with {read}") };
         Some(cause(CauseKind::Context, Diagnostic::new(message).at(context.span, label)))

@@ -8,8 +8,11 @@ use crate::conformance::index::{AgentId, SiteId, Verb};
 use crate::conformance::reference::TokenKind;
 use crate::engine::Label;
 use crate::model::Entry;
-use crate::outcome::{Coverage, CoverageUnit, Outcome, Warning, WarningKind};
+use crate::outcome::{Cause, CauseKind, Coverage, CoverageUnit, Outcome, Verdict, Warning, WarningKind};
 use crate::source::{Diagnostic, without_numbers};
+
+/// Each is looked for in all plans.
+const MOST_UNSENT: usize = 50;
 
 /// What only the search can tell.
 pub(in crate::conformance) struct Observed {
@@ -43,10 +46,24 @@ pub(in crate::conformance) fn warnings(graph: &PlanGraph, outcome: &Outcome, obs
     let all = found
         .into_iter()
         .flat_map(|(kind, found)| found.into_iter().map(move |diagnostic| Warning { kind, diagnostic }));
+    let all = (outcome.verdict() != Verdict::Pass).then(|| unsent_messages(words)).into_iter().flatten().chain(all);
     // Instances share their text, so what is said of the first of them at a place stands for all.
     let mut said = BTreeSet::new();
     let is_new = |it: &Warning| said.insert((it.kind, it.diagnostic.span(), without_numbers(&it.diagnostic.message)));
     all.filter(is_new).filter(|warning| !causes.contains(warning.diagnostic.message.as_str())).collect()
+}
+
+/// A run ends at its first fault, which would hide a later message that is misspelt or goes between other agents.
+fn unsent_messages(words: Words) -> Vec<Warning> {
+    let wiring = &words.graph.wiring;
+    let messages = wiring.tokens.labelled().filter(|(_, token)| matches!(token.kind, TokenKind::Message { .. }));
+    let unsent = messages.filter(|&(label, _)| wiring.makers(label).next().is_none()).take(MOST_UNSENT);
+    let warn = |Cause { kind, diagnostic }| match kind {
+        CauseKind::Misspelling => Some(Warning { kind: WarningKind::Misspelling, diagnostic }),
+        CauseKind::WrongParty => Some(Warning { kind: WarningKind::WrongParty, diagnostic }),
+        _ => None,
+    };
+    unsent.filter_map(|(label, token)| warn(super::absence::never_made(words, label, token.span))).collect()
 }
 
 fn uncovered(coverage: &Coverage) -> Option<Diagnostic> {

@@ -266,3 +266,8 @@ impl Extent {
         self.most_places *= if needs_places { 4 } else { 1 };
     }
 }
+
+/// The bodies that can affect a token.
+pub(super) fn bodies_that_count(graph: &PlanGraph) -> fixedbitset::FixedBitSet {
+    Relevance::new(graph).bodies
+}

@@ -31,6 +31,7 @@ impl Parser<'_> {
             "goal" => self.goal()?,
             "protocol" => self.reference(ReferenceKind::Protocol)?,
             "scenario" => self.reference(ReferenceKind::Scenario)?,
+            "unmodelled" | "assume" => self.caveat()?,
             "agent" => self.agent()?,
             "const" => self.constant().map(|it| self.builder.constant(it))?,
             "system" => self.system().map(|it| self.builder.system(it))?,
@@ -59,7 +60,7 @@ impl Parser<'_> {
     }
 
     /// A word or a string, which does not become a name of the design.
-    fn spelling(&mut self, what: &str) -> Parsed<String> {
+    pub fn spelling(&mut self, what: &str) -> Parsed<String> {
         let spelling = match self.current.kind {
             Kind::Word => Some(self.current.text.to_owned()),
             Kind::Quoted => unquote(self.current).ok().map(|it| it.to_string()),

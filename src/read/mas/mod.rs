@@ -3,6 +3,7 @@
 //! The lexer knows no keywords. A word is one only where the grammar asks for it, so any word can be a name.
 
 mod blocks;
+mod caveats;
 mod data;
 mod declarations;
 mod expressions;

@@ -50,6 +50,8 @@ impl Rule {
             WarningKind::Vacuous => "A property holds because one of its events never occurs.",
             WarningKind::Unspecified => "No protocol or scenario names a reachable action, message or goal.",
             WarningKind::DeadPlan => "No check's run starts a plan.",
+            WarningKind::Unmodelled => "The design leaves out something that could affect the check.",
+            WarningKind::WrongParty => "A message of the protocol is sent only between other agents.",
             WarningKind::UnhandledFailure => "An event can fail, and nothing handles that.",
         };
         Self { id: kind.name().to_owned(), level: "warning", summary }
