@@ -137,9 +137,19 @@ fn a_conversation_need_not_begin_if_it_need_not_alone() {
 
 #[test]
 fn a_conversation_opens_from_outside_or_by_an_entry_and_not_both() {
-    let design = "scenario A { action A1 } scenario B { alt { percept Ask } or { action Offer } }
-        agent X { plan P on GoA { act A1 } plan Q on GoB { act Offer } plan R on Ask {} }";
-    assert_eq!(together(design)["verdict"], "pass");
+    let design = |steps: &str| {
+        format!("scenario A {{ action A1 }} scenario B {{ {steps} }}")
+            + "agent X { plan P on GoA { act A1 } plan Q on GoB { act Offer } plan R on Ask {} }"
+    };
+    // `A1` goes before, between or after the tokens of each run of `B`.
+    let cases = [("alt { percept Ask } or { action Offer }", 2 + 2), ("opt { action Offer } percept Ask", 2 + 3)];
+    for (steps, runs) in cases {
+        assert_eq!(together(&design(steps))["passing"], runs.to_string(), "{steps}");
+    }
+    assert_eq!(together(&design("opt { action Offer } loop { percept Ask }"))["verdict"], "pass");
+
+    let shared = design(cases[1].0).replace("action A1", "action A1 percept Ask");
+    check(&shared, "--together A,B").shows("two conversations name `Ask`");
 }
 
 #[test]

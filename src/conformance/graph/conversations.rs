@@ -93,14 +93,6 @@ impl<'a> Conversation<'a> {
         self.pattern.labels().any(|own| own == label)
     }
 
-    /// The first tokens that can come nowhere later in a round.
-    pub fn only_first(&self) -> Vec<Label> {
-        let opening = self.round.outlook(&self.round.initial());
-        let after_one = Vec::from_iter(opening.moves.into_iter().map(|it| it.to));
-        let later = BTreeSet::from_iter(self.round.ahead(&after_one, |_| true).labels);
-        self.first.iter().copied().filter(|label| !later.contains(label)).collect()
-    }
-
     /// Its region of a `par`, in which a `stop` ends nothing but this conversation.
     pub fn region(&self, is_repeated: bool, is_optional: bool) -> Pattern {
         let (round, has_stop) = (self.pattern.clone(), self.pattern.has_stop());

@@ -4,10 +4,12 @@ mod conversations;
 mod cycles;
 mod entries;
 mod environment;
+mod gates;
 mod wiring;
 
 pub(super) use cycles::Cycles;
 pub(super) use environment::Environment;
+pub(super) use gates::Gate;
 pub(super) use wiring::{Way, Wiring};
 
 use std::collections::BTreeSet;
@@ -33,8 +35,8 @@ pub(super) struct PlanGraph<'a> {
     pub opens_bare: bool,
     /// Whether the environment has a first token to give.
     pub opens_from_outside: bool,
-    /// Outside tokens that only open one of several conversations, each with the entries that open it otherwise.
-    pub rivals: Vec<(Label, Vec<InboxId>)>,
+    /// One for each of several conversations that can open both from outside and by an entry.
+    pub gates: Vec<Gate>,
     /// The plans and `start` blocks that can be reached.
     pub bodies: FixedBitSet,
     pub cycles: Cycles,
@@ -82,16 +84,14 @@ impl<'a> PlanGraph<'a> {
             }
         }
         let is_repeated = are_repeated.contains(&true);
-        let (opens_from_outside, mut rivals) = (first.iter().any(|&label| environment.gives(label)), Vec::new());
+        let (opens_from_outside, mut gates) = (first.iter().any(|&label| environment.gives(label)), Vec::new());
         if all.len() > 1 {
             let mut regions = Vec::new();
             for (at, (it, entries)) in all.iter().zip(entries).enumerate() {
-                let has_two_ways = !entries.is_empty() && it.first.iter().any(|&label| environment.gives(label));
-                let own = (has_two_ways && !are_repeated[at]).then(|| it.only_first()).into_iter().flatten();
-                let is_own = |label: &Label| all.iter().filter(|it| it.has(*label)).count() == 1;
-                rivals.extend(own.filter(is_own).map(|label| (label, entries.clone())));
+                let gate = Gate::of(it, entries, &all, (&wiring, &environment))?;
                 // Whether its outside token can still come depends on the opening, so no run is held to it.
-                regions.push(it.region(are_repeated[at], may_stay_idle[at] || has_two_ways));
+                regions.push(it.region(are_repeated[at], may_stay_idle[at] || gate.is_some()));
+                gates.extend(gate);
             }
             wiring.tokens.pattern = Pattern::Par(regions);
         }
@@ -102,7 +102,7 @@ impl<'a> PlanGraph<'a> {
             entry_sets,
             opens_bare,
             opens_from_outside,
-            rivals,
+            gates,
             bodies,
             cycles,
             recurring,

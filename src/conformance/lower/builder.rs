@@ -78,19 +78,9 @@ impl<'a, 'b> Builder<'a, 'b> {
         let graph = self.graph;
         let starts: Places = graph.starts.iter().filter_map(|&body| self.start(body)).collect();
         let entry_sets = graph.entry_sets.iter().map(|entries| (&entries[..], graph.is_together()));
-        // A conversation that an entry has opened is not opened from outside as well.
-        let gates = Vec::from_iter(
-            graph.rivals.iter().map(|(label, entries)| (*label, entries, self.place(Meaning::Other, false))),
-        );
-        let openings: Vec<(Places, bool)> = entry_sets
+        let openings: Vec<(&[InboxId], Places, bool)> = entry_sets
             .chain(graph.opens_bare.then_some((&[][..], true)))
-            .map(|(entries, listens)| {
-                let open_gates = gates.iter().filter(|gate| !gate.1.iter().any(|entry| entries.contains(entry)));
-                (
-                    entries.iter().filter_map(|&entry| self.open(entry)).chain(open_gates.map(|gate| gate.2)).collect(),
-                    listens,
-                )
-            })
+            .map(|(entries, listens)| (entries, entries.iter().filter_map(|&it| self.open(it)).collect(), listens))
             .collect();
 
         let mut awaited = BTreeMap::new();
@@ -100,21 +90,17 @@ impl<'a, 'b> Builder<'a, 'b> {
             let not_yet = is_goal.then(|| *awaited.entry(label).or_insert_with(|| self.marked_place(Meaning::Other)));
             for (access, first) in self.trigger_afresh(inbox) {
                 let outputs = first.into_iter().chain(self.mailbox(inbox, comes_again)).collect();
-                let gate = gates.iter().filter(|gate| gate.0 == label).map(|gate| gate.2);
-                let gift = self.made(
-                    not_yet.into_iter().chain(gate).collect(),
-                    outputs,
-                    Effect::Given(label),
-                    Deed::Gift(inbox),
-                );
+                let gift = self.made(not_yet.into_iter().collect(), outputs, Effect::Given(label), Deed::Gift(inbox));
                 self.push_with(gift, &access);
             }
         }
         while let Some(pending) = self.pending.pop_front() {
             self.lower(pending);
         }
-        for (entries, listens) in openings {
-            let outputs = [&starts, &entries, &self.initially].into_iter().flatten().copied().collect();
+        let gates = Vec::from_iter(graph.gates.iter().map(|gate| self.lower_gate(gate)));
+        for (entries, entered, listens) in openings {
+            let marked = [&starts, &entered, &self.initially].into_iter().flatten().copied();
+            let outputs = marked.chain(gates.iter().map(|gate| gate.after(entries))).collect();
             self.transition(Places::new(), outputs, Effect::Opens { listens }, Deed::Control);
         }
 

@@ -8,6 +8,7 @@ mod beliefs;
 mod blocks;
 mod builder;
 mod calls;
+mod gates;
 mod joins;
 mod lookahead;
 mod outline;

@@ -295,9 +295,9 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether the environment has this token to give. The markings after one sequence all agree on that.
+    /// Whether the environment has this token to give. Only a gate makes the markings differ on that.
     fn is_outside(&self, label: Label, markings: &[Marking]) -> bool {
-        markings.first().is_some_and(|marking| self.machine.gifts(label, marking).next().is_some())
+        markings.iter().any(|marking| self.machine.gifts(label, marking).next().is_some())
     }
 
     fn can_fall_silent(&self, scratch: &mut Scratch, now: &Situation) -> bool {
