@@ -3,7 +3,7 @@
 //! Hidden transitions fire only on demand, when a labelled one needs them. The others could as well fire after it,
 //! so no sequence is lost, and choices that are not yet shown cost nothing.
 
-use ahash::AHashSet;
+use ahash::{AHashMap, AHashSet};
 use smallvec::SmallVec;
 
 use super::net::{Effect, Marking, Net, PlaceId, Timing, Transition, TransitionId};
@@ -134,21 +134,23 @@ impl Stepper {
 
     /// A marking that hidden steps can lead to and from which no label can come, if there is one.
     pub fn silence(&self, scratch: &mut Scratch, marking: &Marking) -> Option<Marking> {
-        let mut walk = Walk::new(marking, scratch);
+        let (mut walk, mut in_reach) = (Walk::new(marking, scratch), AHashMap::new());
         while let Some(marking) = walk.next(self, scratch) {
             if self.enabled(&marking).any(|id| self.is_certain(id)) {
                 continue;
             }
-            let mut goals = self.conceivable(scratch, &marking);
-            // An enabled goal must be disabled on the way to silence, which narrows the choice of steps most.
-            goals.sort_by_key(|&goal| (!self.transition(goal).is_enabled(&marking), goal));
             let cuts = scratch.cuts.len();
-            match goals.into_iter().find(|&goal| self.demand(scratch, &marking, goal, |_| true)) {
+            match in_reach.remove(&marking).or_else(|| self.goal_in_reach(scratch, &marking)) {
                 Some(goal) => {
                     // What was cut on the way to an unreachable goal does not matter once another one is reached.
                     scratch.cuts.truncate(cuts);
                     let steps = self.arcs.stubborn(&self.net, &marking, goal, &mut scratch.stubborn, |_| true);
-                    steps.into_iter().for_each(|id| walk.add(self.transition(id).fire(&marking)));
+                    // Every way to the goal can begin with the only step towards it.
+                    let keeps_goal = steps.len() == 1 && !self.transition(goal).is_enabled(&marking);
+                    for next in steps.into_iter().map(|id| self.transition(id).fire(&marking)) {
+                        in_reach.extend(keeps_goal.then(|| (next.clone(), goal)));
+                        walk.add(next);
+                    }
                 }
                 None if scratch.cuts.len() == cuts => {
                     scratch.cuts.truncate(walk.cuts_before);
@@ -158,6 +160,14 @@ impl Stepper {
             }
         }
         None
+    }
+
+    /// A transition that is not hidden, and that can fire after hidden steps.
+    fn goal_in_reach(&self, scratch: &mut Scratch, marking: &Marking) -> Option<TransitionId> {
+        let mut goals = self.conceivable(scratch, marking);
+        // An enabled goal must be disabled on the way to silence, which narrows the choice of steps most.
+        goals.sort_by_key(|&goal| (!self.transition(goal).is_enabled(marking), goal));
+        goals.into_iter().find(|&goal| self.demand(scratch, marking, goal, |_| true))
     }
 
     /// The hidden transitions that need be tried first on the ways from `marking` to `goal`.
