@@ -44,6 +44,9 @@ pub struct Shortcuts {
     pub symmetry: bool,
     /// Which orders of independent steps are tried.
     pub order: Order,
+    /// More states may be taken as alike, on a hunch that each state checks. One that refutes it gives a [`Stop::Cut`].
+    /// Runs do not replay, so such a search can only show that there is none to find.
+    pub hunch: bool,
 }
 
 /// Which orders of independent steps are tried.

@@ -80,7 +80,7 @@ impl Machine for Compiled<'_> {
 
     fn shortcuts(&self) -> Shortcuts {
         let order = self.conflicts.as_ref().map_or(Order::Every, |conflicts| conflicts.order);
-        Shortcuts { slice: self.slice.is_some(), symmetry: self.has_symmetry, order }
+        Shortcuts { slice: self.slice.is_some(), symmetry: self.has_symmetry, order, hunch: false }
     }
 
     fn stepper(&self) -> Box<dyn Stepper + '_> {

@@ -1,6 +1,7 @@
 //! A system as a machine for one search.
 
 use super::Tasks;
+use super::bursts::{Burst, Bursts};
 use super::faults;
 use super::multicasts::{Answers, Multicasts};
 use super::order::{Needs, Stubborn};
@@ -22,6 +23,8 @@ pub(super) struct Compiled<'a> {
     symmetry: Option<Symmetry<'a>>,
     /// That which holds once the multicasts are over.
     late_symmetry: Option<(Multicasts<'a>, Symmetry<'a>)>,
+    /// With them, `symmetry` does not mind multicasts.
+    bursts: Option<Bursts>,
     pub has_priority: bool,
     pub has_stalled: bool,
 }
@@ -38,14 +41,20 @@ pub(super) struct Opening {
 impl<'a> Compiled<'a> {
     pub fn new(tasks: &'a Tasks<'a>, watch: &Watch, shortcuts: Shortcuts) -> Result<Self, Vec<Diagnostic>> {
         let watching = Watching::new(tasks, watch)?;
+        let order = Needs::new(tasks, shortcuts.order);
+        let alike = |minds_multicasts| shortcuts.symmetry.then(|| Symmetry::new(tasks, &watching, minds_multicasts))?;
+        let beyond_multicasts = alike(false);
+        let bursts = Bursts::new(tasks).filter(|_| shortcuts.hunch && order.is_some() && beyond_multicasts.is_some());
+        let (symmetry, late_symmetry) = match bursts {
+            Some(_) => (beyond_multicasts, None),
+            None => (alike(true), beyond_multicasts.and_then(|it| Some((Multicasts::new(tasks)?, it)))),
+        };
         Ok(Self {
             slice: shortcuts.slice.then(|| Slice::new(tasks, &watching)).flatten(),
-            order: Needs::new(tasks, shortcuts.order),
-            symmetry: shortcuts.symmetry.then(|| Symmetry::new(tasks, &watching, true)).flatten(),
-            late_symmetry: shortcuts
-                .symmetry
-                .then(|| Some((Multicasts::new(tasks)?, Symmetry::new(tasks, &watching, false)?)))
-                .flatten(),
+            order,
+            symmetry,
+            late_symmetry,
+            bursts,
             watching,
             ..Self::plain(tasks)
         })
@@ -61,6 +70,7 @@ impl<'a> Compiled<'a> {
             order: None,
             symmetry: None,
             late_symmetry: None,
+            bursts: None,
             has_priority: tasks.program.tasks.iter().any(|task| task.has_priority),
             has_stalled: transitions.any(|transition| matches!(transition.trigger, Trigger::Stalled)),
         }
@@ -99,6 +109,7 @@ impl Machine for Compiled<'_> {
             slice: self.slice.is_some(),
             symmetry: self.symmetry.is_some() || self.late_symmetry.is_some(),
             order,
+            hunch: self.bursts.is_some(),
         }
     }
 
@@ -120,16 +131,32 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
+    /// Keeps the steps that need be tried, and says whether the hunch, if there is one, still holds.
+    fn narrow(&mut self, needs: &Needs, state: &[u64], out: &mut Steps) -> bool {
+        let (before, finder) = (self.finder.steps.len(), &mut self.finder);
+        match finder.machine.bursts.as_ref().map_or(Burst::None, |bursts| bursts.judge(finder, needs, state)) {
+            Burst::None => self.stubborn.narrow(finder, needs, state),
+            Burst::Goes(mover) => finder.steps.retain(|step| step.maker.mover as usize == mover),
+            Burst::Refuted => return false,
+        }
+        if finder.steps.len() < before {
+            out.leave_out();
+        }
+        true
+    }
+
     /// `words` is that of `state`. Where it is a constant, copies need no loop.
     #[inline(always)]
     fn expand_words(&mut self, state: &[u64], words: usize, out: &mut Steps) {
-        let (state, finder) = (&state[..words], &mut self.finder);
-        finder.find(state);
-        if let Some(needs) = &finder.machine.order
-            && self.stubborn.narrow(finder, needs, state)
+        let state = &state[..words];
+        self.finder.find(state);
+        if let Some(needs) = &self.finder.machine.order
+            && !self.narrow(needs, state, out)
         {
-            out.leave_out();
+            let position = out.add().0;
+            return out.stops.push((position, Stop::Cut(faults::CUT_OF_HUNCH)));
         }
+        let finder = &self.finder;
         let is_plain = finder.machine.watching.is_deaf() && out.movers.is_none();
         out.targets.resize(finder.steps.len() * words, 0);
         for (position, step) in finder.steps.iter().enumerate() {

@@ -15,6 +15,8 @@ const KINDS: [FaultKind; 5] =
 
 /// Any other cut is the offset of its transition.
 pub(super) const CUT_IN_OPENING: u32 = u32::MAX;
+/// The cut that refutes a hunch. No report has it.
+pub(super) const CUT_OF_HUNCH: u32 = u32::MAX - 1;
 
 fn flaw(kind: FaultKind, parts: impl Iterator<Item = usize>) -> Flaw {
     let mut parts = Vec::from_iter(parts.map(|part| part as u32));

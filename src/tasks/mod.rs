@@ -4,6 +4,7 @@
 //! that, and `steps` puts the moves of the tasks together. `slice`, `order` and `symmetry` are the reductions.
 
 mod bits;
+mod bursts;
 mod compile;
 mod compiled;
 mod faults;

@@ -65,9 +65,24 @@ impl Needs {
     pub fn closes_cycle(&self, task: usize, transition: usize) -> bool {
         self.closers.get(task).is_some_and(|closers| closers[transition])
     }
+
+    /// Whether the steps that `mover` makes in `state` are a stubborn set with nothing visible.
+    pub fn lets_go_alone(&self, finder: &Finder, mover: usize, state: &[u64]) -> bool {
+        let mut own = finder.steps.iter().filter(|step| step.maker.mover as usize == mover).peekable();
+        finder.situations.len() <= Movers::BITS as usize
+            && needed_now(finder, self, mover, state) == bit(mover)
+            && own.peek().is_some()
+            && own.all(|step| !step.is_visible(finder))
+    }
 }
 
 impl Step {
+    fn is_visible(&self, finder: &Finder) -> bool {
+        let [one, other] = self.both_acts().map(|act| &finder.tables.moves[act as usize]);
+        one.is_visible | other.is_visible
+            || !finder.machine.watching.is_deaf() && finder.transfers(self).any(|letter| letter != 0)
+    }
+
     fn movers(&self) -> Movers {
         let of = |part: Part| if part.is_there() { bit(part.mover as usize) } else { 0 };
         of(self.maker) | of(self.taker)
@@ -209,22 +224,17 @@ pub(super) struct Stubborn {
 }
 
 impl Stubborn {
-    /// Keeps the steps of the stubborn set that has fewest, and says whether that leaves any out.
-    pub fn narrow(&mut self, finder: &mut Finder, needs: &Needs, state: &[u64]) -> bool {
+    /// Keeps the steps of the stubborn set that has fewest.
+    pub fn narrow(&mut self, finder: &mut Finder, needs: &Needs, state: &[u64]) {
         if finder.steps.len() < 2 || finder.steps[0].parts().any(|part| finder.act(part).is_stalled) {
-            return false;
+            return;
         }
         self.movers.clear();
         self.movers.extend(finder.steps.iter().map(|step| step.movers()));
         let active = self.movers.iter().fold(0, |all, movers| all | movers);
-        let is_visible = |step: &Step| {
-            let [one, other] = step.both_acts().map(|act| &finder.tables.moves[act as usize]);
-            one.is_visible | other.is_visible
-                || !finder.machine.watching.is_deaf() && finder.transfers(step).any(|letter| letter != 0)
-        };
         // A set with one of these is of no use: it has a visible step, or is no smaller than one that was tried.
         let mut spoilt =
-            finder.steps.iter().zip(&self.movers).filter(|it| is_visible(it.0)).fold(0, |all, it| all | it.1);
+            finder.steps.iter().zip(&self.movers).filter(|it| it.0.is_visible(finder)).fold(0, |all, it| all | it.1);
         let (mut best, mut fewest) = (active, finder.steps.len());
         let mut known = [0; Movers::BITS as usize];
         while active & !spoilt != 0 && fewest > 1 {
@@ -245,9 +255,8 @@ impl Stubborn {
             }
             spoilt |= seed;
         }
-        let (before, mut movers) = (finder.steps.len(), self.movers.iter());
+        let mut movers = self.movers.iter();
         finder.steps.retain(|_| movers.next().is_some_and(|movers| movers & best != 0));
-        finder.steps.len() < before
     }
 }
 

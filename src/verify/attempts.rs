@@ -20,6 +20,7 @@ pub(super) fn make(check: Check, findings: &mut Findings) -> Result<(), Vec<Diag
         match finish {
             Finish::Ignoring => shortcuts.order = Order::FewOffCycles,
             Finish::Symmetric => shortcuts.symmetry = false,
+            Finish::Refuted => shortcuts.hunch = false,
             Finish::GivenUp | Finish::Cramped(_) => findings.is_given_up = finish == Finish::GivenUp,
             Finish::Complete | Finish::Stopped => {
                 findings.is_complete = finish == Finish::Complete;
@@ -52,7 +53,12 @@ fn allowed(check: Check) -> Shortcuts {
         Some(Reads::Positions { .. }) => Order::FewOffCycles,
         _ => Order::Few,
     };
-    Shortcuts { slice: options.slice, symmetry: options.symmetry && !check.is_fair(), order }
+    Shortcuts {
+        slice: options.slice,
+        symmetry: options.symmetry && !check.is_fair(),
+        order,
+        hunch: !check.needs_cycles(),
+    }
 }
 
 /// It ends cramped only if there is no room for the first state.

@@ -36,6 +36,8 @@ pub(super) enum Finish {
     Ignoring,
     /// It cannot tell whose duty is starved, as instances change their numbers.
     Symmetric,
+    /// It went on a hunch, which is wrong or has led to something that a run must show.
+    Refuted,
 }
 
 /// `gives_up` says whether the verdict is known already.
@@ -54,6 +56,7 @@ pub(super) fn run(rules: &Rules, findings: &mut Findings, gives_up: bool) -> Res
 fn search<const N: usize>(rules: &Rules, findings: &mut Findings, mut gives_up: bool) -> Result<Finish, Diagnostic> {
     let (check, options) = (rules.check, rules.check.options);
     let asks_for_traps = rules.order == Order::Few || check.duties() > 0;
+    let has_hunch = rules.machine.shortcuts().hunch;
     let product = Product::<N> { rules, aim: Aim::Findings };
     let mut tour = Tour::new(&product, asks_for_traps, check.supervisor);
     let cycles = Product { rules, aim: Aim::Cycles };
@@ -68,6 +71,9 @@ fn search<const N: usize>(rules: &Rules, findings: &mut Findings, mut gives_up: 
         // The state before the opening is none of the subject's.
         let (states, waiting) = (tour.states - 1, tour.waiting());
         (findings.states, findings.edges) = (states, tour.edges - *opening_edges.get_or_insert(tour.edges));
+        if has_hunch && classes.iter().any(|&class| !matches!(rules.classes.ending(class), Ending::Cramped { .. })) {
+            break Finish::Refuted;
+        }
         if let Some(room) = met.add(&classes, states, rules, findings) {
             break Finish::Cramped(room);
         }
@@ -121,6 +127,7 @@ fn search<const N: usize>(rules: &Rules, findings: &mut Findings, mut gives_up: 
         return Ok(finish);
     }
     match endless::livelocks(tour, rules, may_ignore) {
+        Ok(livelocks) if has_hunch && !livelocks.is_empty() => Ok(Finish::Refuted),
         Ok(livelocks) => findings.keep(rules, livelocks, is_exact).map(|()| finish),
         Err(finish) => Ok(finish),
     }

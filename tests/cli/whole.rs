@@ -141,8 +141,9 @@ fn a_conversation_opens_from_outside_or_by_an_entry_and_not_both() {
         format!("scenario A {{ action A1 }} scenario B {{ {steps} }}")
             + "agent X { plan P on GoA { act A1 } plan Q on GoB { act Offer } plan R on Ask {} }"
     };
-    // `A1` goes before, between or after the tokens of each run of `B`.
-    let cases = [("alt { percept Ask } or { action Offer }", 2 + 2), ("opt { action Offer } percept Ask", 2 + 3)];
+    // `A1` goes before, between or after the tokens of each run of `B`, which also need not begin.
+    let cases =
+        [("alt { percept Ask } or { action Offer }", 2 + 2 + 1), ("opt { action Offer } percept Ask", 2 + 3 + 1)];
     for (steps, runs) in cases {
         assert_eq!(together(&design(steps))["passing"], runs.to_string(), "{steps}");
     }

@@ -15,6 +15,8 @@ from track import PROJECT, Costs, Json, Task, Track
 TARGET = 4
 SYSTEMS = Path(__file__).resolve().parents[1] / "systems"
 CONTRACT_NET = PROJECT / "datasets/contract_net.mas"
+COMMIT = (SYSTEMS / "commit.mas", "Commit", "Participants")
+LICENSING = (SYSTEMS / "licences.mas", "Licensing", "Clients")
 
 COMPILER = ("cc", "-w", "-O2", "-march=native", "-DSAFETY", "-DNOFAIR", "-DNOBOUNDCHECK", "-DNOCLAIM", "-DMEMLIM=20000")
 # SPIN prints its time to a hundredth of a second.
@@ -41,16 +43,18 @@ class Case:
         return [self.path, "--only", self.check, "--set", f"{self.constant}={self.size}"]
 
 
-def cases(*systems: tuple[Path, str, str, int]) -> list[Case]:
-    return [Case(*system, is_reduced) for is_reduced in (False, True) for system in systems]
+def cases(*systems: tuple[Path, str, str, int], ways: tuple[bool, ...] = (False, True)) -> list[Case]:
+    return [Case(*system, is_reduced) for is_reduced in ways for system in systems]
 
 
 CASES = cases(
     *((CONTRACT_NET, "ContractNet", "Bidders", bidders) for bidders in (9, 10, 11)),
-    (SYSTEMS / "commit.mas", "Commit", "Participants", 7),
-    (SYSTEMS / "licences.mas", "Licensing", "Clients", 9),
+    (*COMMIT, 7),
+    (*LICENSING, 9),
 )
-TINY_CASES = cases((CONTRACT_NET, "ContractNet", "Bidders", 3), (SYSTEMS / "commit.mas", "Commit", "Participants", 2))
+# At these sizes SPIN has millions of states with its reductions too.
+CASES += cases((*COMMIT, 11), (*LICENSING, 14), ways=(True,))
+TINY_CASES = cases((CONTRACT_NET, "ContractNet", "Bidders", 3), (*COMMIT, 2))
 
 
 class Search(NamedTuple):
