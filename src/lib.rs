@@ -66,6 +66,7 @@ pub mod picture;
 pub mod process;
 pub mod read;
 pub mod reduce;
+pub mod relational;
 pub mod simulate;
 pub mod source;
 mod system;

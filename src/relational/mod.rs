@@ -1,0 +1,4 @@
+//! Relational models in a subset of Alloy.
+
+pub mod problem;
+pub mod solve;

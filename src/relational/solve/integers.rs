@@ -1,0 +1,102 @@
+//! From integer terms to numbers, with a note of each that may overflow.
+
+use std::rc::Rc;
+
+use super::Failure;
+use super::circuit::{FALSE, TRUE};
+use super::matrix::Matrix;
+use super::number::{Number, range_of};
+use super::sharing::Term;
+use super::translate::Translator;
+use crate::relational::problem::{Arithmetic, Expression, ExpressionId, Integer, IntegerId};
+
+impl Translator<'_> {
+    pub fn number(&mut self, id: IntegerId) -> Result<Rc<Number>, Failure> {
+        self.once(
+            Term::Integer(id),
+            |kept| &mut kept.numbers,
+            |this| {
+                let exact = this.calculate(id)?;
+                let (wrapped, overflows) = exact.wrap(&mut this.circuit, this.bit_width);
+                if overflows != FALSE {
+                    this.overflows.push(overflows);
+                }
+                let number = if this.wraps { wrapped } else { exact };
+                number.range()?;
+                Ok(Rc::new(number))
+            },
+        )
+    }
+
+    fn calculate(&mut self, id: IntegerId) -> Result<Number, Failure> {
+        Ok(match &self.problem[id] {
+            &Integer::Literal(value) => Number::constant(value),
+            Integer::Least => Number::constant(*range_of(self.bit_width).start()),
+            Integer::Greatest => Number::constant(*range_of(self.bit_width).end()),
+            &Integer::Count(a) => {
+                let relation = self.matrix(a)?;
+                self.total(&relation, relation.cells.iter().map(|&(_, bit)| (1, bit)).collect())?
+            }
+            &Integer::Sum(a) => self.sum(a)?,
+            Integer::SumOver(declarations, body) => {
+                let (mut terms, zero) = (Vec::new(), Number::constant(0));
+                self.bind(declarations, (0, TRUE), &mut |this, _, is_in_range| {
+                    let term = this.number(*body)?;
+                    terms.push(Number::choose(&mut this.circuit, is_in_range, &term, &zero));
+                    this.circuit.expect(terms.len() as u64)
+                })?;
+                Number::sum(&mut self.circuit, &terms)?
+            }
+            &Integer::Binary(operator, a, b) => {
+                let (a, b) = (self.number(a)?, self.number(b)?);
+                let circuit = &mut self.circuit;
+                match operator {
+                    Arithmetic::Plus => a.plus(circuit, &b),
+                    Arithmetic::Minus => a.minus(circuit, &b),
+                    Arithmetic::Times => a.times(circuit, &b),
+                    Arithmetic::Divide => a.divided(circuit, &b).0,
+                    Arithmetic::Remainder => a.divided(circuit, &b).1,
+                }
+            }
+            &Integer::If(condition, a, b) => {
+                let (condition, a, b) = (self.bit(condition)?, self.number(a)?, self.number(b)?);
+                Number::choose(&mut self.circuit, condition, &a, &b)
+            }
+        })
+    }
+
+    fn sum(&mut self, id: ExpressionId) -> Result<Number, Failure> {
+        if let Expression::Atom(integer) = self.problem[id] {
+            return Ok(Rc::unwrap_or_clone(self.number(integer)?));
+        }
+        let set = self.matrix(id)?;
+        self.total(&set, set.cells.iter().filter_map(|&(atom, bit)| Some((self.bounds.value_of(atom)?, bit))).collect())
+    }
+
+    /// The sum of a value for each tuple of a relation.
+    fn total(&mut self, relation: &Matrix, values: Vec<(i64, super::circuit::Bit)>) -> Result<Number, Failure> {
+        if relation.is_lone() {
+            return Ok(Number::one_of(&mut self.circuit, &values));
+        }
+        let terms = Vec::from_iter(values.into_iter().map(|value| Number::one_of(&mut self.circuit, &[value])));
+        Number::sum(&mut self.circuit, &terms)
+    }
+
+    /// The set whose one atom is a number.
+    pub fn atom(&mut self, id: IntegerId) -> Result<Matrix, Failure> {
+        let number = self.number(id)?;
+        let (range, numbered) = (number.range()?, &self.bounds.numbered);
+        if self.bit_width == 0 {
+            return Ok(self.bounds.none.clone());
+        } else if !numbered.contains(range.start()) || !numbered.contains(range.end()) {
+            return Err(Failure::TooLarge);
+        }
+        self.circuit.expect(range.end().abs_diff(*range.start()) * u64::from(self.bit_width))?;
+        let mut cells = Vec::new();
+        for value in range {
+            self.circuit.spend(self.bit_width as usize)?;
+            cells.push((self.bounds.atom_of(value), number.equals(&mut self.circuit, &Number::constant(value))));
+        }
+        Ok(self.bounds.none.with(cells).function_if(true))
+    }
+}

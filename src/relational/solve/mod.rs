@@ -1,0 +1,191 @@
+//! Finds the instances of a relational problem, by way of a Boolean circuit and a SAT solver.
+//!
+//! One query is solved on one thread, and nothing here reads a clock or depends on the order of a hash table. So the
+//! same query always gives the same instances.
+
+mod bounds;
+mod circuit;
+mod clauses;
+mod closure;
+mod copies;
+mod instance;
+mod integers;
+mod matrix;
+mod number;
+mod order;
+mod sat;
+mod sharing;
+mod skolem;
+mod symmetry;
+mod translate;
+
+use std::rc::Rc;
+
+use super::problem::{Instance, Problem, Query, VariableId};
+use bounds::Bounds;
+use circuit::{Bit, Circuit, FALSE, TRUE, Values};
+use clauses::Clauses;
+use copies::Originals;
+use sharing::Sharing;
+use translate::{Binding, Kept, Translator};
+
+/// How many bits each swap of atoms compares, until a second instance is wanted.
+const SYMMETRY_LENGTH: usize = 20;
+/// With unbounded integers, numbers of so many more bits have atoms, though not in `Int`.
+const SPARE_BITS: u32 = 5;
+/// A question about overflow may take this many conflicts, and this many times those of the verdict.
+const OVERFLOW_CONFLICTS: (u64, u64) = (50_000, 4);
+
+fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |it| it.parse().unwrap())
+}
+
+/// How much to look for, and when to give up.
+#[derive(Clone, Copy)]
+pub struct Effort<'a> {
+    /// At least 1.
+    pub instances: usize,
+    /// In bytes.
+    pub memory: u64,
+    /// It is asked many times a second.
+    pub should_stop: &'a (dyn Fn() -> bool + Sync),
+}
+
+/// What a query has.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// None if the scope holds none. No two differ only in their witnesses or in the numbers of their atoms.
+    /// There are fewer than were wanted if there are no more, or if the search for more was stopped.
+    pub instances: Vec<Instance>,
+    /// Whether there being an instance, or none, is owed to integers that wrap round.
+    pub overflow: Overflow,
+    /// The size of the SAT problem.
+    pub variables: usize,
+    /// Likewise.
+    pub clauses: usize,
+}
+
+/// What it means for a verdict that integers wrap round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    /// No number can.
+    Impossible,
+    /// One may, but the verdict is the same with unbounded integers.
+    Harmless,
+    /// The verdict is another with unbounded integers.
+    Decides,
+    /// One may, and it took too long to tell what that does.
+    Unknown,
+}
+
+/// Why a query has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// This variable ranges over sets, and cannot be skolemised.
+    HigherOrder(VariableId),
+    /// The translation would not fit in memory.
+    TooLarge,
+    /// [`Effort::should_stop`] said so.
+    Stopped,
+}
+
+/// Looks for instances of the problem's facts and the query's goal.
+pub fn solve(problem: &Problem, query: &Query, effort: &Effort) -> Result<Answer, Failure> {
+    let mut search = Search::new(problem, query, effort, true)?;
+    let mut first = search.solve(TRUE)?;
+    let (variables, clauses) = (search.clauses.sat.variables, search.clauses.sat.clauses);
+    let patience = OVERFLOW_CONFLICTS.0 + OVERFLOW_CONFLICTS.1 * search.clauses.sat.conflicts();
+    let overflows = search.overflows;
+    // An instance in which nothing wraps is the better one to show, and settles the question.
+    if first.as_ref().is_some_and(|values| values.of(overflows)) {
+        search.clauses.sat.limit(patience);
+        first = search.solve(!overflows).ok().flatten().or(first);
+        search.clauses.sat.limit(u64::MAX);
+    }
+    let mut instances = Vec::from_iter(first.as_ref().map(|values| search.translator.instance(values)));
+    let is_settled = first.as_ref().is_some_and(|values| !values.of(overflows));
+    if let Some(first) = first.filter(|_| effort.instances > 1) {
+        // A limit leaves those that were found.
+        search.add_further(first, &mut instances).ok();
+    }
+    drop(search);
+    let overflow = match overflows {
+        FALSE => Overflow::Impossible,
+        _ if is_settled => Overflow::Harmless,
+        _ => match differs_unbounded(problem, query, effort, !instances.is_empty(), patience) {
+            Ok(true) => Overflow::Decides,
+            Ok(false) => Overflow::Harmless,
+            Err(_) => Overflow::Unknown,
+        },
+    };
+    Ok(Answer { instances, overflow, variables, clauses })
+}
+
+fn differs_unbounded(
+    problem: &Problem,
+    query: &Query,
+    effort: &Effort,
+    has_instance: bool,
+    patience: u64,
+) -> Result<bool, Failure> {
+    let mut search = Search::new(problem, query, effort, false)?;
+    if !has_instance {
+        // One in which every number fits would have been found.
+        search.translator.circuit.require(search.overflows);
+    }
+    search.clauses.sat.limit(patience);
+    Ok(search.solve(TRUE)?.is_some() != has_instance)
+}
+
+struct Search<'a> {
+    translator: Translator<'a>,
+    clauses: Clauses<'a>,
+    /// Whether any number does not fit in the bit width.
+    overflows: Bit,
+}
+
+impl<'a> Search<'a> {
+    fn new(problem: &'a Problem, query: &Query, effort: &'a Effort, wraps: bool) -> Result<Self, Failure> {
+        let roots = [&problem.facts[..], &[query.goal]].concat();
+        let mut circuit = Circuit::new(effort);
+        let bounds = Bounds::new(&mut circuit, problem, query, if wraps { 0 } else { SPARE_BITS })?;
+        let mut translator = Translator {
+            problem,
+            circuit,
+            bindings: vec![Binding { value: Rc::new(bounds.none.clone()), number: 0 }; problem.variables.len()],
+            bounds,
+            sharing: Sharing::new(problem, &roots),
+            bit_width: query.bit_width,
+            wraps,
+            overflows: Vec::new(),
+            witnesses: Vec::new(),
+            kept: Kept::default(),
+        };
+        translator.require(&roots)?;
+        translator.kept = Kept::default();
+        translator.break_symmetries(knob("SL", SYMMETRY_LENGTH))?;
+        let overflows = translator.circuit.any(std::mem::take(&mut translator.overflows));
+        Ok(Search { clauses: Clauses::new(&translator.circuit), translator, overflows })
+    }
+
+    fn solve(&mut self, assumed: Bit) -> Result<Option<Values>, Failure> {
+        self.clauses.solve(&mut self.translator.circuit, assumed)
+    }
+
+    /// `instances` holds that of `last`.
+    fn add_further(&mut self, mut last: Values, instances: &mut Vec<Instance>) -> Result<(), Failure> {
+        let mut originals = Originals::default();
+        originals.insert(&mut self.translator.circuit, &instances[0])?;
+        self.translator.break_symmetries(usize::MAX)?;
+        while instances.len() < self.translator.circuit.effort.instances {
+            self.translator.rule_out(&last);
+            let Some(values) = self.solve(TRUE)? else { break };
+            let instance = self.translator.instance(&values);
+            if originals.insert(&mut self.translator.circuit, &instance)? {
+                instances.push(instance);
+            }
+            last = values;
+        }
+        Ok(())
+    }
+}
