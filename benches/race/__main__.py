@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import tables
 from measure import C_COMPILER, RaceError, Stopwatch, output_of
-from sections import nets, overnight, pictures, reductions, scale, stream, tasks, thesis, workers
+from sections import alloy, nets, overnight, pictures, reductions, scale, stream, tasks, thesis, workers
 from track import CHEAP_SECONDS, MANY_THREADS, PROJECT, Costs, Track
 
 SPEEDUP_IN_THE_MEAN, LEAST_SPEEDUP = 1.7, 0.95
@@ -36,6 +36,7 @@ SECTIONS = {
     "stream": Section(stream.race, ("yardsticks",), counts_for_speedup=True),
     "reductions": Section(reductions.race, ("yardsticks",), counts_for_speedup=False),
     "tasks": Section(tasks.race, (), counts_for_speedup=False),
+    "alloy": Section(alloy.race, ("models",), counts_for_speedup=False),
     "pictures": Section(pictures.race, (), counts_for_speedup=False),
     "disk": Section(overnight.section(overnight.on_disk), ("nets",), counts_for_speedup=False),
     "hosts": Section(overnight.section(overnight.among_hosts), ("nets",), counts_for_speedup=False),
@@ -45,7 +46,12 @@ SECTIONS = {
 }
 
 # For each option that names a folder, the files that it holds.
-FOLDERS = {"yardsticks": ("walk.c", "extensions.c"), "peers": ("race.py", "nets.py"), "nets": ("answers.tsv",)}
+FOLDERS = {
+    "yardsticks": ("walk.c", "extensions.c"),
+    "peers": ("race.py", "nets.py"),
+    "nets": ("answers.tsv",),
+    "models": ("tutorial/farmer.als",),
+}
 
 
 def positive(text: str) -> int:
@@ -60,9 +66,11 @@ def parse_options() -> argparse.Namespace:
     option("--binary", type=Path, default=PROJECT / "target/release/plancheck", help="default: the release build")
     for name, files in FOLDERS.items():
         option(f"--{name}", type=Path, metavar="FOLDER", help=f"the folder with {' and '.join(files)}")
+    option("--alloy", type=Path, metavar="JAR", help="the Alloy Analyzer, version 6.2")
     option("--only", action="append", choices=SECTIONS, help="race this section; may be repeated (default: all)")
     option("--case", default="", metavar="TEXT", help="race only the rows whose name holds this text")
     option("--peer", action="append", choices=nets.PEERS, help="race this peer; may be repeated (default: all)")
+    option("--solver", action="append", choices=alloy.SOLVERS, help="likewise for Alloy's solvers (default: all)")
     option("--repeat", type=positive, default=1, metavar="N", help="report the median of N runs (default: 1)")
     option("--timeout", type=positive, default=1800, metavar="SECONDS", help="for one process (default: 1800)")
     option("--tiny", action="store_true", help="use tiny inputs, to test the race itself")
@@ -70,6 +78,8 @@ def parse_options() -> argparse.Namespace:
     options.only = [name for name in SECTIONS if name in (options.only or SECTIONS)]
     if not options.binary.is_file():
         parser.error(f"there is no {options.binary}: run `cargo build --release`, or give --binary")
+    if "alloy" in options.only and not (options.alloy and options.alloy.is_file()):
+        parser.error("the section `alloy` needs --alloy, the Analyzer's jar")
     for section in options.only:
         for name in SECTIONS[section].folders:
             folder = getattr(options, name)
@@ -128,6 +138,9 @@ def main() -> int:
             peers=options.peers,
             nets=options.nets,
             peer_names=[peer for peer in nets.PEERS if peer in (options.peer or nets.PEERS)],
+            alloy_models=options.models,
+            alloy_jar=options.alloy,
+            alloy_solvers=options.solver or alloy.SOLVERS,
         )
         try:
             race(track, options.only)

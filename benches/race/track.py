@@ -58,6 +58,9 @@ class Track:
     peers: Path | None
     nets: Path | None
     peer_names: Sequence[str]
+    alloy_models: Path | None
+    alloy_jar: Path | None
+    alloy_solvers: Sequence[str]
     failures: list[str] = field(default_factory=list)
 
     def chosen(self, cases: Iterable[Case]) -> Iterator[Case]:

@@ -1,6 +1,7 @@
 //! Skolemisation: where a formula only needs to be shown, an existential variable becomes a matrix of unknowns.
 //!
-//! Under a universal quantifier that is done only for variables of higher order, once for each binding.
+//! Under a universal quantifier that is done only for variables of higher order, once for each binding. As in
+//! Alloy, it is not done in an alternative there.
 
 use std::rc::Rc;
 
@@ -77,10 +78,10 @@ impl Translator<'_> {
             (Formula::And(terms), true) | (Formula::Or(terms), false) => {
                 self.each(terms, &mut |this, term| this.show(term, aim))
             }
-            (Formula::And(terms), false) | (Formula::Or(terms), true) => {
+            (Formula::And(terms), false) | (Formula::Or(terms), true) if !aim.is_under_universal => {
                 Ok(!self.each(terms, &mut |this, term| Ok(!this.show(term, aim)?))?)
             }
-            (&Formula::If(condition, a, b), _) => {
+            (&Formula::If(condition, a, b), _) if !aim.is_under_universal => {
                 let (condition, earlier) = (self.bit(condition)?, self.witnesses.len());
                 let (a, between, b) = (self.show(a, aim)?, self.witnesses.len(), self.show(b, aim)?);
                 for (index, witness) in self.witnesses.iter_mut().enumerate().skip(earlier) {
