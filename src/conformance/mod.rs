@@ -75,8 +75,11 @@ impl<'d> Checker<'d> {
 
     /// The warnings on the design as a whole. Every reference must have had its [`Checker::check`].
     pub fn overall_warnings(&self, supervisor: &Supervisor) -> Vec<Warning> {
-        let mut warnings = self.reach.lock().expect("nothing halts with it").unspecified(&self.index, &self.library);
-        warnings.extend(self.life.lock().expect("nothing halts with it").dead_plans(self, supervisor));
+        let life = self.life.lock().expect("nothing halts with it");
+        let reachable = |sites| life.reachable(sites, self, supervisor);
+        let reach = self.reach.lock().expect("nothing halts with it");
+        let mut warnings = reach.unspecified(&self.index, &self.library, reachable);
+        warnings.extend(life.dead_plans(self, supervisor));
         warnings
     }
 

@@ -24,8 +24,13 @@ impl Reach {
         self.goals.extend(graph.wiring.tokens.all.iter().filter(|token| token.is_goal).map(|token| token.name));
     }
 
-    /// One warning for each name, at the first statement that has it.
-    pub fn unspecified(&self, index: &Index, library: &Library) -> Vec<Warning> {
+    /// One warning for each name, at the first statement that has it and that `reachable` keeps.
+    pub fn unspecified(
+        &self,
+        index: &Index,
+        library: &Library,
+        reachable: impl FnOnce(Vec<SiteId>) -> Vec<SiteId>,
+    ) -> Vec<Warning> {
         let goals = index.design.goals.iter().flat_map(|goal| goal.children.iter().chain([&goal.name]));
         let goals = AHashSet::from_iter(goals.map(|goal| goal.name));
         let describe = |id: SiteId| {
@@ -40,8 +45,9 @@ impl Reach {
             };
             (library.mentions(site.name).is_empty() && !self.goals.contains(&site.name)).then_some((site, doing))
         };
-        let mut found =
-            Vec::from_iter(self.bodies.ones().flat_map(|it| index.bodies[it].sites.clone()).filter_map(describe));
+        let sites = self.bodies.ones().flat_map(|it| index.bodies[it].sites.clone());
+        let unnamed = sites.filter(|&site| describe(site).is_some()).collect();
+        let mut found = Vec::from_iter(reachable(unnamed).into_iter().filter_map(describe));
         found.sort_by_key(|(site, _)| site.span);
         let mut seen = AHashSet::new();
         let warn = found.into_iter().filter(|(site, _)| seen.insert(site.name)).map(|(site, doing)| {

@@ -54,6 +54,17 @@ fn what_no_reference_names_is_told_once() {
 }
 
 #[test]
+fn what_no_run_reaches_is_not_unspecified() {
+    let design = "scenario S { percept Go; action Answer }
+        agent X { var late: bool
+          plan Prompt on Go when not late { act Answer; if late { act Apologise } else { act Log } }
+          plan Slow on Go when late { act Answer; act Refund } }";
+    let warnings = &report(&check(design, "--format json"))["warnings"];
+    assert_eq!(names(warnings, "unspecified"), ["Log"]);
+    assert_eq!(names(warnings, "dead_plan"), ["Slow"]);
+}
+
+#[test]
 fn a_denied_warning_fails_in_every_format() {
     let design = passing() + EXTRAS;
     let run = check(&design, "--format json --deny unspecified --allow unspecified:log");

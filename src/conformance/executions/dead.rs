@@ -1,4 +1,4 @@
-//! The plans that no check's run starts. Where that is not certain, a plan counts as started.
+//! The plans and statements that no check's run reaches. Where that is not certain, one counts as reached.
 
 use ahash::AHashSet;
 use fixedbitset::FixedBitSet;
@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use super::survey::{Finish, survey};
 use crate::conformance::Checker;
 use crate::conformance::graph::PlanGraph;
-use crate::conformance::index::{BodyId, Index};
+use crate::conformance::index::{BodyId, Index, SiteId};
 use crate::conformance::lower::{Deed, Stage, Watched};
 use crate::engine::{Label, Supervisor};
 use crate::outcome::{Outcome, Warning, WarningKind};
@@ -39,16 +39,7 @@ impl Life {
         if self.is_unknown || index.design.references.is_empty() {
             return Vec::new();
         }
-        let mut alive = AHashSet::from_iter(self.bodies.ones().map(|body| index.bodies[body].span));
-        if !index.formulas.is_empty() || index.bodies.iter().any(|body| body.can_fail || body.handles_failure) {
-            let mut doubtful = alive.clone();
-            for reference in &index.design.references {
-                checker.for_each_binding::<(), ()>(reference, |_, graph| {
-                    graph.into_iter().for_each(|graph| strike_started(graph, checker, supervisor, &mut doubtful));
-                });
-            }
-            alive.retain(|plan| !doubtful.contains(plan));
-        }
+        let alive = reached(self.bodies.ones().map(|body| index.bodies[body].span).collect(), checker, supervisor);
         let plans = index.design.agents.iter().flat_map(|agent| agent.plans.iter().map(move |plan| (agent, plan)));
         let mut dead = Vec::from_iter(plans.filter(|(_, plan)| !alive.contains(&plan.name.span)));
         dead.sort_by_key(|(_, plan)| plan.name.span);
@@ -60,6 +51,31 @@ impl Life {
         });
         warnings.collect()
     }
+
+    /// Those of `sites` that a run may reach. Every reference must have had its check.
+    pub fn reachable(&self, mut sites: Vec<SiteId>, checker: &Checker, supervisor: &Supervisor) -> Vec<SiteId> {
+        let all = &checker.index.sites;
+        sites.retain(|&site| self.bodies.contains(all[site].body));
+        let spans = reached(sites.iter().map(|&site| all[site].span).collect(), checker, supervisor);
+        sites.retain(|&site| spans.contains(&all[site].span));
+        sites
+    }
+}
+
+/// Those of these plans or statements that no search rules out. It is made only where conditions or failure could.
+fn reached(spans: AHashSet<Span>, checker: &Checker, supervisor: &Supervisor) -> AHashSet<Span> {
+    let index = &checker.index;
+    let has_failure = index.bodies.iter().any(|body| body.can_fail || body.handles_failure);
+    if spans.is_empty() || index.formulas.is_empty() && !has_failure {
+        return spans;
+    }
+    let mut doubtful = spans.clone();
+    for reference in &index.design.references {
+        checker.for_each_binding::<(), ()>(reference, |_, graph| {
+            graph.into_iter().for_each(|graph| strike_reached(graph, checker, supervisor, &mut doubtful));
+        });
+    }
+    &spans - &doubtful
 }
 
 /// The plan graph, but for what only the tokens of these names lead to.
@@ -81,24 +97,27 @@ fn reached_without(graph: &PlanGraph, unseen: &[String]) -> FixedBitSet {
     reached
 }
 
-/// Takes from `doubtful` the plans that some execution of this check starts, or may start.
-fn strike_started(graph: &PlanGraph, checker: &Checker, supervisor: &Supervisor, doubtful: &mut AHashSet<Span>) {
-    let Index { bodies, .. } = &checker.index;
+/// Takes from `doubtful` the plans and statements that some execution of this check reaches, or may reach.
+fn strike_reached(graph: &PlanGraph, checker: &Checker, supervisor: &Supervisor, doubtful: &mut AHashSet<Span>) {
+    let Index { bodies, sites, .. } = &checker.index;
     let is_asked = |&body: &BodyId| bodies[body].plan.is_some() && doubtful.contains(&bodies[body].span);
-    let asked = Vec::from_iter(graph.bodies.ones().filter(is_asked));
-    let mut unstarted = AHashSet::from_iter(asked.iter().map(|&body| bodies[body].span));
+    let plans = Vec::from_iter(graph.bodies.ones().filter(is_asked));
     let mut watched = Watched::new();
-    watched.add_stage(graph, Stage::Started, asked.iter().copied());
+    watched.add_stage(graph, Stage::Started, plans.iter().copied());
+    watched.add_sites(graph.sites().filter(|&site| doubtful.contains(&sites[site].span)));
+    let statements = watched.sites.ones().map(|site| sites[site].span);
+    let asked = AHashSet::from_iter(plans.iter().map(|&body| bodies[body].span).chain(statements));
+    let mut unreached = asked.clone();
     let mut hear = |deed, _: &dyn Fn() -> _| {
-        if let Deed::Plan(body, _) = deed {
-            unstarted.remove(&bodies[body].span);
+        match deed {
+            Deed::Plan(body, _) => _ = unreached.remove(&bodies[body].span),
+            Deed::Statement(site, _) => _ = unreached.remove(&sites[site].span),
+            _ => {}
         }
-        !unstarted.is_empty()
+        !unreached.is_empty()
     };
     let is_certain = !asked.is_empty()
         && supervisor.reason_to_halt().is_none()
         && survey(graph, &checker.settings, &watched, EFFORT, &mut hear) == Finish::Complete;
-    for span in asked.iter().map(|&body| bodies[body].span).filter(|span| !is_certain || !unstarted.contains(span)) {
-        doubtful.remove(&span);
-    }
+    doubtful.retain(|span| !asked.contains(span) || is_certain && unreached.contains(span));
 }

@@ -9,7 +9,7 @@ use ahash::AHashSet;
 
 use super::{Executions, State, Turn};
 use crate::conformance::graph::PlanGraph;
-use crate::conformance::index::Verb;
+use crate::conformance::index::{SiteId, Verb};
 use crate::conformance::lower::{Deed, Extent, Lowered, Watched};
 use crate::conformance::search::Ending;
 use crate::conformance::{Settings, explain};
@@ -48,11 +48,11 @@ pub(super) fn survey(
 ) -> Finish {
     let (monitor, mut extent) = (Monitor::new(&graph.pattern()), Extent::new(graph));
     // A `set` is a step, as the orders of hidden ones would take an effort that nothing counts.
-    let is_set =
-        |deed| matches!(deed, Deed::Statement(site, _) if matches!(graph.wiring.index.sites[site].verb, Verb::Set(..)));
+    let is_set = |site: SiteId| matches!(graph.wiring.index.sites[site].verb, Verb::Set(..));
+    let is_step = |deed| matches!(deed, Deed::Statement(site, _) if is_set(site) || watched.sites[site]);
     loop {
         let lowered = Lowered::watching(graph, &extent, settings, watched);
-        match search(&Executions::new(&lowered, &monitor, &is_set), &mut effort, listener) {
+        match search(&Executions::new(&lowered, &monitor, &is_step), &mut effort, listener) {
             Finish::TooSmall => extent = lowered.widened_extent(),
             finish => return finish,
         }
