@@ -42,6 +42,7 @@
 //! | make one run, or replay a saved one | [`Job::simulate`] |
 //! | find checked fixes, and apply them | [`Job::suggest_fixes`], [`Job::fix`] |
 //! | lay `.mas` files out | [`Job::tidy`] |
+//! | write a design in another language | [`Job::convert`] |
 //! | measure what each reduction does | [`Job::stats`] |
 //! | draw a design, or a fault's run | [`Job::draw`], which gives [`picture`]s |
 //! | take a result apart | [`outcome`], and [`source`] for its files and lines |

@@ -13,8 +13,11 @@ use super::{Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
 Examples:
+  plancheck convert shop.pd --to mas -o shop.mas                a whole design, to keep and to edit
+  plancheck convert shop.mas --to mermaid --only Sale           one protocol as a sequence diagram
+  plancheck convert shop.mas --to markdown -o protocols.md      a page with a Mermaid diagram of each
+  plancheck convert shop.mas --to pnml --only Sale -o sale.pnml the Petri net of one check
   plancheck convert call.mas --to promela -o call.pml           a system, for SPIN to find its faults
-  plancheck convert call.mas --to promela --set Bidders=7       the same, with another constant
   plancheck convert call.mas --to promela --only Served --fair  a property, under weak fairness";
 
 const EXIT_HELP: &str = "\
@@ -23,9 +26,9 @@ Exit status:
   2    bad usage, bad input, a design that the language cannot hold, or output that cannot be written
   130  interrupted";
 
-/// Write a system of tasks in Promela, so that SPIN can check it too
+/// Write a design as .mas, as sequence diagrams, as a Petri net, or in Promela
 #[derive(Args)]
-#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP, mut_args = for_systems_alone)]
+#[command(help_template = HELP_TEMPLATE, before_help = EXAMPLES, after_help = EXIT_HELP, mut_args = without_pruning)]
 pub struct Convert {
     /// The language to write
     #[arg(long, value_enum, value_name = "LANGUAGE")]
@@ -44,16 +47,33 @@ pub struct Convert {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum TargetFlag {
+    /// The whole design in plancheck's own language
+    Mas,
+    /// A sequence diagram of each protocol
+    Plantuml,
+    /// A sequence diagram of one protocol; several make a Markdown page
+    Mermaid,
+    /// A page with a Mermaid diagram of each protocol
+    Markdown,
+    /// Each protocol in Winikoff's text notation
+    Auml,
+    /// The place/transition net of one check
+    Pnml,
+    /// A system of tasks or its properties, for SPIN
     Promela,
 }
 
-fn for_systems_alone(flag: Arg) -> Arg {
-    if ["from", "loops", "bound", "no_prune"].contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag }
+fn without_pruning(flag: Arg) -> Arg {
+    if flag.get_id() == "no_prune" { flag.hide(true) } else { flag }
 }
 
 impl Convert {
     pub fn run(self) -> Exit {
         self.convert().unwrap_or_else(|exit| exit)
+    }
+
+    fn writes(&self, extension: &str) -> bool {
+        self.output.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case(extension))
     }
 
     fn convert(&self) -> Result<Exit, Exit> {
@@ -63,6 +83,14 @@ impl Convert {
         let job = self.design.job(settings);
         self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(refuse)?;
         let target = match self.to {
+            TargetFlag::Mas => Target::Mas,
+            TargetFlag::Plantuml => Target::PlantUml,
+            TargetFlag::Mermaid if self.writes("md") => Target::Markdown,
+            TargetFlag::Mermaid if self.writes("mmd") => Target::Mermaid,
+            TargetFlag::Mermaid => Target::MermaidOrMarkdown,
+            TargetFlag::Markdown => Target::Markdown,
+            TargetFlag::Auml => Target::Auml,
+            TargetFlag::Pnml => Target::Pnml,
             TargetFlag::Promela => Target::Promela,
         };
         let conversion = job.convert(target).map_err(|bad| output::errors(&bad.sources, &bad.errors))?;

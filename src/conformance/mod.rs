@@ -10,6 +10,7 @@ mod depict;
 mod endless;
 mod executions;
 mod explain;
+mod export;
 mod graph;
 mod idle;
 mod index;

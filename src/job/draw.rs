@@ -78,7 +78,7 @@ impl Job {
         Ok(Drawing { sources, notes, errors, pictures })
     }
 
-    fn read_net(&self) -> Option<Result<NetInput, BadInput>> {
+    pub(super) fn read_net(&self) -> Option<Result<NetInput, BadInput>> {
         let is_net = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pnml"));
         match &self.origin {
             Origin::Files(paths) if paths.len() == 1 && is_net(&paths[0]) => Some(read::net(&paths[0])),

@@ -97,10 +97,14 @@ pub(super) fn reference_called(design: &Design, name: &str) -> Result<Ident, Dia
     }
 }
 
-/// The notes say why a protocol that the user can see in the file does not count.
 fn nothing_to_check(notes: &[Diagnostic]) -> Diagnostic {
     let error = Diagnostic::new("nothing to check: the files hold no protocol, scenario, system or process")
         .help("write one, or name the file that has one as well; all files together make one design".to_owned());
+    with_reasons(error, notes)
+}
+
+/// The notes say why a protocol that the user can see in the file does not count.
+pub(super) fn with_reasons(error: Diagnostic, notes: &[Diagnostic]) -> Diagnostic {
     notes
         .iter()
         .filter_map(|note| Some((note.span()?, &note.message)))

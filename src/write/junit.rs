@@ -14,7 +14,7 @@ use super::words::{printable, verdict_name};
 use crate::outcome::{Outcome, Overall, Verdict};
 use crate::source::{Sources, Span};
 
-type Xml = Writer<Vec<u8>>;
+pub(super) type Xml = Writer<Vec<u8>>;
 
 struct Case {
     name: String,

@@ -1,15 +1,18 @@
-//! Outcomes and diagnostics as text, JSON, HTML, SARIF and JUnit, and pictures as SVG and DOT.
+//! Outcomes and diagnostics as text, JSON, HTML, SARIF and JUnit, pictures as SVG and DOT, and designs in other languages.
 //!
 //! Nothing here decides a verdict or touches the terminal.
 
+mod diagram;
 mod diff;
 mod format;
 mod html;
 mod json;
 mod junit;
+mod mas;
 mod net_json;
 mod phrases;
 mod picture;
+mod pnml;
 mod promela;
 mod runs;
 mod sarif;
@@ -19,6 +22,7 @@ mod text;
 mod tidy;
 mod words;
 
+pub(crate) use diagram::{Diagrams, Notation, fenced};
 pub use diff::diff;
 pub(crate) use diff::file_diff;
 pub use format::Format;
@@ -27,10 +31,14 @@ pub(crate) use json::whole_json;
 pub use json::{json, simulation_json};
 pub use junit::junit;
 pub(crate) use junit::whole_junit;
+pub(crate) use mas::Printer;
+#[doc(hidden)]
+pub use mas::mas;
 pub use net_json::net_json;
 pub(crate) use phrases::premises_sentence;
 pub(crate) use picture::picture_title;
 pub use picture::{PictureFormat, dot, svg};
+pub(crate) use pnml::pnml;
 pub(crate) use promela::promela;
 pub use runs::run_line;
 pub use sarif::sarif;

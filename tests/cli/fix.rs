@@ -7,7 +7,7 @@ use crate::*;
 
 #[path = "../read/project.rs"]
 #[allow(dead_code, reason = "the readers' tests use the rest")]
-mod pdt;
+pub mod pdt;
 
 const NETBILL: &str = include_str!("../../datasets/netbill.mas");
 

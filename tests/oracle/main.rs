@@ -4,6 +4,7 @@ mod agreement;
 mod beliefs;
 mod cases;
 mod compare;
+mod conversion;
 mod designs;
 mod figures;
 mod generated;

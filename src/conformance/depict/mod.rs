@@ -6,6 +6,8 @@ mod reference;
 mod states;
 mod trail;
 
+pub(super) use net::Describer;
+
 use super::graph::PlanGraph;
 use super::reference::{Binding, Tokens, bindings};
 use super::{Checker, Settings};

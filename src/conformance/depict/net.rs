@@ -15,7 +15,7 @@ type Described = (Shape, Caption, Option<AgentId>);
 pub(super) fn graph(source: &PlanGraph, settings: &Settings) -> Graph {
     let lowered = Lowered::new(source, &Extent::new(source), settings);
     let net = lowered.reduced_net(&settings.reduce);
-    let mut describer = Describer { lowered: &lowered, net: &net, named: AHashSet::new() };
+    let mut describer = Describer::new(&lowered, &net);
     let mut graph = Graph::with_legend(&format!("{NET_LEGEND} Shaded: a token of the reference."));
     let mut agents = Vec::new();
     let mut add =
@@ -39,14 +39,26 @@ pub(super) fn graph(source: &PlanGraph, settings: &Settings) -> Graph {
     graph
 }
 
-struct Describer<'a> {
+pub(in crate::conformance) struct Describer<'a> {
     lowered: &'a Lowered<'a>,
     net: &'a Net,
     /// The plans whose name a place shows already.
     named: AHashSet<usize>,
 }
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    pub fn new(lowered: &'a Lowered<'a>, net: &'a Net) -> Self {
+        Self { lowered, net, named: AHashSet::new() }
+    }
+
+    /// All that is known of a place, for where it has no lane and no neighbours to explain it.
+    pub fn place_name(&mut self, place: PlaceId) -> String {
+        self.named.clear();
+        let (_, Caption { text, note, .. }, agent) = self.place(place);
+        let agent = agent.map(|agent| format!("{}.", self.lowered.graph.wiring.index.agent_name(agent)));
+        format!("{}{text}{}{note}", agent.unwrap_or_default(), if note.is_empty() { "" } else { ", " })
+    }
+
     fn place(&mut self, place: PlaceId) -> Described {
         let index = self.lowered.graph.wiring.index;
         let event = |inbox: InboxId| Caption::new(index.spelling(index.inboxes[inbox].name));
@@ -69,7 +81,7 @@ impl Describer<'_> {
         (Shape::Round, caption, self.agent(place))
     }
 
-    fn transition(&self, transition: &Transition) -> Described {
+    pub fn transition(&self, transition: &Transition) -> Described {
         let (wiring, index) = (&self.lowered.graph.wiring, self.lowered.graph.wiring.index);
         let leader = transition.inputs.first().and_then(|&place| self.agent(place));
         let token = |label| Caption::new(index.spelling(wiring.tokens[label].name));

@@ -246,7 +246,9 @@ impl Parting {
     fn advice(&self, words: Words, edit: &str) -> String {
         let plan = words.body(self.body);
         if words.index.bodies[self.body].plan.is_some_and(|plan| plan.unordered) {
-            format!("this file records no order or choice inside a plan; write {plan} in `.mas`, and {edit}")
+            format!(
+                "this file records no order or choice inside a plan; run `plancheck convert --to mas`, and in {plan}, {edit}"
+            )
         } else {
             format!("in {plan}, {edit}")
         }

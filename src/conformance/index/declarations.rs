@@ -75,6 +75,11 @@ impl<'d> Index<'d> {
             variable.initial.iter().for_each(|initial| self.note_numbered(initial));
         }
         let (name, variables) = (self.vocabulary.show(own, number), first..self.variables.len());
+        // A diagram has no expressions, so there a lifeline called `Bidder[2]` is that instance.
+        if let Some(lifeline) = self.design.names.get(&name).filter(|_| !written.counts.is_empty()) {
+            self.agents.entry(lifeline).or_insert(id);
+            self.is_singled_out[kind] = true;
+        }
         self.instances.push(Instance { kind, number, name, variables });
         self.agents.extend(written.counts.is_empty().then_some((written.name.name, id)));
         for role in Vec::from_iter(self.roles(id)) {

@@ -2,7 +2,7 @@
 
 use super::{AgentId, BodyId, InboxId, Index, VariableId};
 use crate::data::{Family, Scope, Sort, Term, Type, Typed, Value};
-use crate::model::{Expression, Indexed};
+use crate::model::{Expression, Form, Indexed, Quantifier};
 use crate::source::{Diagnostic, Name, Span};
 
 pub(in crate::conformance) type FormulaId = usize;
@@ -117,6 +117,17 @@ impl Index<'_> {
     ) -> Result<AgentId, Diagnostic> {
         let typed = with_known_values(self.vocabulary.term(written, &Names { index: self, bound, frame: None })?);
         self.fixed_agent(&typed).ok_or_else(|| self.vocabulary.mismatch("one agent", typed.of, written.span))
+    }
+
+    /// The instances that an `each` or a `some` of a reference goes over.
+    pub fn instances_of(
+        &self,
+        quantifier: &Quantifier,
+        bound: &dyn Fn(Name) -> Option<AgentId>,
+    ) -> Result<Vec<AgentId>, Diagnostic> {
+        let Form::All(role) = quantifier.among.form else { unreachable!("only a plan has sets") };
+        let except = quantifier.except.iter().map(|it| self.participant(it, bound)).collect::<Result<Vec<_>, _>>()?;
+        Ok(self.all(role)?.iter().copied().filter(|agent| !except.contains(agent)).collect())
     }
 
     /// Whether evaluating it can be a `range` fault.

@@ -7,7 +7,7 @@ use super::Size;
 use super::tokens::{Builder, queue_twins};
 use crate::conformance::index::{AgentId, Instance};
 use crate::data::Choices;
-use crate::model::{Block, Construct, Entry, Form, Quantifier, Shape, steps};
+use crate::model::{Block, Construct, Entry, Shape, steps};
 use crate::monitor::Pattern;
 use crate::source::{Diagnostic, Name, Span};
 
@@ -46,7 +46,7 @@ impl Builder<'_> {
     ) -> Result<Pattern, Diagnostic> {
         match construct {
             Construct::Each(quantifier) | Construct::Some(quantifier) => {
-                let agents = self.instances(quantifier)?;
+                let agents = self.index.instances_of(quantifier, &|name| self.bound.get(&name).copied())?;
                 let followed = self.follow_one(&agents, block);
                 let copy = |builder: &mut Self, agent| builder.copy((quantifier.name.name, agent), block, span, depth);
                 match (construct, followed) {
@@ -56,9 +56,7 @@ impl Builder<'_> {
                             .map(|&it| self.unless_followed(followed == Some(it), |builder| copy(builder, it)));
                         Ok(Pattern::Par(queue_twins(copies.collect::<Result<_, _>>()?)))
                     }
-                    _ if agents.is_empty() => {
-                        Err(Diagnostic::new("this `some` has no instance to choose").at(span, ""))
-                    }
+                    _ if agents.is_empty() => Err(super::nothing_to_choose(span)),
                     (_, Some(agent)) => copy(self, agent),
                     (_, None) => {
                         let copies = agents.iter().map(|&it| self.unless_followed(false, |builder| copy(builder, it)));
@@ -106,14 +104,6 @@ impl Builder<'_> {
             .into_iter()
             .rfold(Pattern::EMPTY, |rest, it| Pattern::Alt(vec![Pattern::Seq(vec![it, rest]), Pattern::EMPTY], None));
         Ok(Pattern::Seq(rounds.into_iter().chain([rest]).collect()))
-    }
-
-    fn instances(&self, quantifier: &Quantifier) -> Result<Vec<AgentId>, Diagnostic> {
-        let Form::All(role) = quantifier.among.form else { unreachable!("only a plan has sets") };
-        let except =
-            quantifier.except.iter().map(|it| self.index.participant(it, &|name| self.bound.get(&name).copied()));
-        let except = except.collect::<Result<Vec<_>, _>>()?;
-        Ok(self.index.all(role)?.iter().copied().filter(|agent| !except.contains(agent)).collect())
     }
 
     /// The instance whose copy a view follows. Of like instances that it has not chosen yet, the first stands for all.

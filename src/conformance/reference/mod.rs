@@ -6,10 +6,12 @@ mod goals;
 mod library;
 mod script;
 mod tokens;
+mod unfold;
 
 pub(super) use binding::{Binding, bindings};
 pub(super) use library::Library;
 pub(super) use tokens::{TokenKind, Tokens};
+pub(super) use unfold::unfold;
 
 use crate::source::{Diagnostic, Span};
 
@@ -35,4 +37,8 @@ impl Size {
         let message = format!("the reference has {excess} once its `ref`s, goals and copies are written out");
         Err(Diagnostic::new(message).at(span, "the limit is passed here"))
     }
+}
+
+fn nothing_to_choose(span: Span) -> Diagnostic {
+    Diagnostic::new("this `some` has no instance to choose").at(span, "")
 }

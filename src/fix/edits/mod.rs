@@ -90,7 +90,7 @@ impl<'a> Editor<'a, '_> {
     fn propose(&mut self, kind: FixKind, doubt: Doubt, words: String, edits: Vec<Edit>) -> &mut Candidate {
         let is_structure = !matches!(kind, FixKind::Rename | FixKind::Receiver | FixKind::Remove);
         let needs_mas = self.is_transcribed && is_structure && !words.starts_with("also ");
-        let aside = if needs_mas { " (write the plan in `.mas` to say so)" } else { "" };
+        let aside = if needs_mas { " (to say so, run `plancheck convert --to mas`)" } else { "" };
         let (place, words) = (format!("in {}, ", title(self.plans, self.body)), words + aside);
         let (span, doubt) = (edits[0].span, self.doubt + doubt);
         self.found.push_mut(Candidate { kind, place, words, span, edits, must_pass: false, doubt })

@@ -6,6 +6,7 @@ use super::steps::{ProtocolStep, ScenarioStep};
 use crate::model::{
     Belief, Goal, Ident, Indexed, Plan, Reference, ReferenceKind, Refinement, Repetition, Ruling, Start, Statement,
 };
+use crate::source::Diagnostic;
 
 pub(super) const FILE: Scope = Scope {
     item: "a declaration",
@@ -81,19 +82,27 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// `protocol|scenario NAME [once|repeats] BLOCK`
+    /// `protocol|scenario NAME [once|repeats] [example] [broken REASONS] BLOCK`
     fn reference(&mut self, kind: ReferenceKind) -> Parsed<()> {
         let keyword = self.advance().text;
         let name = self.name(&format!("a {keyword}"))?;
         let repetitions = [("once", Repetition::Once), ("repeats", Repetition::Repeats)];
         let repetition = repetitions.into_iter().find(|(word, _)| self.eat(word)).map(|(_, repetition)| repetition);
-        self.end_of_head(&["once", "repeats"])?;
+        let is_example = self.eat("example");
+        let errors = if self.eat("broken") { self.commas(Self::reason)? } else { Vec::new() };
+        self.end_of_head(&["once", "repeats", "example", "broken"])?;
         let body = match kind {
             ReferenceKind::Protocol => self.block::<ProtocolStep>()?,
             _ => self.block::<ScenarioStep>()?,
         };
-        self.builder.reference(Reference { name, kind, repetition, body, is_example: false, errors: Vec::new() });
+        self.builder.reference(Reference { name, kind, repetition, body, is_example, errors });
         Ok(())
+    }
+
+    /// What was wrong with a reference in the file that it was converted from.
+    fn reason(&mut self) -> Parsed<Diagnostic> {
+        let error = Diagnostic::new(self.spelling("a reason in quotes")?).at(self.previous.span, "");
+        Ok(error.help("write its steps as they should be, and remove `broken` and its reasons".to_owned()))
     }
 
     /// `agent NAME[COUNT] [plays NAMES] { MEMBER... }`
@@ -121,6 +130,9 @@ impl Parser<'_> {
         } else if self.eat("belief") {
             let belief = Belief { name: self.name("a belief")?, posts: self.names_after("posts", "an event")? };
             self.builder.agent(agent).beliefs.push(belief);
+        } else if self.eat("owns") {
+            let owned = self.names("a message or an action")?;
+            self.builder.agent(agent).owns.extend(owned);
         } else {
             return Err(self.no_item(&AGENT));
         }

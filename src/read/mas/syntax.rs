@@ -174,11 +174,12 @@ impl Word<'_> {
 
 /// A name as a `.mas` file has to write it.
 pub(crate) fn written(name: &str) -> String {
-    if super::lexer::is_word(name) && !RESERVED.contains(&name) {
-        return name.to_owned();
-    }
-    // White space does not count in a name, and a string must stay on its line.
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"").replace(LINE_ENDS, " "))
+    if super::lexer::is_word(name) && !RESERVED.contains(&name) { name.to_owned() } else { quoted(name) }
+}
+
+/// A string. It must stay on its line, and white space does not count in a name.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(LINE_ENDS, " "))
 }
 
 /// The line ending that a file uses first.

@@ -1,62 +1,15 @@
-//! Writes a design in the language of another tool.
+//! Chooses the system and the properties that a model for SPIN is to have.
 
-use super::Job;
-use super::checks::Check;
+use super::Written;
+use crate::job::Job;
+use crate::job::checks::Check;
 use crate::model::{Design, System};
-use crate::read::{BadInput, Input};
-use crate::source::{Diagnostic, Sources};
+use crate::read::Input;
+use crate::source::Diagnostic;
 use crate::write::{self, quoted_list};
 
-/// A language that a design can be written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Target {
-    /// SPIN's language, for a system of tasks or for its properties.
-    Promela,
-}
-
-/// A design in another language.
-#[derive(Clone, Debug)]
-pub struct Conversion {
-    /// The text of the file.
-    pub text: String,
-    /// What the design has that the text leaves out.
-    pub notes: Vec<Diagnostic>,
-    /// The text that the notes point into.
-    pub sources: Sources,
-}
-
 impl Job {
-    /// Writes the design's system in another language. If [`Job::only`] names properties, the model is for them.
-    ///
-    /// ```
-    /// use plancheck::{Job, job::Target};
-    ///
-    /// let job = Job::text("idle.mas", "system Idle { task Clerk { end state Done {} } }");
-    /// assert!(job.convert(Target::Promela)?.text.contains("proctype Clerk"));
-    /// # Ok::<(), plancheck::BadInput>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If the files make no design, if not exactly one system is meant, or if the language cannot say exactly what the
-    /// design does.
-    pub fn convert(&self, target: Target) -> Result<Conversion, BadInput> {
-        let input = self.read()?;
-        let written = match target {
-            Target::Promela => self.promela(&input),
-        };
-        let Input { sources, mut notes, .. } = input;
-        match written {
-            Ok((text, note)) => {
-                notes.extend(note);
-                Ok(Conversion { text, notes, sources })
-            }
-            Err(errors) => Err(BadInput { sources, errors }),
-        }
-    }
-
-    fn promela(&self, input: &Input) -> Result<(String, Option<Diagnostic>), Vec<Diagnostic>> {
+    pub(super) fn promela(&self, input: &Input) -> Written {
         let (design, checks, is_named) = (&input.design, self.chosen(input)?, !self.only.is_empty());
         let system = only_system(design, &checks, is_named).map_err(|error| vec![error])?;
         let properties = checks.iter().filter_map(|it| it.property()).filter(|it| it.subject.name == system.name.name);
@@ -75,7 +28,7 @@ impl Job {
             }
             (note, properties) = (Some(apart), Vec::new());
         }
-        Ok((write::promela(input, system, &properties, self.settings.fair)?, note))
+        Ok((write::promela(input, system, &properties, self.settings.fair)?, Vec::from_iter(note)))
     }
 }
 

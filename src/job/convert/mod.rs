@@ -1,0 +1,199 @@
+//! Writes a design in another language.
+
+mod diagrams;
+mod promela;
+
+use super::{Job, pool};
+use crate::conformance::{Checker, Loops};
+use crate::model::{Reference, ReferenceKind};
+use crate::read::{BadInput, Input, NetInput};
+use crate::source::{Diagnostic, Sources};
+use crate::write::{self, Notation, quoted_list};
+
+/// A language that a design can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// SPIN's language, for a system of tasks or for its properties.
+    Promela,
+    /// plancheck's own language, for the whole design.
+    Mas,
+    /// A PlantUML sequence diagram of each protocol.
+    PlantUml,
+    /// A Mermaid sequence diagram, which holds one protocol.
+    Mermaid,
+    /// A Markdown page with a Mermaid diagram of each protocol.
+    Markdown,
+    /// [`Target::Mermaid`] for one protocol, and [`Target::Markdown`] for several.
+    MermaidOrMarkdown,
+    /// Winikoff's text notation, for each protocol.
+    Auml,
+    /// The place/transition net of one protocol's or scenario's check.
+    Pnml,
+}
+
+/// A design in another language.
+#[derive(Clone, Debug)]
+pub struct Conversion {
+    /// The text of the file.
+    pub text: String,
+    /// What the design has that the text leaves out.
+    pub notes: Vec<Diagnostic>,
+    /// The text that the notes point into.
+    pub sources: Sources,
+}
+
+/// A text and the notes on it, or why there is none.
+type Written = Result<(String, Vec<Diagnostic>), Vec<Diagnostic>>;
+
+impl Target {
+    /// As `--to` has it.
+    fn flag(self) -> &'static str {
+        match self {
+            Self::Promela => "promela",
+            Self::Mas => "mas",
+            Self::PlantUml => "plantuml",
+            Self::Mermaid | Self::MermaidOrMarkdown => "mermaid",
+            Self::Markdown => "markdown",
+            Self::Auml => "auml",
+            Self::Pnml => "pnml",
+        }
+    }
+
+    /// The flags that can change its text, besides `--set`.
+    fn heeded(self) -> &'static [&'static str] {
+        match self {
+            Self::Mas => &[],
+            Self::Promela => &["--only", "--buffer", "--fair"],
+            Self::Pnml => &["--only", "--together", "--from", "--loops", "--bound"],
+            _ => &["--only"],
+        }
+    }
+}
+
+impl Job {
+    /// Writes the design in another language, or as much of it as [`Target`] says. [`Job::only`] chooses among the
+    /// checks: if it names properties, a Promela model is for them. A single `.pnml` file is read as a net.
+    ///
+    /// ```
+    /// use plancheck::{Job, job::Target};
+    ///
+    /// let job = Job::text("sale.auml", "message Buyer Seller Place order");
+    /// assert_eq!(job.convert(Target::Mas)?.text, "protocol sale { Buyer -> Seller: \"Place order\" }\n");
+    /// assert!(job.convert(Target::Mermaid)?.text.contains("Buyer->>Seller: Place order"));
+    ///
+    /// let job = Job::text("idle.mas", "system Idle { task Clerk { end state Done {} } }");
+    /// assert!(job.convert(Target::Promela)?.text.contains("proctype Clerk"));
+    /// # Ok::<(), plancheck::BadInput>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the files make no design, if a setting does not apply, if the language holds one check and not exactly one is
+    /// meant, or if it cannot say exactly what the design does.
+    pub fn convert(&self, target: Target) -> Result<Conversion, BadInput> {
+        pool::start(self.threads)?.install(|| {
+            if let Some(input) = self.read_net() {
+                let NetInput { sources, net, notes } = input?;
+                let written = match target {
+                    Target::Pnml => self.refuse_unheeded("a net", &[]).map(|()| (write::pnml(&net), Vec::new())),
+                    _ => Err(vec![Diagnostic::new("a Petri net can be written only with `--to pnml`")]),
+                };
+                return conversion(written, sources, notes);
+            }
+            let input = self.read()?;
+            conversion(self.write(&input, target), input.sources, input.notes)
+        })
+    }
+
+    fn write(&self, input: &Input, target: Target) -> Written {
+        self.refuse_unheeded(&format!("`--to {}`", target.flag()), &[target.heeded(), &["--set"]].concat())?;
+        match target {
+            Target::Promela => self.promela(input),
+            Target::Mas => self.mas(input),
+            Target::Pnml => self.pnml(input),
+            Target::PlantUml => self.diagrams(input, target, Notation::PlantUml),
+            Target::Auml => self.diagrams(input, target, Notation::Auml),
+            Target::Mermaid | Target::Markdown | Target::MermaidOrMarkdown => {
+                self.diagrams(input, target, Notation::Mermaid)
+            }
+        }
+    }
+
+    fn refuse_unheeded(&self, what: &str, heeded: &[&str]) -> Result<(), Vec<Diagnostic>> {
+        let Self { only, overrides, settings, .. } = self;
+        let flags = [
+            ("--only", !only.is_empty()),
+            ("--together", !overrides.together.is_empty()),
+            ("--set", !overrides.constants.is_empty()),
+            ("--buffer", overrides.buffer.is_some()),
+            ("--allow", overrides.rulings.iter().any(|ruling| !ruling.denies)),
+            ("--deny", overrides.rulings.iter().any(|ruling| ruling.denies)),
+            ("--from", !settings.from.is_empty()),
+            ("--loops", settings.loops != Loops::default()),
+            ("--bound", settings.bound.is_some()),
+            ("--no-prune", !settings.prune),
+            ("--fair", settings.fair),
+        ];
+        let idle = flags.into_iter().filter(|(flag, is_given)| *is_given && !heeded.contains(flag));
+        let errors =
+            Vec::from_iter(idle.map(|(flag, _)| Diagnostic::new(format!("`{flag}` does not apply to {what}"))));
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+
+    fn mas(&self, input: &Input) -> Written {
+        let (design, names) = (&input.design, &input.design.names);
+        let set = Vec::from_iter(self.overrides.constants.iter().filter_map(|(name, _)| names.get(name)));
+        let changed = Vec::from_iter(design.constants.iter().filter(|it| set.contains(&it.name.name)));
+        let text = write::mas(input, &changed).map_err(|error| vec![error])?;
+        if text.is_empty() {
+            return Err(vec![super::select::with_reasons(
+                Diagnostic::new("the files hold nothing to convert"),
+                &input.notes,
+            )]);
+        }
+        let broken = design.references.iter().filter_map(|reference| {
+            let (name, error) = (&names[reference.name.name], reference.errors.first()?.clone());
+            let message = format!("`{name}` is marked `broken`, and may lack its steps: {}", error.message);
+            Some(Diagnostic { message, ..error })
+        });
+        Ok((text, broken.collect()))
+    }
+
+    fn pnml(&self, input: &Input) -> Written {
+        let (mut references, passed) = self.chosen_references(input, "convert --to pnml")?;
+        if self.only.is_empty() && !self.overrides.together.is_empty() {
+            references.retain(|reference| reference.kind == ReferenceKind::Together);
+        }
+        let [reference] = references[..] else {
+            return Err(vec![Diagnostic::new("a net is that of one check").help(choose(input, &references))]);
+        };
+        let (net, checks) = Checker::new(&input.design, &self.settings).petri_net(reference)?;
+        let bound = (checks.len() > 1).then(|| {
+            let roles =
+                write::listed(checks[0].binding.iter().map(|(role, agent)| format!("{agent} is {role}")), "and");
+            Diagnostic::new(format!("the roles can be bound in {} ways, and in this net {roles}", checks.len()))
+                .at(reference.name.span, "")
+                .help("for another, name the agents in place of the roles".to_owned())
+        });
+        let caveats = input.design.caveats.first().map(|caveat| {
+            Diagnostic::new("a net cannot say what the design assumes or leaves unmodelled").at(caveat.span, "")
+        });
+        Ok((write::pnml(&net), passed.into_iter().chain(bound).chain(caveats).collect()))
+    }
+}
+
+fn conversion(written: Written, sources: Sources, mut notes: Vec<Diagnostic>) -> Result<Conversion, BadInput> {
+    match written {
+        Ok((text, more)) => {
+            notes.extend(more);
+            Ok(Conversion { text, notes, sources })
+        }
+        Err(errors) => Err(BadInput { sources, errors }),
+    }
+}
+
+fn choose(input: &Input, references: &[&Reference]) -> String {
+    let names = quoted_list(references.iter().map(|it| &input.design.names[it.name.name]), "or");
+    format!("choose {names} with `--only`")
+}
