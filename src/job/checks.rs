@@ -1,7 +1,10 @@
 //! The checks that a design declares, whatever their kind.
 
+use ahash::AHashSet;
+
 use crate::model::{Claim, Design, Ident, Process, Property, Reference, System};
-use crate::outcome::{CheckKind, Outcome};
+use crate::outcome::{CheckKind, Outcome, Verdict};
+use crate::read::{self, Suggestion};
 
 /// A declaration that is checked.
 #[derive(Clone, Copy)]
@@ -85,5 +88,17 @@ impl<'d> Check<'d> {
     /// What is known before the check.
     pub fn blank(self, design: &Design) -> Outcome {
         Outcome::blank(design, self.name(), self.kind())
+    }
+}
+
+/// For the protocols whose checks show that something may match nothing: they do not pass, or a token never comes.
+pub(super) fn suggestions(design: &Design, outcomes: &[Outcome]) -> Vec<Suggestion> {
+    let is_doubtful =
+        |it: &&Outcome| it.kind == CheckKind::Protocol && (it.verdict() != Verdict::Pass || !it.unseen.is_empty());
+    let doubtful = AHashSet::from_iter(outcomes.iter().filter(is_doubtful).map(|it| it.name.as_str()));
+    if doubtful.is_empty() {
+        Vec::new()
+    } else {
+        read::suggestions(design, |it| doubtful.contains(&design.names[it.name.name]))
     }
 }

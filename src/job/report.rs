@@ -19,7 +19,7 @@ pub struct Report {
     pub notes: Vec<Diagnostic>,
     /// One for each check, in the order written. A protocol or a scenario has one for each binding of its roles.
     pub outcomes: Vec<Outcome>,
-    /// What is found of the design as a whole. It is empty if [`Job::only`](crate::Job::only) has picked the checks.
+    /// What is found of the design as a whole. It has no warnings if [`Job::only`](crate::Job::only) picks the checks.
     pub overall: Overall,
     /// The time on the clock, reading included.
     pub elapsed: Duration,

@@ -1,7 +1,7 @@
 //! The control structure that plans, protocols and scenarios share.
 
-use super::{Expression, Ident};
-use crate::source::Span;
+use super::{Expression, Form, Ident};
+use crate::source::{Name, Span};
 
 /// Steps that run in order. `L` is the type of the steps that are not blocks themselves.
 pub type Block<L> = Vec<Step<L>>;
@@ -55,7 +55,7 @@ pub enum Construct {
 pub struct Quantifier {
     /// It stands for the instance in each copy.
     pub name: Ident,
-    /// A [`Form::All`](super::Form::All) of the type or role, or else the set.
+    /// A [`Form::All`] of the type or role, or else the set.
     pub among: Expression,
     /// Those that are left out.
     pub except: Vec<Expression>,
@@ -79,6 +79,16 @@ impl Construct {
             Construct::Each(it) | Construct::Some(it) => Some((it.name, &it.among)),
             Construct::Let(name, instance) => Some((*name, instance)),
             Construct::If(_) | Construct::Times(..) => None,
+        }
+    }
+
+    /// In a reference: the name that it gives to an instance, with the agent type or the role of that.
+    pub fn bound_type(&self) -> Option<(Name, Ident)> {
+        let (name, among) = self.binding()?;
+        match &among.form {
+            Form::All(role) => Some((name.name, *role)),
+            Form::Path(path) => Some((name.name, path[0].name)),
+            _ => None,
         }
     }
 

@@ -65,4 +65,6 @@ pub struct Design {
     pub properties: Vec<Property>,
     /// What is allowed and denied.
     pub rulings: Vec<Ruling>,
+    /// The names that `label` and `lifeline` declarations have put into the protocols.
+    pub settled: Vec<Name>,
 }

@@ -27,6 +27,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Design, Ident};
+use crate::read::Suggestion;
 use crate::source::{Diagnostic, Span};
 
 /// The answer of a check. The greater of two verdicts decides the exit status.
@@ -218,6 +219,8 @@ pub struct Overall {
     pub warnings: Vec<Warning>,
     /// The warnings that `deny` has made faults. They are not among `warnings`.
     pub denied: Vec<Warning>,
+    /// Declarations for the labels and lifelines that match nothing in the design. None is applied.
+    pub suggestions: Vec<Suggestion>,
 }
 
 impl Overall {
@@ -226,7 +229,7 @@ impl Overall {
         if self.denied.is_empty() { Verdict::Pass } else { Verdict::Fail }
     }
 
-    /// Whether nothing is found.
+    /// Whether there is no warning and no fault.
     pub fn is_empty(&self) -> bool {
         self.warnings.is_empty() && self.denied.is_empty()
     }

@@ -62,7 +62,7 @@ impl<'d> Severities<'d> {
         let said = ahash::AHashSet::from_iter(unnamed.flat_map(|it| quoted(&it.diagnostic.message)));
         let is_said = |it: &Warning| quoted(&it.diagnostic.message).last().is_some_and(|name| said.contains(name));
         warnings.retain(|it| it.kind != WarningKind::Unspecified || !is_said(it));
-        Overall { warnings, denied }
+        Overall { warnings, denied, suggestions: Vec::new() }
     }
 
     /// Whether an `allow` or a `deny` speaks of this warning of a check.

@@ -3,6 +3,8 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::errors::{Errors, note_on};
+use super::settle::Settlement;
+use super::syntax::written;
 use super::{limits, validate};
 use crate::model::{
     Agent, Belief, Block, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, Shape, Step, System,
@@ -19,6 +21,8 @@ pub(super) struct Builder {
     fresh_counts: AHashMap<String, usize>,
     copied_steps: usize,
     notes: Vec<Diagnostic>,
+    /// What labels and lifelines stand for.
+    pub settlement: Settlement,
     /// Errors that spoil the whole input.
     pub errors: Errors,
 }
@@ -27,7 +31,8 @@ impl Builder {
     /// Goes on from a design that was accepted.
     pub fn extending(design: Design) -> Self {
         let agent_positions = design.agents.iter().enumerate().map(|(at, agent)| (agent.name.name, at)).collect();
-        Self { agent_positions, lifeline_actors: vec![Vec::new(); design.references.len()], design, ..Self::default() }
+        let (lifeline_actors, settlement) = (vec![Vec::new(); design.references.len()], Settlement::after(&design));
+        Self { agent_positions, lifeline_actors, settlement, design, ..Self::default() }
     }
 
     pub fn names(&self) -> &Names {
@@ -117,6 +122,13 @@ impl Builder {
         self.lifeline_actors.push(actors);
     }
 
+    /// Gives a lifeline a second name, by which a declaration finds it, and so does an agent or a role of that name.
+    /// `lifeline` is as its arrows have it, with the same span.
+    #[allow(dead_code, reason = "it is for the readers of diagrams")]
+    pub fn also_called(&mut self, lifeline: Ident, other: &str) {
+        self.settlement.add_name(lifeline, other, true);
+    }
+
     /// The agent of this name, to add to. It is declared if it is new.
     pub fn agent(&mut self, name: Ident) -> &mut Agent {
         let agents = &mut self.design.agents;
@@ -140,6 +152,7 @@ impl Builder {
     pub fn finish(mut self) -> Result<(Design, Vec<Diagnostic>), Vec<Diagnostic>> {
         // Declarations are missing after an error, so validation would blame text that is right.
         if self.errors.is_empty() {
+            self.notes.extend(self.settlement.apply(&mut self.design, &mut self.lifeline_actors, &mut self.errors));
             self.declare_lifeline_actors();
             merge_repeats(&mut self.design);
             validate::design(&self.design, &mut self.errors);
@@ -154,7 +167,11 @@ impl Builder {
         for (reference, lifelines) in references.iter_mut().zip(&self.lifeline_actors) {
             for &actor in lifelines {
                 match self.agent_positions.get(&actor.name) {
-                    Some(&agent) => reference.errors.push(validate::agent_and_actor(actor, agents[agent].name, names)),
+                    Some(&agent) => {
+                        let name = written(&names[actor.name]);
+                        let help = format!("if it is that agent, put `lifeline {name} is {name}` in a .mas file");
+                        reference.errors.push(validate::agent_and_actor(actor, agents[agent].name, names).help(help));
+                    }
                     None => actors.push(actor),
                 }
             }

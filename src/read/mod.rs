@@ -25,6 +25,7 @@ pub mod limits;
 mod mas;
 mod pdt;
 mod pnml;
+mod settle;
 mod validate;
 mod xml;
 
@@ -40,6 +41,8 @@ use format::Format;
 use includes::Files;
 pub(crate) use mas::syntax;
 pub use pnml::{NetInput, net, net_text};
+pub use settle::Suggestion;
+pub(crate) use settle::suggestions;
 
 /// A design, and the files that it was read from.
 #[derive(Clone, Debug)]

@@ -19,8 +19,8 @@ fn every_verdict_has_the_same_fields_in_the_same_order() {
     let broken = [BUYER, SELLER, BROKEN_PROTOCOL].concat();
     for design in [&passing(), &failing(), ENDLESS_GROWTH, &broken] {
         let json = check(design, "--format json --bound 3").stdout;
-        assert_eq!(keys(&json, 1), "format checks notes warnings faults");
-        assert_eq!(keys(&json, 3), fields);
+        assert_eq!(keys(&json, 1), "format checks notes warnings faults suggestions");
+        assert_eq!(keys(json.split("\"suggestions\"").next().unwrap(), 3), fields);
     }
 }
 

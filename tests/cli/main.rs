@@ -6,6 +6,7 @@ mod explore;
 mod fix;
 mod input;
 mod json;
+mod labels;
 mod manual;
 mod names;
 #[cfg(target_os = "linux")]

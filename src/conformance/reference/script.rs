@@ -3,7 +3,7 @@
 use ahash::AHashMap;
 
 use super::Size;
-use crate::model::{Block, Design, Entry, Form, Ident, Reference, ReferenceKind, Shape, Step};
+use crate::model::{Block, Design, Entry, Ident, Reference, ReferenceKind, Shape, Step};
 use crate::source::{Diagnostic, Name};
 
 /// The steps of `reference`, none of which is a `ref`.
@@ -107,11 +107,7 @@ fn map_within(
     let map_step = |step: &Step<Entry>| {
         let outer = bound.len();
         if let Shape::Derived(construct, _) = &step.shape {
-            bound.extend(construct.binding().and_then(|(name, among)| match &among.form {
-                Form::All(role) => Some((name.name, *role)),
-                Form::Path(path) => Some((name.name, path[0].name)),
-                _ => None,
-            }));
+            bound.extend(construct.bound_type());
         }
         let mut party =
             |part, it: Ident| replace(part, it, bound.iter().rfind(|bound| bound.0 == it.name).map(|it| it.1));

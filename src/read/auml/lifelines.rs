@@ -28,6 +28,7 @@ impl Lifelines {
             let error = Diagnostic::new(format!("the alias {} is declared twice", quote(alias.text)));
             return Err(error.at(alias.span(), "").at(first.span, "it already stands for this"));
         }
+        builder.settlement.add_name(first, alias.text, false);
         if line.directive == Some(Directive::Actor) {
             self.actors.push(participant);
         }

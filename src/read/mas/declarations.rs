@@ -38,6 +38,8 @@ impl Parser<'_> {
             "system" => self.system().map(|it| self.builder.system(it))?,
             "process" => self.process().map(|it| self.builder.process(it))?,
             "property" => self.property()?.into_iter().for_each(|it| self.builder.property(it)),
+            "label" | "lifeline" => self.alias()?,
+            "hide" => self.hide()?,
             "allow" | "deny" => self.rulings()?,
             _ => return Err(self.no_item(&FILE)),
         }

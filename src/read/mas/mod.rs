@@ -2,6 +2,7 @@
 //!
 //! The lexer knows no keywords. A word is one only where the grammar asks for it, so any word can be a name.
 
+mod aliases;
 mod blocks;
 mod caveats;
 mod data;
@@ -20,6 +21,7 @@ mod trees;
 
 use super::builder::Builder;
 use crate::source::FileId;
+pub(super) use steps::with_instances;
 
 pub(super) fn read(file: FileId, text: &str, builder: &mut Builder) {
     parser::Parser::new(file, text, builder).declarations();

@@ -151,7 +151,7 @@ impl Parser<'_> {
     }
 
     /// `NAME`, or `NAME[INDEX]`, whose whole text then names the instance that it adds to `instances`.
-    fn participant(&mut self, what: &str, instances: &mut Vec<Construct>) -> Parsed<Ident> {
+    pub fn participant(&mut self, what: &str, instances: &mut Vec<Construct>) -> Parsed<Ident> {
         let written = self.indexed(what)?;
         if written.index.is_none() {
             return Ok(written.name);
@@ -171,7 +171,8 @@ impl Parser<'_> {
     }
 }
 
-fn with_instances(step: Step<Entry>, instances: Vec<Construct>) -> Step<Entry> {
+/// `step` inside the `Let`s that give its participants their meaning.
+pub(in crate::read) fn with_instances(step: Step<Entry>, instances: Vec<Construct>) -> Step<Entry> {
     instances
         .into_iter()
         .fold(step, |step, it| Step { span: step.span, shape: Shape::Derived(it.into(), vec![vec![step]]) })

@@ -13,6 +13,7 @@ use serde::{Serialize, Serializer};
 use super::phrases::allowance;
 use super::words::{is_unprintable, verdict_name};
 use crate::outcome::{self, Count, CoverageUnit, FaultKind, Outcome, Overall, Warning};
+use crate::read;
 use crate::source::{Diagnostic, Sources, Span};
 use fault::{Fault, Pair, Step, strings};
 pub use simulation::simulation_json;
@@ -31,6 +32,7 @@ pub(crate) fn whole_json(sources: &Sources, outcomes: &[Outcome], overall: &Over
         document: Document { format: FORMAT, checks, notes: Message::all(sources, notes) },
         warnings: Kinded::warnings(sources, &overall.warnings).collect(),
         faults: Kinded::warnings(sources, &overall.denied).collect(),
+        suggestions: Suggestion::all(sources, &overall.suggestions),
     })
 }
 
@@ -69,6 +71,25 @@ struct Whole<'a> {
     document: Document<'a, Check<'a>>,
     warnings: Vec<Kinded<'a, &'static str>>,
     faults: Vec<Kinded<'a, &'static str>>,
+    suggestions: Vec<Suggestion<'a>>,
+}
+
+#[derive(Serialize)]
+struct Suggestion<'a> {
+    declaration: &'a str,
+    reason: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+impl<'a> Suggestion<'a> {
+    fn all(sources: &'a Sources, suggestions: &'a [read::Suggestion]) -> Vec<Self> {
+        let place = |span| Place::new(sources, span);
+        suggestions
+            .iter()
+            .map(|it| Self { declaration: &it.declaration, reason: &it.reason, place: place(it.span) })
+            .collect()
+    }
 }
 
 #[derive(Serialize)]

@@ -10,6 +10,7 @@ mod page;
 mod simulation;
 mod stats;
 mod steps;
+mod suggestions;
 mod trace;
 
 use std::fmt;
@@ -92,6 +93,7 @@ pub(crate) fn whole_text(sources: &Sources, outcomes: &[Outcome], overall: &Over
         check::write(&mut page, outcome);
     }
     check::write_overall(&mut page, overall);
+    suggestions::write(&mut page, &overall.suggestions, "the design");
     page.gap();
     if outcomes.len() > 1 {
         summary(&mut page, outcomes);
