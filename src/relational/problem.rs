@@ -112,7 +112,8 @@ pub struct Field {
     pub name: String,
     /// The number of columns, the owner's included.
     pub arity: usize,
-    /// Its type: a union of products, each with the owner first. It only rules tuples out; the facts must say the rest.
+    /// Its type: a union of products, each with the owner first. Every tuple begins with an atom that the owner has.
+    /// The other columns only rule tuples out, so the facts must say the rest.
     pub products: Vec<Vec<Column>>,
     /// Whether no two tuples differ in the last column alone, as with `f: one B` and `f: A -> lone B`.
     pub is_function: bool,

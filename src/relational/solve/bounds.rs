@@ -191,7 +191,15 @@ impl Bounds {
             }));
         }
         let possible = shape.gather(circuit, cells);
-        unknown(circuit, &possible, field.is_function)
+        let relation = unknown(circuit, &possible, field.is_function)?;
+        if let Some(product) = field.products.first() {
+            let owners = self.column(circuit, product[0])?;
+            for &(tuple, bit) in &relation.cells {
+                let has_owner = circuit.or(!bit, owners.get(relation.split(tuple, field.arity - 1).0));
+                circuit.require(has_owner);
+            }
+        }
+        Ok(relation)
     }
 
     pub fn column(&self, circuit: &mut Circuit, column: Column) -> Result<Rc<Matrix>, Failure> {
