@@ -41,6 +41,7 @@
 //! | go over the runs, or sample them | [`Job::runs`] |
 //! | make one run, or replay a saved one | [`Job::simulate`] |
 //! | find checked fixes, and apply them | [`Job::suggest_fixes`], [`Job::fix`] |
+//! | check purposes with many seeds | [`Job::seeds`] |
 //! | lay `.mas` files out | [`Job::tidy`] |
 //! | write a design in another language | [`Job::convert`] |
 //! | measure what each reduction does | [`Job::stats`] |
@@ -65,6 +66,7 @@ mod monitor;
 pub mod outcome;
 pub mod picture;
 pub mod process;
+mod purpose;
 pub mod read;
 pub mod reduce;
 pub mod relational;

@@ -9,6 +9,7 @@ use plancheck::{Counting, Engine, Job, Reductions, Report, Resources, Settings};
 use super::design::Design;
 use super::flags::{COST, Fairness, Threads};
 use super::overnight::Overnight;
+use super::purposes::Purposes;
 use super::reports::Reports;
 use super::{Exit, HELP_TEMPLATE, exit, output, watch};
 
@@ -68,6 +69,9 @@ pub struct Check {
     reduce: Reductions,
 
     #[command(flatten)]
+    purposes: Purposes,
+
+    #[command(flatten)]
     overnight: Overnight,
 }
 
@@ -116,7 +120,7 @@ impl Check {
     }
 
     fn settings(&self) -> Settings {
-        let mut settings = self.design.settings();
+        let mut settings = self.purposes.apply(self.design.settings());
         settings.first_fault = self.first_fault;
         settings.fair = self.fairness.fair;
         settings.most_states = self.overnight.max_states;

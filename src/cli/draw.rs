@@ -11,6 +11,7 @@ use plancheck::{Reductions, View};
 use super::design::Design;
 use super::flags::{Fairness, Threads};
 use super::progress::Progress;
+use super::purposes::Purposes;
 use super::{Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
@@ -66,6 +67,9 @@ pub struct Draw {
 
     #[command(flatten)]
     threads: Threads,
+
+    #[command(flatten)]
+    purposes: Purposes,
 }
 
 fn most_states_help() -> String {
@@ -100,7 +104,7 @@ impl Draw {
     fn draw(&self) -> Result<Exit, Exit> {
         let refuse = |error| output::errors(&Sources::default(), &[error]);
         let (view, format) = (self.view().map_err(refuse)?, self.format().map_err(refuse)?);
-        let mut settings = self.design.settings();
+        let mut settings = self.purposes.apply(self.design.settings());
         settings.reduce = self.reduce.clone().unwrap_or_default();
         settings.fair = self.fairness.fair;
         let job = self.design.job(settings).threads(self.threads.count());
@@ -134,6 +138,9 @@ impl Draw {
         ];
         if let Some((.., flag, view)) = flags.into_iter().find(|&(is_given, applies, ..)| is_given && !applies) {
             return Err(Diagnostic::new(format!("`{flag}` goes only with `--view {view}`")));
+        }
+        if self.purposes.are_given() && self.fault.is_none() {
+            return Err(Diagnostic::new("the flags for purposes go only with `--fault`; no other picture runs one"));
         }
         let reduced = self.reduce.as_ref().is_some_and(|reductions| reductions.iter().next().is_some());
         Ok(match view {

@@ -7,6 +7,7 @@ use plancheck::source::Sources;
 use super::design::{Design, for_plans_alone};
 use super::flags::Threads;
 use super::progress::Progress;
+use super::purposes::Purposes;
 use super::{Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
@@ -41,11 +42,14 @@ pub struct Fix {
 
     #[command(flatten)]
     threads: Threads,
+
+    #[command(flatten)]
+    purposes: Purposes,
 }
 
 impl Fix {
     pub fn run(self) -> Exit {
-        let job = self.design.job(self.design.settings()).threads(self.threads.count());
+        let job = self.design.job(self.purposes.apply(self.design.settings())).threads(self.threads.count());
         let mut progress = Progress::default();
         let report = job.fix(Budget(self.budget), |update| progress.update(update));
         drop(progress);

@@ -14,9 +14,11 @@ mod manual;
 mod output;
 mod overnight;
 mod progress;
+mod purposes;
 mod ranges;
 mod reports;
 mod runs;
+mod seeds;
 mod simulate;
 mod stats;
 mod sweep;
@@ -59,6 +61,7 @@ enum Command {
     Fmt(fmt::Fmt),
     Runs(runs::Runs),
     Simulate(simulate::Simulate),
+    Seeds(seeds::Seeds),
     Stats(stats::Stats),
     Convert(convert::Convert),
     Explore(explore::Explore),
@@ -78,6 +81,7 @@ pub fn run() -> Exit {
         Command::Fmt(fmt) => fmt.run(),
         Command::Runs(runs) => runs.run(),
         Command::Simulate(simulate) => simulate.run(),
+        Command::Seeds(seeds) => seeds.run(),
         Command::Stats(stats) => stats.run(),
         Command::Convert(convert) => convert.run(),
         Command::Explore(explore) => explore.run(),

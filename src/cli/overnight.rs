@@ -114,7 +114,7 @@ fn memory(text: &str) -> Result<u64, String> {
     if bytes < LEAST_MEMORY { Err(format!("the least is {}MiB", LEAST_MEMORY >> 20)) } else { Ok(bytes) }
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let duration = humantime::parse_duration(text).ok().filter(|duration| !duration.is_zero());
     duration.ok_or("it should be a time above zero with its unit, such as `100ms`, `10m` or `8h`")
 }

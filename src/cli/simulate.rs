@@ -11,6 +11,7 @@ use plancheck::write;
 
 use super::design::Design;
 use super::flags::Format;
+use super::purposes::Programs;
 use super::{Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
@@ -74,6 +75,9 @@ pub struct Simulate {
 
     #[command(flatten)]
     design: Design,
+
+    #[command(flatten)]
+    programs: Programs,
 }
 
 fn number() -> RangedU64ValueParser<usize> {
@@ -90,7 +94,7 @@ fn for_one_run(flag: Arg) -> Arg {
 
 impl Simulate {
     pub fn run(self) -> Exit {
-        let (settings, steps) = (self.design.settings(), self.steps);
+        let (settings, steps) = (self.programs.apply(self.design.settings()), self.steps);
         if !settings.prune {
             return output::error(
                 "`--no-prune` is not for `simulate`, whose run ends at its first deviation".to_owned(),

@@ -21,6 +21,7 @@ mod search;
 mod searched;
 mod settings;
 mod stats;
+mod troupe;
 mod unspecified;
 mod walk;
 
@@ -31,6 +32,7 @@ pub(crate) use executions::check_property;
 pub use runs::{Runs, Wanted};
 pub use settings::{Counting, Engine, Loops, Settings};
 pub use stats::DEFAULT_MOST_STATES;
+pub(crate) use troupe::{Part, Rest, Troupe, with_troupes};
 pub(crate) use walk::{IsWanted, Outgrown, Spot, Walk};
 
 use crate::engine::Supervisor;

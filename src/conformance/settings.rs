@@ -1,5 +1,7 @@
 //! What a user can choose about a check.
 
+use std::time::Duration;
+
 use crate::engine::Term;
 use crate::reduce::Reductions;
 
@@ -70,6 +72,14 @@ pub struct Settings {
     pub first_fault: bool,
     /// Whether an `ltl` property need hold only of the runs that are weakly fair to each task or instance.
     pub fair: bool,
+    /// Whether the members of an environment that are programs may be started.
+    pub allow_exec: bool,
+    /// The time that such a program has for a reply. With none, it is [`Settings::DEFAULT_AGENT_TIMEOUT`].
+    pub agent_timeout: Option<Duration>,
+    /// The seed that it is given. With none, it is 0.
+    pub seed: Option<u64>,
+    /// The events after which a run of a purpose is cut. With none, it is [`Settings::DEFAULT_DEPTH`].
+    pub depth: Option<u32>,
 }
 
 impl Settings {
@@ -78,6 +88,12 @@ impl Settings {
 
     /// The bound of a process when none is given.
     pub const DEFAULT_PROCESS_BOUND: u32 = 8;
+
+    /// The time for a program's reply when none is given.
+    pub const DEFAULT_AGENT_TIMEOUT: Duration = Duration::from_secs(10);
+
+    /// The depth when none is given.
+    pub const DEFAULT_DEPTH: u32 = 1000;
 
     /// The default of [`Settings::most_states_to_count`].
     pub const MOST_STATES_TO_COUNT: u64 = 50_000_000;
@@ -97,6 +113,11 @@ impl Settings {
                 first_fault,
                 fair,
                 most_states: _,
+                // No checkpoint has a purpose.
+                allow_exec: _,
+                agent_timeout: _,
+                seed: _,
+                depth: _,
             } = settings;
             [
                 ("`--from`", from.join(",")),
@@ -133,6 +154,10 @@ impl Default for Settings {
             most_states: None,
             first_fault: false,
             fair: false,
+            allow_exec: false,
+            agent_timeout: None,
+            seed: None,
+            depth: None,
         }
     }
 }

@@ -31,7 +31,7 @@ pub(crate) struct Spot {
 
 /// The run needs a larger net, and must be made again on that. It has the same choices there.
 #[derive(Debug)]
-pub(crate) struct Outgrown(Vec<Cut>);
+pub(crate) struct Outgrown(pub(super) Vec<Cut>);
 
 /// Tells by its number, from 1, and by its roles whether a binding is the one to walk.
 pub(crate) type IsWanted<'a> = &'a dyn Fn(usize, &[(String, String)]) -> bool;

@@ -95,6 +95,7 @@ pub(crate) fn suggest(
 pub(crate) fn is_property_of_plans(design: &Design, outcome: &Outcome) -> bool {
     let mut own = design.properties.iter().filter(|property| property.name.span == outcome.span);
     own.any(|property| design.references.iter().any(|reference| reference.name.name == property.subject.name))
+        || outcome.pursuit.is_some()
 }
 
 /// What came of mending one fault after another.

@@ -2,6 +2,7 @@
 
 use ahash::AHashSet;
 
+use crate::model::purpose::Purpose;
 use crate::model::{Claim, Design, Ident, Process, Property, Reference, System};
 use crate::outcome::{CheckKind, Outcome, Verdict};
 use crate::read::{self, Suggestion};
@@ -13,12 +14,14 @@ pub(super) enum Check<'d> {
     System(&'d System),
     Process(&'d Process),
     Property(&'d Property),
+    Purpose(&'d Purpose),
 }
 
 impl<'d> Check<'d> {
     /// In the order written.
     pub fn all(design: &'d Design) -> Vec<Self> {
         let mut others = Vec::from_iter(Self::subjects(design).chain(design.properties.iter().map(Self::Property)));
+        others.extend(design.purposes.iter().map(Self::Purpose));
         others.sort_by_key(|check| check.name().span);
         // References keep the order that their reader gave them, which in a `.pd` file is not that of their places.
         let (mut others, mut all) = (others.into_iter().peekable(), Vec::new());
@@ -41,6 +44,7 @@ impl<'d> Check<'d> {
             Self::System(system) => system.name,
             Self::Process(process) => process.name,
             Self::Property(property) => property.name,
+            Self::Purpose(purpose) => purpose.name,
         }
     }
 
@@ -50,6 +54,7 @@ impl<'d> Check<'d> {
             Self::System(_) => CheckKind::Tasks,
             Self::Process(_) => CheckKind::Process,
             Self::Property(_) => CheckKind::Property,
+            Self::Purpose(_) => CheckKind::Purpose,
         }
     }
 
@@ -59,6 +64,10 @@ impl<'d> Check<'d> {
 
     pub fn property(self) -> Option<&'d Property> {
         if let Self::Property(property) = self { Some(property) } else { None }
+    }
+
+    pub fn purpose(self) -> Option<&'d Purpose> {
+        if let Self::Purpose(purpose) = self { Some(purpose) } else { None }
     }
 
     pub fn is_formula(self) -> bool {
@@ -79,7 +88,7 @@ impl<'d> Check<'d> {
     /// That system or process, if there is one.
     pub fn subject(self, design: &'d Design) -> Option<Self> {
         match self {
-            Self::Reference(_) => None,
+            Self::Reference(_) | Self::Purpose(_) => None,
             Self::System(_) | Self::Process(_) => Some(self),
             Self::Property(property) => Self::subjects(design).find(|it| it.name().name == property.subject.name),
         }

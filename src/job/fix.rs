@@ -96,7 +96,7 @@ impl Job {
         Ok(FixReport { repairs: repaired.repairs, patch, before, after, is_budget_spent: repaired.is_budget_spent })
     }
 
-    /// Replaces the verdicts on the properties of plans by those that they have in the `patched` design.
+    /// Replaces the verdicts on the properties of plans, and on purposes, by those that they have in the `patched` design.
     fn check_properties_again(
         &self,
         before: &Report,
@@ -111,8 +111,8 @@ impl Job {
         verdicts.retain(|(name, _)| !stale.contains(name.as_str()));
         let (design, supervisor) = (&patched.design, self.limits_after(before));
         let verifier = Verifier::new(patched, &[], &self.settings);
-        let properties = design.properties.iter().filter(|it| stale.contains(&design.names[it.name.name]));
-        let check = |property| verifier.check(Check::Property(property), &supervisor);
+        let properties = Check::all(design).into_iter().filter(|it| stale.contains(&design.names[it.name().name]));
+        let check = |property| verifier.check(property, &supervisor);
         for mut outcome in pool::start(self.threads)?.install(|| Vec::from_iter(properties.flat_map(check))) {
             Severities::of(design).apply(&mut outcome);
             verdicts.push((outcome.name.clone(), outcome.verdict()));

@@ -15,11 +15,13 @@ mod overrides;
 mod patch;
 mod pool;
 mod portray;
+mod purposes;
 mod replay;
 mod report;
 mod resources;
 mod runs;
 mod schedule;
+mod seeds;
 mod select;
 mod simulate;
 mod stats;
@@ -49,6 +51,7 @@ pub use patch::Patch;
 pub use report::Report;
 pub use resources::Resources;
 pub use runs::RunsReport;
+pub use seeds::SeedsReport;
 pub use simulate::SimulationReport;
 pub use stats::StatsReport;
 pub use watch::Snapshot;
@@ -233,6 +236,7 @@ impl Job {
         let prepared = admit(&input).and_then(|note| {
             input.notes.extend(note);
             let checks = self.chosen(&input)?;
+            self.admit_purposes(&input, &checks)?;
             let supervisor = self.resources.supervisor(started, self.settings.most_states, || self.terms(&input));
             Ok((checks.iter().map(|check| check.name()).collect(), supervisor.map_err(|error| vec![error])?))
         });

@@ -18,7 +18,7 @@ impl Check<'_> {
             View::Outline | View::Run { .. } => true,
             View::Tasks => self.kind() == CheckKind::Tasks,
             View::Steps => self.kind() == CheckKind::Process,
-            View::Automaton => self.kind() == CheckKind::Property,
+            View::Automaton => matches!(self.kind(), CheckKind::Property | CheckKind::Purpose),
             View::Activity { .. } | View::Plans { .. } | View::Net { .. } => self.kind().is_conformance(),
             View::States { .. } | View::Sequence | View::Goals => self.kind().is_conformance(),
         }
@@ -30,6 +30,7 @@ impl Check<'_> {
         let automaton = self.property().and_then(|property| Automaton::new(property, &design.names).ok());
         let mut portrait = Portrait { automaton: automaton.as_ref().map(picture::automaton), ..Portrait::default() };
         match self.subject(design) {
+            None if let Check::Purpose(purpose) = self => portrait.automaton = Some(picture::purpose(purpose, quoter)),
             Some(Check::System(system)) => portrait.tasks = picture::state_machines(system, quoter),
             Some(Check::Process(process)) => portrait.step_tree = Some(picture::step_tree(process, quoter)),
             _ => {}
@@ -55,6 +56,7 @@ impl Verifier<'_> {
             let picture = run.map(|run| Picture { title: title(view), diagram: picture::run_diagram(run, 0) });
             return if outcome.errors.is_empty() { Ok(Vec::from_iter(picture)) } else { Err(outcome.errors) };
         }
+        check.purpose().map(|purpose| crate::purpose::inspect(self.input, purpose)).transpose()?;
         let subject = check.subject(design).map(|_| self.subject(check)).transpose()?;
         if let Some(property) = check.property() {
             let watch = Automaton::new(property, &design.names)?.watch();
@@ -64,7 +66,7 @@ impl Verifier<'_> {
         let Portrait { tasks, step_tree, automaton } = check.portrait(sources, design);
         let picture = |title, graph: Graph| Picture { title, diagram: Diagram::Graph(graph) };
         let mut pictures = match check {
-            Check::Property(_) => return Ok(Vec::from_iter(automaton.map(|it| picture(title(View::Automaton), it)))),
+            Check::Property(_) | Check::Purpose(_) => return Ok(Vec::from_iter(automaton.map(|it| picture(title(View::Automaton), it)))),
             Check::Process(_) => Vec::from_iter(step_tree.map(|tree| picture(title(View::Steps), tree))),
             _ => {
                 let system = &design.names[check.name().name];

@@ -2,7 +2,7 @@
 
 use super::Job;
 use super::overrides::Overrides;
-use super::subjects::Verifier;
+use super::subjects::{Verifier, premises};
 use crate::outcome::{Change, Premises};
 use crate::read::{BadInput, Input};
 use crate::source::Diagnostic;
@@ -30,7 +30,10 @@ impl Job {
 
     /// What would give the first constant that differs its saved value, or else the buffer.
     fn first_difference(&self, input: &Input, saved: &Premises) -> Option<Overrides> {
-        let now = Verifier::new(input, &[], &self.settings).premises(self.chosen(input).ok()?[0])?;
+        let now = match self.unguided(&input.design) {
+            Some(environment) => premises(&input.design, environment.name),
+            None => Verifier::new(input, &[], &self.settings).premises(self.chosen(input).ok()?[0]),
+        }?;
         let constant = now.constants.iter().find_map(|Change { name, value }| {
             let then = saved.constants.iter().find(|then| then.name == *name)?.value.parse().ok()?;
             (value.parse() != Ok(then)).then(|| (name.clone(), then))

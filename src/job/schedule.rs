@@ -25,7 +25,7 @@ const LARGE_SEARCH_STATES: u64 = 100_000;
 const MOST_CHECKS_PER_THREAD: usize = 4;
 
 /// The outcomes of one declaration, with its position among those to check.
-type Checked = (usize, Vec<Outcome>);
+pub(super) type Checked = (usize, Vec<Outcome>);
 
 /// Runs the checks of these `names` in `pool`, while this thread serves `observe`. The outcomes are in the order written.
 /// If they are all that the design has, and `is_whole` says so, it is judged as a whole too. Last comes what went wrong once they were all known.
@@ -90,7 +90,7 @@ pub(super) fn limit(halt: &Halt) -> Diagnostic {
 /// Small checks use all threads only side by side, but large ones side by side would add up their memory. A check's
 /// size is known only afterwards, so batches start with one check, double while all are small, and start again after a
 /// large one.
-fn check_in_batches(
+pub(super) fn check_in_batches(
     check: &(impl Fn(usize) -> Vec<Outcome> + Sync),
     checks: usize,
     supervisor: &Supervisor,

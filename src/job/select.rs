@@ -38,7 +38,7 @@ impl Job {
         Ok((references.into_iter().filter_map(Check::reference).collect(), note))
     }
 
-    fn ensure_heeded(&self, design: &Design, checks: &[Check]) -> Result<(), Vec<Diagnostic>> {
+    pub(super) fn ensure_heeded(&self, design: &Design, checks: &[Check]) -> Result<(), Vec<Diagnostic>> {
         let Self { settings, overrides, .. } = self;
         let has_subject = |kind| checks.iter().any(|check| check.subject(design).is_some_and(|it| it.kind() == kind));
         let (has_system, has_process) = (has_subject(CheckKind::Tasks), has_subject(CheckKind::Process));
@@ -46,10 +46,17 @@ impl Job {
         let references = (has_reference, "protocols and scenarios");
         let has_plans = checks.iter().any(|check| check.conversation(design).is_some());
         let plans = (has_plans, references.1);
+        let is_unguided = self.unguided(design).is_some();
+        let purposes = (is_unguided || checks.iter().any(|check| check.purpose().is_some()), "purposes");
+        let has_bound = has_plans || has_process || purposes.0;
         let flags = [
+            ("--allow-exec", settings.allow_exec, purposes),
+            ("--agent-timeout", settings.agent_timeout.is_some(), purposes),
+            ("--seed", settings.seed.is_some(), purposes),
+            ("--depth", settings.depth.is_some(), purposes),
             ("--buffer", overrides.buffer.is_some(), (has_system, "systems")),
             ("--fair", settings.fair, (checks.iter().any(|check| check.is_formula()), "`ltl` properties")),
-            ("--bound", settings.bound.is_some(), (has_plans || has_process, "protocols, scenarios and processes")),
+            ("--bound", settings.bound.is_some(), (has_bound, "protocols, scenarios, processes and purposes")),
             ("--from", !settings.from.is_empty(), plans),
             ("--loops", settings.loops != Loops::default(), plans),
             ("--no-prune", !settings.prune, references),

@@ -9,7 +9,7 @@ use crate::conformance::{Checker, IsWanted, Settings};
 use crate::model::Reference;
 use crate::outcome::Outcome;
 use crate::read::{BadInput, Input};
-use crate::simulate::{Simulated, Simulation, Simulator, Steering, Trial};
+use crate::simulate::{SavedRun, Simulated, Simulation, Simulator, Steering, Trial};
 use crate::source::{Diagnostic, Sources};
 use crate::write::{self, Severity, Text, counted, quoted_list};
 
@@ -72,6 +72,10 @@ impl Job {
         binding: usize,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Simulated, Vec<Diagnostic>> {
+        if let Some(environment) = self.unguided(&input.design).filter(|_| binding == 1) {
+            self.ensure_heeded(&input.design, &[])?;
+            return self.simulate_environment(input, (environment, None), steering);
+        }
         let (design, checks) = (&input.design, self.chosen(input)?);
         let is_candidate = |check: &&Check| check.property().is_none() || !self.only.is_empty();
         let check = *checks.iter().find(is_candidate).unwrap_or(&checks[0]);
@@ -80,6 +84,9 @@ impl Job {
         if !others.is_empty() {
             let message = format!("a simulation is of one check, so it passes by {}", quoted_list(others, "and"));
             notes.push(Diagnostic::new(message).help("`--only NAME` chooses another".to_owned()));
+        }
+        if let Some(purpose) = check.purpose().filter(|_| binding == 1) {
+            return self.simulate_environment(input, (design.environment_of(purpose), Some(purpose)), steering);
         }
         let (seed, saved) = match steering {
             Steering::Random { seed, .. } => (Some(seed), None),
@@ -102,7 +109,7 @@ impl Job {
             None => self.step(input, check, simulator, is_fair)?,
         };
         let Outcome { name, kind, binding, premises, .. } = blank;
-        let sought = saved.and_then(|it| it.fault.clone().or((it.ending == "witness").then(|| it.ending.clone())));
+        let sought = saved.and_then(SavedRun::sought);
         Ok(Simulated { name, kind, binding, premises, seed, sought, simulation })
     }
 

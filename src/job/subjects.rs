@@ -10,6 +10,7 @@ use crate::machine::{Order, Shortcuts, Subject};
 use crate::model::{Design, Ident, unknown};
 use crate::outcome::{Change, FaultKind, Outcome, Premises};
 use crate::process::Enactment;
+use crate::purpose::{Programs, Theatre};
 use crate::read::Input;
 use crate::source::{Diagnostic, Name};
 use crate::tasks::Tasks;
@@ -37,6 +38,7 @@ pub(super) struct Verifier<'d> {
     subjects: AHashMap<Name, Built<'d>>,
     settings: Settings,
     options: Options,
+    programs: Programs,
 }
 
 impl<'d> Verifier<'d> {
@@ -47,7 +49,7 @@ impl<'d> Verifier<'d> {
         {
             subjects.entry(name.name).or_insert_with(|| build(&input.design, name, settings));
         }
-        Self { input, subjects, settings: settings.clone(), options: options(settings) }
+        Self { input, subjects, settings: settings.clone(), options: options(settings), programs: Programs::default() }
     }
 
     /// The system or the process of one of the checks that it was made for.
@@ -58,6 +60,11 @@ impl<'d> Verifier<'d> {
     /// Runs one of those checks. A property of a protocol has an outcome for each binding.
     pub fn check(&self, check: Check, supervisor: &Supervisor) -> Vec<Outcome> {
         let design = &self.input.design;
+        if let Check::Purpose(purpose) = check {
+            let theatre = Theatre { input: self.input, settings: &self.settings, programs: &self.programs, supervisor };
+            let blank = Outcome { premises: premises(design, purpose.environment), ..check.blank(design) };
+            return vec![theatre.check(purpose, blank)];
+        }
         let Some(claim) = check.conversation(design).zip(check.property()) else {
             return vec![self.check_subject(check, supervisor)];
         };
@@ -86,10 +93,6 @@ impl<'d> Verifier<'d> {
     pub fn premises(&self, check: Check) -> Option<Premises> {
         let design = &self.input.design;
         let vocabulary = Vocabulary::new(design, [], []).ok()?;
-        let constants = design.constants.iter().filter_map(|constant| {
-            let (value, of) = vocabulary.constant(&constant.value).ok()?;
-            Some(Change { name: design.names[constant.name.name].to_owned(), value: vocabulary.show(of, value) })
-        });
         let buffer = match check.subject(design) {
             Some(Check::System(system)) => system.buffer.as_ref().map_or(Some(0), |size| {
                 vocabulary.constant(size).ok().and_then(|(messages, _)| u64::try_from(messages).ok())
@@ -97,13 +100,19 @@ impl<'d> Verifier<'d> {
             None if check.property().is_none() && design.constants.is_empty() => return None,
             _ => None,
         };
-        Some(Premises {
-            subject: design.names[check.subject_name().name].to_owned(),
-            constants: constants.collect(),
-            buffer,
-            fair: check.is_formula().then_some(self.options.fair),
-        })
+        let fair = check.is_formula().then_some(self.options.fair);
+        Some(Premises { buffer, fair, ..premises(design, check.subject_name())? })
     }
+}
+
+/// The name of `subject` and the design's constants, unless those are wrong.
+pub(super) fn premises(design: &Design, subject: Ident) -> Option<Premises> {
+    let vocabulary = Vocabulary::new(design, [], []).ok()?;
+    let constants = design.constants.iter().filter_map(|constant| {
+        let (value, of) = vocabulary.constant(&constant.value).ok()?;
+        Some(Change { name: design.names[constant.name.name].to_owned(), value: vocabulary.show(of, value) })
+    });
+    Some(Premises { subject: design.names[subject.name].to_owned(), constants: constants.collect(), ..Premises::default() })
 }
 
 fn options(settings: &Settings) -> Options {

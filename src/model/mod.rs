@@ -8,6 +8,7 @@ mod naming;
 mod net;
 mod process;
 mod property;
+pub mod purpose;
 mod reference;
 mod ruling;
 mod task;
@@ -63,6 +64,10 @@ pub struct Design {
     pub processes: Vec<Process>,
     /// The properties of the systems and processes.
     pub properties: Vec<Property>,
+    /// The environments in which agents are simulated.
+    pub environments: Vec<purpose::Environment>,
+    /// The purposes. Each is in one of the environments.
+    pub purposes: Vec<purpose::Purpose>,
     /// What is allowed and denied.
     pub rulings: Vec<Ruling>,
     /// The names that `label` and `lifeline` declarations have put into the protocols.

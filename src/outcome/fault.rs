@@ -33,8 +33,14 @@ pub enum FaultKind {
     Uncaught,
     /// A run breaks a property.
     Violation,
-    /// No run has the event that a property says is possible.
+    /// No run has the event that a property says is possible, or ends as a purpose asks.
     Unreachable,
+    /// A run of a purpose ends in `success`, and should not.
+    ReachesSuccess,
+    /// One ends in `failure`, likewise.
+    ReachesFailure,
+    /// A purpose allows no next event.
+    Stuck,
 }
 
 impl FaultKind {
@@ -56,6 +62,9 @@ impl FaultKind {
         Self::Uncaught,
         Self::Violation,
         Self::Unreachable,
+        Self::ReachesSuccess,
+        Self::ReachesFailure,
+        Self::Stuck,
     ];
 
     /// The name in reports, such as `too_short`.
@@ -74,6 +83,9 @@ impl FaultKind {
             Self::Uncaught => "uncaught",
             Self::Violation => "violation",
             Self::Unreachable => "unreachable",
+            Self::ReachesSuccess => "reaches_success",
+            Self::ReachesFailure => "reaches_failure",
+            Self::Stuck => "stuck",
         }
     }
 
@@ -125,6 +137,9 @@ pub struct Fault {
     /// What cannot go on after `run`.
     #[serde(default)]
     pub stuck: Vec<Stuck>,
+    /// The states of a purpose that some run reaches, if none ends as it should.
+    #[serde(default)]
+    pub reached: Vec<String>,
 }
 
 /// A task or a step of a process that does not come to its end, or a task's unread message.
@@ -160,6 +175,7 @@ impl Fault {
             lead_in: 0,
             after: Vec::new(),
             stuck: Vec::new(),
+            reached: Vec::new(),
         }
     }
 

@@ -21,6 +21,10 @@ pub enum CheckKind {
     Property,
     /// Whether the plans follow several protocols and scenarios side by side.
     Together,
+    /// Whether the runs of an environment stand in a relation to a purpose.
+    Purpose,
+    /// No check is of this kind. A simulation is, if it has no purpose.
+    Environment,
 }
 
 impl CheckKind {
@@ -35,7 +39,7 @@ impl CheckKind {
 
     /// The word that declares it, such as `system`.
     pub fn keyword(self) -> &'static str {
-        ["protocol", "scenario", "system", "process", "property", "joint conversation"][self as usize]
+        ["protocol", "scenario", "system", "process", "property", "joint conversation", "purpose", "environment"][self as usize]
     }
 
     /// Whether it checks plans against a protocol or a scenario. Only such a check counts runs, or has fixes.

@@ -5,6 +5,7 @@ mod fault;
 mod figures;
 mod fix;
 mod kind;
+mod pursuit;
 mod run;
 mod severity;
 mod step;
@@ -17,6 +18,7 @@ pub use fault::{Cause, CauseKind, Fault, FaultKind, Stuck};
 pub use figures::{Figures, MeasuredCheck, SearchSize};
 pub use fix::{Fix, FixKind, Repair};
 pub use kind::{CheckKind, Premises};
+pub use pursuit::{Pursuit, SuccessRate};
 pub use run::{ListedCheck, Run};
 pub(crate) use severity::Severities;
 pub use step::{Change, Event, RunStep, StepKind};
@@ -82,12 +84,15 @@ pub struct Outcome {
     /// The warnings that `deny` has made faults. They are not among `warnings`.
     #[serde(default)]
     pub denied: Vec<Warning>,
-    /// The run that shows a `possible` property to hold.
+    /// The run that shows a `possible` property, or a purpose, to hold.
     #[serde(default)]
     pub witness: Option<Vec<RunStep>>,
     /// What the verdict holds for. A protocol or a scenario has them if the design has constants.
     #[serde(default)]
     pub premises: Option<Premises>,
+    /// What only a purpose has.
+    #[serde(default)]
+    pub pursuit: Option<Pursuit>,
     /// The names of the tokens that no run has, if a protocol or a scenario passes.
     #[serde(default)]
     pub(crate) unseen: Vec<String>,
@@ -117,6 +122,7 @@ impl Outcome {
             denied: Vec::new(),
             witness: None,
             premises: None,
+            pursuit: None,
             unseen: Vec::new(),
             stats: Stats::default(),
         }

@@ -68,6 +68,8 @@ pub enum StepKind {
         /// instances that its parent can have.
         path: Vec<(String, usize)>,
     },
+    /// An event of an environment, such as `emit Dog.Bark`. It is from the member that it concerns, if there is one.
+    Environment,
 }
 
 /// A new value.
@@ -118,7 +120,7 @@ impl fmt::Display for RunStep {
         let Event { name, from, to, .. } = &self.event;
         let [from, to] = [from, to].map(|party| party.as_deref().unwrap_or("none"));
         match self.kind {
-            StepKind::Token | StepKind::Opening | StepKind::Process { .. } => f.write_str(name),
+            StepKind::Token | StepKind::Opening | StepKind::Process { .. } | StepKind::Environment => f.write_str(name),
             StepKind::Exchange | StepKind::Enqueue => write!(f, "{from} -> {to}: {name}"),
             StepKind::Dequeue => write!(f, "{to} <- {from}: {name}"),
             StepKind::Local => write!(f, "{from}: {name}"),

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use ahash::AHashMap;
 
-use super::{Fault, RunStep, StepKind};
+use super::{Fault, Outcome, RunStep, StepKind};
 
 /// An instance of a step of a process, as [`StepKind::Process`] names it.
 pub(crate) type InstancePath<'a> = &'a [(String, usize)];
@@ -23,8 +23,9 @@ impl<'a> Trace<'a> {
         Self { run: &fault.run, cycle: &fault.cycle, fault: Some(fault) }
     }
 
-    pub fn witness(run: &'a [RunStep]) -> Self {
-        Self { run, cycle: &[], fault: None }
+    pub fn witness(outcome: &'a Outcome) -> Option<Self> {
+        let cycle = outcome.pursuit.as_ref().map_or(&[][..], |pursuit| &pursuit.witness_cycle);
+        Some(Self { run: outcome.witness.as_ref()?, cycle, fault: None })
     }
 
     pub fn len(self) -> usize {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Caption, Graph, Shape, Tone};
-use crate::monitor::property::{Automaton, SketchedState};
+use crate::monitor::property::{Automaton, Sketch, SketchedState};
 
 /// A formula's automaton can have millions of edges, so only its beginning is drawn.
 const MOST_ARROWS: usize = 300;
@@ -12,7 +12,10 @@ const MOST_ARROWS: usize = 300;
 const MOST_LINES: usize = 6;
 
 pub(crate) fn automaton(automaton: &Automaton) -> Graph {
-    let sketch = automaton.sketch();
+    from_sketch(automaton.sketch())
+}
+
+pub(super) fn from_sketch(sketch: Sketch) -> Graph {
     let mut graph = Graph::with_legend(sketch.legend);
     sketch.states.iter().for_each(|state| _ = graph.add(Shape::Round, caption(state)));
     let start = graph.add(Shape::Initial, Caption::default());

@@ -10,6 +10,7 @@ mod graph;
 mod instances;
 mod petri;
 mod portrait;
+mod purpose;
 mod quote;
 mod run;
 mod sequence;
@@ -23,6 +24,7 @@ pub(crate) use goals::goal_trees;
 pub use graph::{Edge, Graph, Line, Node, NodeId, Shape};
 pub(crate) use petri::{NET_LEGEND, markings, petri_net};
 pub(crate) use portrait::{Portrait, run_diagram};
+pub(crate) use purpose::purpose;
 pub(crate) use quote::Quoter;
 pub use sequence::{Lifeline, Row, Sequence};
 pub(crate) use steps::step_tree;
@@ -67,7 +69,7 @@ pub enum View {
     Tasks,
     /// The step tree of each process.
     Steps,
-    /// The automaton of each property.
+    /// The automaton of each property or purpose.
     Automaton,
     /// Each check as it is written: whichever of `Sequence`, `Tasks`, `Steps` and `Automaton` it has. For a PNML file
     /// it is the net.

@@ -6,6 +6,7 @@ use super::errors::{Errors, note_on};
 use super::settle::Settlement;
 use super::syntax::written;
 use super::{limits, validate};
+use crate::model::purpose::{Environment, Purpose};
 use crate::model::{
     Agent, Belief, Block, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, Shape, Step, System,
 };
@@ -106,6 +107,14 @@ impl Builder {
 
     pub fn property(&mut self, property: Property) {
         self.design.properties.push(property);
+    }
+
+    pub fn environment(&mut self, environment: Environment) {
+        self.design.environments.push(environment);
+    }
+
+    pub fn purpose(&mut self, purpose: Purpose) {
+        self.design.purposes.push(purpose);
     }
 
     pub fn ruling(&mut self, ruling: Ruling) {

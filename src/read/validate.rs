@@ -18,6 +18,7 @@ pub(super) fn design(design: &Design, errors: &mut Errors) {
     errors.extend(checks_with_one_name(design));
     errors.extend(declared_twice("constant", design.constants.iter().map(|it| it.name), names));
     errors.extend(wrong_subjects(design));
+    errors.extend(wrong_environments(design));
     errors.extend(declared_twice("goal", design.goals.iter().map(|goal| goal.name), names));
     errors.extend(goal_cycles(&design.goals).iter().map(|cycle| own_descendant(cycle, names)));
     errors.extend(agents_that_are_actors(design, &actors));
@@ -30,8 +31,9 @@ pub(super) fn design(design: &Design, errors: &mut Errors) {
 fn checks_with_one_name(design: &Design) -> impl Iterator<Item = Diagnostic> {
     let mut references = Vec::from_iter(design.references.iter().map(|it| it.name));
     distinct(&mut references);
-    let properties = design.properties.iter().map(|it| it.name);
-    let help = "every protocol, scenario, system, process and property needs a name of its own";
+    let simulated = design.environments.iter().map(|it| it.name).chain(design.purposes.iter().map(|it| it.name));
+    let properties = design.properties.iter().map(|it| it.name).chain(simulated);
+    let help = "every protocol, scenario, system, process, property, environment and purpose needs a name of its own";
     declared_twice("name", references.into_iter().chain(subjects(design)).chain(properties), &design.names)
         .map(|error| error.help(help.to_owned()))
 }
@@ -63,6 +65,13 @@ fn unknown_places(design: &Design) -> impl Iterator<Item = Diagnostic> {
         };
         let event = place.event.filter(|event| !triggers.contains(&event.name))?;
         Some(unknown("trigger of this agent", event, triggers.iter().copied(), &design.names))
+    })
+}
+
+fn wrong_environments(design: &Design) -> impl Iterator<Item = Diagnostic> {
+    let known = AHashSet::from_iter(design.environments.iter().map(|it| it.name.name));
+    design.purposes.iter().map(|purpose| purpose.environment).filter_map(move |name| {
+        (!known.contains(&name.name)).then(|| unknown("environment", name, known.iter().copied(), &design.names))
     })
 }
 

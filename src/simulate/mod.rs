@@ -7,6 +7,7 @@ mod confined;
 mod course;
 mod follow;
 mod plans;
+mod purpose;
 mod saved;
 mod script;
 mod steer;

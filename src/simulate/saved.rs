@@ -15,6 +15,8 @@ pub struct SavedRun {
     pub(crate) check: String,
     pub(crate) binding: Vec<(String, String)>,
     pub(crate) premises: Premises,
+    /// That of the programs, for a run of an environment.
+    pub(crate) seed: Option<u64>,
     /// The name of its kind of fault, if it has one.
     pub(crate) fault: Option<String>,
     message: Option<String>,
@@ -69,6 +71,11 @@ impl SavedRun {
         }
     }
 
+    /// What it shows: the name of a kind of fault, or `witness`.
+    pub(crate) fn sought(&self) -> Option<String> {
+        self.fault.clone().or((self.ending == "witness").then(|| self.ending.clone()))
+    }
+
     pub(super) fn of(script: Script) -> Self {
         Self { script, ..Self::default() }
     }
@@ -104,10 +111,19 @@ struct Check {
     faults: Vec<Run>,
     witness: Option<Vec<String>>,
     witness_steps: Option<Vec<Details>>,
+    witness_cycle: Option<Vec<String>>,
+    witness_cycle_steps: Option<Vec<Details>>,
+    stats: Stats,
     /// Only a simulation has these.
+    seed: Option<String>,
     ending: Option<String>,
     run: Vec<String>,
     steps: Vec<Details>,
+}
+
+#[derive(Default, Deserialize)]
+struct Stats {
+    seed: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -145,7 +161,8 @@ impl Check {
 
     fn witness(&self) -> Option<SavedRun> {
         let run = cues(self.witness.as_ref()?, self.witness_steps.as_deref().unwrap_or_default());
-        Some(self.saved("witness", run, Vec::new()))
+        let (cycle, steps) = (self.witness_cycle.as_deref(), self.witness_cycle_steps.as_deref());
+        Some(self.saved("witness", run, cues(cycle.unwrap_or_default(), steps.unwrap_or_default())))
     }
 
     fn saved(&self, ending: &str, run: Vec<Cue>, cycle: Vec<Cue>) -> SavedRun {
@@ -154,6 +171,7 @@ impl Check {
             check: self.name.clone(),
             binding: self.binding.iter().map(|it| (it.role.clone(), it.agent.clone())).collect(),
             premises: Premises { constants: self.constants.clone(), buffer, fair, ..Premises::default() },
+            seed: self.stats.seed.or_else(|| self.seed.as_ref()?.parse().ok()),
             ending: ending.to_owned(),
             ..SavedRun::of(Script { stem: run.len(), cues: [run, cycle].concat() })
         }

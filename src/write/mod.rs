@@ -28,6 +28,7 @@ pub(crate) use diff::file_diff;
 pub use format::Format;
 pub(crate) use html::html;
 pub(crate) use json::whole_json;
+pub(crate) use json::seeds_json;
 pub use json::{json, simulation_json};
 pub use junit::junit;
 pub(crate) use junit::whole_junit;
@@ -44,6 +45,7 @@ pub use runs::run_line;
 pub use sarif::sarif;
 pub(crate) use sarif::whole_sarif;
 pub use stats_json::stats_json;
+pub(crate) use text::seeds_text;
 pub use text::{
     Severity, Text, crossroads_text, diagnostics, diff_text, fixes_text, net_text, reduction_table, repairs_text,
     simulation_text, state_text, stats_text, text,

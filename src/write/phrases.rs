@@ -1,6 +1,7 @@
 //! What checks, faults and steps are called, in every report that has prose.
 
 use super::words::{agreeing, amount, counted, grouped, list, quoted_list};
+use crate::model::purpose::Relation;
 use crate::outcome::{
     Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Overall, Premises, RunStep,
     StepKind, Stuck, Trace, Verdict,
@@ -63,6 +64,10 @@ fn standing(outcome: &Outcome) -> String {
     let faults = counted(&(count as u64).into(), "fault");
     let subject = outcome.premises.as_ref().map_or("", |premises| &premises.subject);
     match (outcome.kind, count == 0) {
+        (_, holds) if let Some(pursuit) = &outcome.pursuit => {
+            let is_negated = pursuit.relation.is_negated == holds;
+            format!("it is {} in `{subject}`", Relation { is_negated, ..pursuit.relation })
+        }
         (CheckKind::Property, true) => format!("it holds for `{subject}`"),
         (CheckKind::Property, false) => format!("it does not hold for `{subject}`"),
         (_, true) => "no run has a fault".to_owned(),
@@ -109,7 +114,7 @@ pub(super) fn what_happens(reference: &str, group: &[&Fault]) -> String {
         FaultKind::Missing if fault.is_ignored_percept() => format!("the percept `{found}` is ignored"),
         FaultKind::Missing => format!("`{found}` comes in place of a step that never does"),
         FaultKind::WrongOrder => format!("`{found}` comes out of turn"),
-        FaultKind::NeverEnds => "the design can only go round for ever".to_owned(),
+        FaultKind::NeverEnds if fault.message.is_none() => "the design can only go round for ever".to_owned(),
         kind => fault.message.clone().unwrap_or_else(|| kind.words().to_owned()),
     }
 }
@@ -222,7 +227,10 @@ pub(super) fn facts(outcome: &Outcome) -> Vec<String> {
     if let Some(premises) = outcome.premises.as_ref().filter(|_| !outcome.kind.is_conformance()) {
         let fairness = premises.fair.map(|fair| if fair { "weak fairness" } else { "no fairness" }.to_owned());
         let states = counted(&outcome.stats.states.into(), "state");
-        return values(premises).chain(fairness).chain(opens).chain(repeated).chain([states]).collect();
+        let simulated = outcome.pursuit.iter().flat_map(|it| {
+            [counted(&it.agent_steps.into(), "agent step"), format!("depth {}", it.depth), format!("seed {}", it.seed)]
+        });
+        return values(premises).chain(fairness).chain(opens).chain(repeated).chain([states]).chain(simulated).collect();
     }
     let covers = outcome.coverage.as_ref().map(coverage);
     outcome.premises.iter().flat_map(values).chain([covers, opens, repeated].into_iter().flatten()).collect()

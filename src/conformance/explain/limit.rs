@@ -3,7 +3,8 @@
 use super::cause;
 use super::replay::Replay;
 use super::words::{Words, list};
-use crate::conformance::index::{BodyId, SiteId};
+use crate::conformance::graph::PlanGraph;
+use crate::conformance::index::{BodyId, FormulaId, SiteId};
 use crate::conformance::lower::{Lowered, MOST_PLACES, MOST_PLACES_FOR_RECURSION, Meaning};
 use crate::conformance::{Loops, Settings};
 use crate::outcome::{Cause, CauseKind};
@@ -74,6 +75,20 @@ pub(in crate::conformance) fn limit(
         )
     };
     Some(diagnostic.help(help))
+}
+
+/// The error for a member of an environment that cannot get out of a round through these statements.
+pub(in crate::conformance) fn endless_work(graph: &PlanGraph, sites: Vec<SiteId>) -> Diagnostic {
+    let round = going_round(Words::new(graph), sites.into_iter().chain(graph.sites()).collect());
+    let (round, span) = round.unwrap_or(("a loop".to_owned(), graph.wiring.reference.name.span));
+    Diagnostic::new(format!("{round} cannot end within one commit"))
+        .at(span, "it goes round here")
+        .help("an agent runs until it can do nothing more, so let each round `wait` for a stimulus".to_owned())
+}
+
+/// The error for one whose formula has no value, or one that its variable cannot hold.
+pub(in crate::conformance) fn misstep(graph: &PlanGraph, formula: FormulaId) -> Diagnostic {
+    Diagnostic::new(Words::new(graph).misstep(formula)).at(graph.wiring.index.formulas[formula].span, "")
 }
 
 pub(super) fn no_way_out(replay: &Replay) -> Option<Cause> {

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 pub(super) use assumptions::assumptions;
 pub(super) use execution::{changes, failure_span, is_worth_showing, step, stop, unhandled};
-pub(super) use limit::limit;
+pub(super) use limit::{endless_work, limit, misstep};
 pub(super) use warnings::{Observed, warnings};
 
 use super::executions::Retracer;

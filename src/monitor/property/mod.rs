@@ -16,7 +16,7 @@ mod tests;
 mod words;
 
 pub use reader::Reader;
-pub use sketch::SketchedState;
+pub use sketch::{Sketch, SketchedState};
 
 use serde::{Deserialize, Serialize};
 

@@ -40,6 +40,8 @@ impl Parser<'_> {
             "property" => self.property()?.into_iter().for_each(|it| self.builder.property(it)),
             "label" | "lifeline" => self.alias()?,
             "hide" => self.hide()?,
+            "environment" => self.environment().map(|it| self.builder.environment(it))?,
+            "purpose" => self.purpose().map(|it| self.builder.purpose(it))?,
             "allow" | "deny" => self.rulings()?,
             _ => return Err(self.no_item(&FILE)),
         }

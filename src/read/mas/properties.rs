@@ -155,7 +155,7 @@ impl Parser<'_> {
     }
 
     /// Passes a keyword before which the author may break the line, if it stands here.
-    fn eat_loose(&mut self, keyword: &str) -> bool {
+    pub fn eat_loose(&mut self, keyword: &str) -> bool {
         if self.at(keyword) {
             self.mark(Joint::Loose);
         }

@@ -32,17 +32,17 @@ impl Traces<'_> {
     pub fn overview(&self) -> Markup {
         let Self { outcome, portrait, .. } = self;
         let subject = match portrait.claim() {
-            Some(automaton) => vec![("The property's automaton".to_owned(), automaton)],
+            Some(automaton) => vec![(format!("The {}'s automaton", outcome.kind.keyword()), automaton)],
             None if outcome.kind == crate::outcome::CheckKind::Property => Vec::new(),
             None if outcome.faults.is_empty() || portrait.step_tree.is_some() => portrait.subject(),
             None => Vec::new(),
         };
         html! {
             div.columns { @for (title, diagram) in &subject { (figure(title, "reference", diagram)) } }
-            @if let Some(run) = &outcome.witness {
+            @if let Some(witness) = Trace::witness(outcome) {
                 details.mistake.witness open {
                     summary { h3 { "A run that shows it" } }
-                    (self.run(Trace::witness(run), &format!("check-{}-witness", self.check)))
+                    (self.run(witness, &format!("check-{}-witness", self.check)))
                 }
             }
         }

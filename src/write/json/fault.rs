@@ -27,6 +27,8 @@ pub(super) struct Fault<'a> {
     expected_steps: Vec<Step<'a>>,
     causes: Vec<Kinded<'a, CauseKind>>,
     fixes: Vec<Fix<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    reached: &'a [String],
 }
 
 impl<'a> Fault<'a> {
@@ -40,6 +42,7 @@ impl<'a> Fault<'a> {
             message: Some(&warning.diagnostic.message),
             shortest: true,
             after: &[],
+            reached: &[],
             count,
             found,
             expected,
@@ -72,6 +75,7 @@ impl<'a> Fault<'a> {
             shortest: fault.shortest,
             steps: Step::all(sources, &fault.run),
             after: &fault.after,
+            reached: &fault.reached,
             cycle_steps: cycle.map(|cycle| Step::all(sources, cycle)),
             expected_steps: fault.expected.iter().map(|event| Step::of_event(sources, event)).collect(),
             causes: fault.causes.iter().map(|cause| Kinded::new(sources, cause.kind, &cause.diagnostic)).collect(),

@@ -1,9 +1,10 @@
 //! The JSON report. These types are the wire format, kept apart from [`Outcome`] so that either can change alone.
 //!
-//! Every field is always there and has one type, or is `null`.
+//! Every field is always there and has one type, or is `null`. Only a purpose has some more.
 
 mod fault;
 mod fix;
+mod purpose;
 mod simulation;
 
 use std::borrow::Cow;
@@ -16,6 +17,8 @@ use crate::outcome::{self, Count, CoverageUnit, FaultKind, Outcome, Overall, War
 use crate::read;
 use crate::source::{Diagnostic, Sources, Span};
 use fault::{Fault, Pair, Step, strings};
+pub(crate) use purpose::seeds_json;
+use purpose::{PurposeFields, PurposeStats};
 pub use simulation::simulation_json;
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
@@ -121,6 +124,8 @@ struct Check<'a> {
     #[serde(flatten)]
     place: Place<'a>,
     allowed: Vec<Fault<'a>>,
+    #[serde(flatten)]
+    purpose: Option<PurposeFields<'a>>,
 }
 
 impl<'a> Check<'a> {
@@ -164,6 +169,7 @@ impl<'a> Check<'a> {
                 edges: stats.edges,
                 tokens: stats.tokens,
                 seconds: stats.elapsed.as_secs_f64(),
+                purpose: outcome.pursuit.as_ref().map(PurposeStats::new),
             },
             partial: outcome.is_partial(),
             counts_omitted: obstacle
@@ -174,6 +180,7 @@ impl<'a> Check<'a> {
             errors: Message::all(sources, &outcome.errors),
             binding: Role::all(&outcome.binding),
             place: Place::new(sources, outcome.span),
+            purpose: outcome.pursuit.as_ref().map(|pursuit| PurposeFields::new(sources, pursuit)),
         }
     }
 }
@@ -192,6 +199,8 @@ struct Stats {
     edges: u64,
     tokens: Option<u128>,
     seconds: f64,
+    #[serde(flatten)]
+    purpose: Option<PurposeStats>,
 }
 
 #[derive(Serialize)]

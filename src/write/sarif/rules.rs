@@ -26,7 +26,10 @@ impl Rule {
             FaultKind::Range => "A value leaves its type, a divisor is zero, or a message goes to none.",
             FaultKind::Uncaught => "An exception terminates the root of a process.",
             FaultKind::Violation => "A run breaks a property.",
-            FaultKind::Unreachable => "No run has an event that should be possible.",
+            FaultKind::Unreachable => "No run has an event that should be possible, or ends as a purpose asks.",
+            FaultKind::ReachesSuccess => "A run of a purpose ends in success, and should not.",
+            FaultKind::ReachesFailure => "A run of a purpose ends in failure, and should not.",
+            FaultKind::Stuck => "A run is stuck where its purpose allows no next event.",
         };
         Self { id: kind.name().to_owned(), level: "error", summary }
     }

@@ -31,8 +31,8 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
     fault::write_all(page, outcome.kind, &outcome.faults, true);
     denied(page, &outcome.denied);
     fault::write_allowed(page, outcome.kind, &outcome.allowed);
-    if let Some(run) = &outcome.witness {
-        trace::write(page, Trace::witness(run));
+    if let Some(witness) = Trace::witness(outcome) {
+        trace::write(page, witness);
         page.gap();
     }
     warnings(page, &outcome.warnings, false);

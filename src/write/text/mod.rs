@@ -7,6 +7,7 @@ mod fault;
 mod fix;
 mod net;
 mod page;
+mod seeds;
 mod simulation;
 mod stats;
 mod steps;
@@ -24,6 +25,7 @@ pub use fix::{diff_text, repairs_text};
 pub(crate) use net::early_deadlock_text;
 pub use net::net_text;
 use page::{Heading, Page};
+pub(crate) use seeds::seeds_text;
 pub use simulation::{crossroads_text, simulation_text, state_text};
 pub use stats::{reduction_table, stats_text};
 

@@ -3,7 +3,7 @@
 use super::page::{Heading, Page};
 use super::steps::Steps;
 use super::{Text, fault, trace};
-use crate::outcome::{Change, RunStep, StepKind, Trace};
+use crate::outcome::{Change, CheckKind, RunStep, StepKind, Trace};
 use crate::simulate::{Crossroads, Ending, Simulated};
 use crate::source::Sources;
 use crate::write::phrases::{arrow, subject};
@@ -43,13 +43,17 @@ pub fn simulation_text(sources: &Sources, simulated: &Simulated, with_variables:
     }
     let steps = counted(&((run.len() + simulation.cycle.len()) as u64).into(), "step");
     let again = match (simulated.sought.as_deref(), simulated.is_met_again()) {
-        (Some("witness"), Some(false)) => "; it no longer shows the property".to_owned(),
+        (Some("witness"), Some(false)) => format!("; it no longer shows the {}", simulated.kind.keyword()),
         (None | Some("witness"), _) | (_, None) => String::new(),
         (Some(kind), Some(is_met)) => {
             format!("; the saved `{kind}` is {}", if is_met { "met again" } else { "not met" })
         }
     };
-    page.line(&format!("after {steps}, {}{again}", ending(&simulation.ending)));
+    let ending = match simulation.ending {
+        Ending::Witness if simulated.kind == CheckKind::Purpose => "the run shows that the purpose holds".to_owned(),
+        ref other => ending(other),
+    };
+    page.line(&format!("after {steps}, {ending}{again}"));
     Text(page.finish())
 }
 

@@ -1,0 +1,191 @@
+//! The search for the run that decides a purpose.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::guide::Guide;
+use super::product::{Product, Spot, Turn};
+use super::space::{GOAL, Notes, Runs, STUCK, TOO_DEEP, ending_in, pack};
+use super::tell::{Evidence, Finish};
+use crate::conformance::{Counting, Outgrown, Settings};
+use crate::engine::{Class, Halt, Label, State, Tour};
+use crate::model::purpose::Demand;
+use crate::outcome::Outcome;
+use crate::source::Diagnostic;
+
+/// The search looks for a cycle at this size, and then each time that it has grown by this factor.
+const FIRST_LOOK: u64 = 1 << 10;
+const GROWTH_BETWEEN_LOOKS: u64 = 4;
+
+/// Once the verdict is known, a run of a kind that is preferred is looked for up to so many states, or agents' steps.
+const MOST_STATES_FOR_A_BETTER_RUN: u64 = 1_000_000;
+const MOST_STEPS_FOR_A_BETTER_RUN: u64 = 10_000;
+
+/// Why a search is broken off.
+pub(super) enum Setback {
+    Failed(Diagnostic),
+    Outgrown(Outgrown),
+}
+
+/// A run that decides the relation.
+struct Found {
+    stem: Vec<Turn>,
+    cycle: Vec<Turn>,
+}
+
+pub(super) struct Search<'a> {
+    runs: Runs<'a>,
+    guide: &'a Guide<'a>,
+    settings: &'a Settings,
+    /// It is kept up to date, since a halt may come at any time.
+    outcome: &'a mut Outcome,
+    found: Option<Found>,
+    met: BTreeSet<Class>,
+}
+
+pub(super) fn run(product: &Product, settings: &Settings, outcome: &mut Outcome) -> Result<(), Setback> {
+    let guide = product.guide.expect("a check has a purpose");
+    let notes = &Notes::new(guide.purpose.states.len());
+    let runs = Runs { product, notes, goal: None };
+    let mut tour = Tour::new(&runs, false, product.supervisor);
+    let mut search = Search { runs, guide, settings, outcome, found: None, met: BTreeSet::new() };
+    search.explore(&mut tour)?;
+    search.confirm(&tour)?;
+    tour.finish();
+    if search.found.is_none() && search.outcome.limit.is_none() && guide.purpose.relation.is_shown_by_a_run() {
+        let reached = (0..).zip(&notes.is_reached).filter(|(_, it)| it.load(Relaxed)).map(|(state, _)| state);
+        search.outcome.faults = vec![product.unreachable(guide, reached)];
+    }
+    Ok(())
+}
+
+impl<'a> Search<'a> {
+    fn explore<'t>(&mut self, tour: &mut Tour<'t, Runs<'a>, 1>) -> Result<(), Setback> {
+        let (relation, most_events) = (self.guide.purpose.relation, u64::from(self.settings.depth.unwrap_or(Settings::DEFAULT_DEPTH)));
+        let is_of_every_run = relation.demand == Demand::Every;
+        let best = match is_of_every_run {
+            true if self.guide.can_end_in(relation.end.opposite()) => ending_in(relation.end.opposite()),
+            true => STUCK,
+            false => ending_in(relation.end),
+        };
+        let mut next_look = FIRST_LOOK;
+        for depth in 0..=most_events {
+            let was_stuck = self.met.contains(&STUCK);
+            self.runs.notes.is_deepest.store(depth == most_events, Relaxed);
+            self.met.extend(tour.advance());
+            self.runs.notes.is_deepest.store(false, Relaxed);
+            self.take_stock(tour, most_events.min(depth + 1))?;
+            if self.met.contains(&best) {
+                self.keep(self.run_to(tour, best), &[]);
+                return Ok(());
+            }
+            if is_of_every_run && !was_stuck && self.met.contains(&STUCK) {
+                self.keep(self.run_to(tour, STUCK), &[]);
+            }
+            let (is_over, states) = (tour.waiting() == 0, tour.states + tour.waiting());
+            // A look expands the next layer too, which must not be the deepest.
+            let is_due = self.found.is_none() && states >= next_look && depth + 1 < most_events;
+            if is_of_every_run && !self.met.contains(&STUCK) && (is_over || is_due) {
+                next_look = GROWTH_BETWEEN_LOOKS * states;
+                let lasso = self.lasso(tour);
+                self.take_stock(tour, most_events.min(depth + 1))?;
+                lasso.into_iter().for_each(|(stem, cycle)| self.keep(stem, &cycle));
+            }
+            if is_over {
+                break;
+            }
+            if let Some(most) = self.settings.most_states.filter(|&most| states > most) {
+                Halt::States(most).raise();
+            }
+            if self.found.is_some() && self.gives_up(states) {
+                let help = "`--counts always`, without `--first-fault`, goes on".to_owned();
+                let limit = Diagnostic::new("the search for a run that ends, or is stuck, was given up").help(help);
+                self.outcome.limit = Some(limit);
+                return Ok(());
+            }
+        }
+        let too_deep = self.met.contains(&TOO_DEEP).then(|| {
+            Diagnostic::new(format!("some runs were cut at the depth of {most_events} events"))
+                .help("`--depth N` raises it; if a program takes no snapshots, its runs never come round".to_owned())
+        });
+        self.outcome.limit = self.runs.notes.limit.lock().expect("nothing halts with it").take().or(too_deep);
+        Ok(())
+    }
+
+    fn take_stock(&mut self, tour: &Tour<Runs<'a>, 1>, depth: u64) -> Result<(), Setback> {
+        let product = self.runs.product;
+        product.failure().map_err(Setback::Failed)?;
+        product.fits().map_err(Setback::Outgrown)?;
+        (self.outcome.stats.states, self.outcome.stats.edges) = (tour.states, tour.edges);
+        self.outcome.pursuit.iter_mut().for_each(|it| (it.depth, it.agent_steps) = (depth, product.cast.steps()));
+        Ok(())
+    }
+
+    fn gives_up(&self, states: u64) -> bool {
+        let is_long = states > MOST_STATES_FOR_A_BETTER_RUN || self.runs.product.cast.steps() > MOST_STEPS_FOR_A_BETTER_RUN;
+        let counting = self.settings.counting;
+        self.settings.first_fault || counting == Counting::Never || counting == Counting::Auto && is_long
+    }
+
+    /// The first of the shortest runs of a class that has been met.
+    fn run_to(&self, tour: &Tour<Runs<'a>, 1>, class: Class) -> Vec<Turn> {
+        self.follow(Spot::START, &tour.tracer().shortest_run(&self.runs, class, "run"))
+    }
+
+    /// A shortest run to a state on a cycle, among the states met so far, and the labels of a shortest cycle from there.
+    fn lasso(&self, tour: &mut Tour<Runs<'a>, 1>) -> Option<(Vec<Turn>, Vec<Label>)> {
+        let tracer = tour.tracer();
+        let (stem, cycle) = tour.look(&self.runs, &|_| true, false, |chart| {
+            let accepting = chart.accepting()?;
+            let is_on_cycle = |state: &State<1>| accepting.has(state);
+            let stem = tracer.shortest_run(&Runs { goal: Some(&is_on_cycle), ..self.runs }, GOAL, "stem");
+            let cycle = accepting.cycle(&pack(end_of(&self.follow(Spot::START, &stem))));
+            Some((stem, cycle))
+        })?;
+        Some((self.follow(Spot::START, &stem), cycle))
+    }
+
+    fn follow(&self, mut from: Spot, labels: &[Label]) -> Vec<Turn> {
+        let take = |&label: &Label| {
+            let turn = self.runs.product.turns(from).each[label as usize];
+            from = turn.to;
+            turn
+        };
+        labels.iter().map(take).collect()
+    }
+
+    /// Makes a run the one that is shown.
+    fn keep(&mut self, stem: Vec<Turn>, cycle: &[Label]) {
+        let (product, last) = (self.runs.product, end_of(&stem));
+        let turns = self.follow(last, cycle);
+        let finish = if cycle.is_empty() { Finish::After(stem.last().copied()) } else { Finish::Round(last) };
+        let (run, cycle) = (product.steps(Spot::START, &stem), product.steps(last, &turns));
+        match product.evidence(finish).expect("the run decides the relation") {
+            Evidence::Fault(mut fault) => {
+                (fault.run, fault.cycle) = (run, cycle);
+                self.outcome.faults = vec![*fault];
+            }
+            Evidence::Witness => {
+                self.outcome.witness = Some(run);
+                self.outcome.pursuit.iter_mut().for_each(|pursuit| pursuit.witness_cycle.clone_from(&cycle));
+            }
+        }
+        self.found = Some(Found { stem, cycle: turns });
+    }
+
+    /// Replays the run that is shown against the programs. If none is shown, another tries them in its place.
+    fn confirm(&self, tour: &Tour<Runs<'a>, 1>) -> Result<(), Setback> {
+        let product = self.runs.product;
+        let run = match (&self.found, self.met.last()) {
+            _ if product.roster.environment.first_program().is_none() => return Ok(()),
+            (Some(Found { stem, cycle }), _) => [&stem[..], cycle].concat(),
+            (None, Some(&class)) => self.run_to(tour, class),
+            (None, None) => return Ok(()),
+        };
+        product.confirm(&run).map_err(Setback::Failed)
+    }
+}
+
+fn end_of(run: &[Turn]) -> Spot {
+    run.last().map_or(Spot::START, |turn| turn.to)
+}
