@@ -23,7 +23,9 @@ fn results(path: &str) -> Vec<Value> {
     if path.ends_with(".pnml") {
         return vec![parsed(NetJob::file(path).run().unwrap().json())];
     }
-    parsed(Job::files([path]).run().unwrap().json())["checks"].as_array().unwrap().clone()
+    let mut settings = Settings::default();
+    settings.allow_exec = path.ends_with("/dog.mas");
+    parsed(Job::files([path]).settings(settings).run().unwrap().json())["checks"].as_array().unwrap().clone()
 }
 
 fn assert_agrees(actual: &Value, expected: &Value, path: &str) {
@@ -51,7 +53,8 @@ fn interleavings(lengths: &[u32]) -> u64 {
 #[test]
 fn every_dataset_has_an_expected_result_and_a_row_in_the_table() {
     let files = fs::read_dir("datasets").unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let designs: BTreeSet<_> = files.filter(|file| file != "README.md" && file != "expected.json").collect();
+    let designs: BTreeSet<_> =
+        files.filter(|file| file != "README.md" && file != "expected.json" && file != "dog.py").collect();
     assert_eq!(designs, expected().into_keys().collect());
     let table = dataset("README.md");
     for file in designs {

@@ -26,8 +26,18 @@ Exit status:
   130  interrupted";
 
 /// The flags of the shared groups that no purpose heeds. They are refused.
-const IDLE_FLAGS: [&str; 10] =
-    ["seed", "together", "buffer", "from", "loops", "no_prune", "checkpoint", "checkpoint_every", "hosts", "host_index"];
+const IDLE_FLAGS: [&str; 10] = [
+    "seed",
+    "together",
+    "buffer",
+    "from",
+    "loops",
+    "no_prune",
+    "checkpoint",
+    "checkpoint_every",
+    "hosts",
+    "host_index",
+];
 
 /// Check purposes with many seeds, for a success rate and its confidence interval
 #[derive(Args)]

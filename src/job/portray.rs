@@ -66,7 +66,9 @@ impl Verifier<'_> {
         let Portrait { tasks, step_tree, automaton } = check.portrait(sources, design);
         let picture = |title, graph: Graph| Picture { title, diagram: Diagram::Graph(graph) };
         let mut pictures = match check {
-            Check::Property(_) | Check::Purpose(_) => return Ok(Vec::from_iter(automaton.map(|it| picture(title(View::Automaton), it)))),
+            Check::Property(_) | Check::Purpose(_) => {
+                return Ok(Vec::from_iter(automaton.map(|it| picture(title(View::Automaton), it))));
+            }
             Check::Process(_) => Vec::from_iter(step_tree.map(|tree| picture(title(View::Steps), tree))),
             _ => {
                 let system = &design.names[check.name().name];

@@ -14,11 +14,14 @@ use crate::source::Diagnostic;
 impl Job {
     /// Refuses to run `checks` if one would start a program that is not allowed, or cannot keep to the resources.
     pub(super) fn admit_purposes(&self, input: &Input, checks: &[Check]) -> Result<(), Vec<Diagnostic>> {
-        let shared = [("--checkpoint", self.resources.checkpoint.is_some()), ("--hosts", self.resources.hosts.is_some())];
+        let shared =
+            [("--checkpoint", self.resources.checkpoint.is_some()), ("--hosts", self.resources.hosts.is_some())];
         for purpose in checks.iter().filter_map(|check| check.purpose()) {
             ensure_allowed(input, input.design.environment_of(purpose), &self.settings).map_err(|error| vec![error])?;
             if let Some((flag, _)) = shared.iter().find(|(_, is_given)| *is_given) {
-                let error = Diagnostic::new(format!("`{flag}` cannot be used with a purpose, whose states are one process's own"));
+                let error = Diagnostic::new(format!(
+                    "`{flag}` cannot be used with a purpose, whose states are one process's own"
+                ));
                 let help = "leave it out, or choose the other checks with `--only`".to_owned();
                 return Err(vec![error.at(purpose.name.span, "").help(help)]);
             }
@@ -49,13 +52,16 @@ impl Job {
         };
         let mut settings = self.settings.clone();
         settings.seed = settings.seed.or(seed);
-        let (name, kind) = purpose.map_or((environment.name, CheckKind::Environment), |it| (it.name, CheckKind::Purpose));
+        let (name, kind) =
+            purpose.map_or((environment.name, CheckKind::Environment), |it| (it.name, CheckKind::Purpose));
         let Outcome { name, binding, .. } = Outcome::blank(&input.design, name, kind);
         let steps = if let Steering::Random { steps, .. } = steering { Some(steps) } else { None };
         let mut simulator = Simulator::new(steering, &name);
-        let theatre = Theatre { input, settings: &settings, programs: &Programs::default(), supervisor: &Supervisor::default() };
-        let mut simulation =
-            theatre.stage(environment, purpose, &mut |product| simulator.environment(product))?.map_err(|it| vec![it])?;
+        let theatre =
+            Theatre { input, settings: &settings, programs: &Programs::default(), supervisor: &Supervisor::default() };
+        let mut simulation = theatre
+            .stage(environment, purpose, &mut |product| simulator.environment(product))?
+            .map_err(|it| vec![it])?;
         // Time never stops, so a run with no purpose has nothing to fall short of.
         if purpose.is_none() && steps == Some(simulation.run.len()) {
             simulation.ending = Ending::Open;

@@ -51,7 +51,11 @@ impl Job {
     /// # Errors
     ///
     /// As [`Job::run`], and if there is no such purpose, no seed, or more than 100,000.
-    pub fn seeds(&self, seeds: RangeInclusive<u64>, mut observe: impl FnMut(Update<'_>)) -> Result<SeedsReport, BadInput> {
+    pub fn seeds(
+        &self,
+        seeds: RangeInclusive<u64>,
+        mut observe: impl FnMut(Update<'_>),
+    ) -> Result<SeedsReport, BadInput> {
         let (started, job) = (Instant::now(), self.clone());
         let pool = pool::start_within(self.threads, self.resources.limits(started).budget())?;
         let input = Arc::new(read_within((&pool, self.resources.limits(started)), move || job.read())?);
@@ -76,7 +80,8 @@ impl Job {
                 observe(update);
             }
         };
-        let (mut checked, halt) = supervise((&pool, self.resources.limits(started)), purposes.len() * count, work, hear);
+        let (mut checked, halt) =
+            supervise((&pool, self.resources.limits(started)), purposes.len() * count, work, hear);
         checked.sort_by_key(|(position, _)| *position);
         let rate = |purpose: &Purpose| SuccessRate {
             name: input.design.names[purpose.name.name].to_owned(),
@@ -97,7 +102,8 @@ impl Job {
         if seeds.is_empty() || seeds.end() - seeds.start() >= MOST_SEEDS {
             return Err(vec![Diagnostic::new(format!("a sweep takes from 1 to {MOST_SEEDS} seeds"))]);
         }
-        let has_program = |it: &Check| it.purpose().is_some_and(|it| input.design.environment_of(it).first_program().is_some());
+        let has_program =
+            |it: &Check| it.purpose().is_some_and(|it| input.design.environment_of(it).first_program().is_some());
         let (checks, others): (Vec<_>, Vec<_>) = self.chosen(input)?.into_iter().partition(has_program);
         if let Some(other) = others.first().filter(|_| checks.is_empty() || !self.only.is_empty()) {
             let name = &input.design.names[other.name().name];
@@ -116,9 +122,13 @@ impl SeedsReport {
         for (at, outcome) in outcomes {
             let (seed, verdict) = (rate.verdicts[at].0, outcome.verdict());
             rate.verdicts[at].1 = verdict;
-            let with_seed = |it: &Diagnostic| Diagnostic { message: format!("`{}`, seed {seed}: {}", rate.name, it.message), ..it.clone() };
+            let with_seed = |it: &Diagnostic| Diagnostic {
+                message: format!("`{}`, seed {seed}: {}", rate.name, it.message),
+                ..it.clone()
+            };
             error = error.or_else(|| outcome.errors.first().map(with_seed));
-            limit = limit.or_else(|| outcome.limit.as_ref().filter(|_| verdict == Verdict::Inconclusive).map(with_seed));
+            limit =
+                limit.or_else(|| outcome.limit.as_ref().filter(|_| verdict == Verdict::Inconclusive).map(with_seed));
         }
         self.errors.extend(error);
         self.notes.extend(limit);

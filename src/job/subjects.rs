@@ -112,7 +112,11 @@ pub(super) fn premises(design: &Design, subject: Ident) -> Option<Premises> {
         let (value, of) = vocabulary.constant(&constant.value).ok()?;
         Some(Change { name: design.names[constant.name.name].to_owned(), value: vocabulary.show(of, value) })
     });
-    Some(Premises { subject: design.names[subject.name].to_owned(), constants: constants.collect(), ..Premises::default() })
+    Some(Premises {
+        subject: design.names[subject.name].to_owned(),
+        constants: constants.collect(),
+        ..Premises::default()
+    })
 }
 
 fn options(settings: &Settings) -> Options {

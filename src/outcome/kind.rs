@@ -39,7 +39,8 @@ impl CheckKind {
 
     /// The word that declares it, such as `system`.
     pub fn keyword(self) -> &'static str {
-        ["protocol", "scenario", "system", "process", "property", "joint conversation", "purpose", "environment"][self as usize]
+        ["protocol", "scenario", "system", "process", "property", "joint conversation", "purpose", "environment"]
+            [self as usize]
     }
 
     /// Whether it checks plans against a protocol or a scenario. Only such a check counts runs, or has fixes.

@@ -149,7 +149,9 @@ impl Compiler<'_> {
                 let parts = operands.iter().map(|operand| self.condition(operand)).collect::<Result<_, _>>()?;
                 if *operator == Operator::And { Condition::All(parts) } else { Condition::Any(parts) }
             }
-            Form::Path(path) if let [Indexed { name: member, index: None }, Indexed { name, index: None }] = path[..] => {
+            Form::Path(path)
+                if let [Indexed { name: member, index: None }, Indexed { name, index: None }] = path[..] =>
+            {
                 Condition::Fact(self.facts.add(self.roster.member(member)?, name))
             }
             _ => {

@@ -136,7 +136,8 @@ impl Theatre<'_> {
             troupe.parts.iter().for_each(|&part| mind_of[members[part]] = minds.len());
             minds.push(Box::new(Plans::new(troupe, supervisor)));
         }
-        let (seed, patience) = (settings.seed.unwrap_or(0), settings.agent_timeout.unwrap_or(Settings::DEFAULT_AGENT_TIMEOUT));
+        let (seed, patience) =
+            (settings.seed.unwrap_or(0), settings.agent_timeout.unwrap_or(Settings::DEFAULT_AGENT_TIMEOUT));
         let folder = Path::new(input.sources.path(roster.environment.name.span.file)).parent().unwrap_or(Path::new(""));
         for (member, declared) in roster.environment.members.iter().enumerate() {
             let Nature::Program(command) = &declared.nature else { continue };
@@ -149,7 +150,11 @@ impl Theatre<'_> {
 }
 
 impl<'d> Play<'d> {
-    fn new(input: &'d Input, environment: &'d Environment, purpose: Option<&'d Purpose>) -> Result<Self, Vec<Diagnostic>> {
+    fn new(
+        input: &'d Input,
+        environment: &'d Environment,
+        purpose: Option<&'d Purpose>,
+    ) -> Result<Self, Vec<Diagnostic>> {
         // The copies in a list have one mistake between them.
         let tidy = |mut errors: Vec<Diagnostic>| {
             let mut seen = AHashSet::new();
@@ -159,7 +164,8 @@ impl<'d> Play<'d> {
             errors
         };
         let roster = Roster::new(environment, &input.design.names).map_err(tidy)?;
-        let (vocabulary, mut facts) = (Vocabulary::new(&input.design, [], []).map_err(|it| vec![it])?, Signals::default());
+        let (vocabulary, mut facts) =
+            (Vocabulary::new(&input.design, [], []).map_err(|it| vec![it])?, Signals::default());
         match (Plot::new(&roster, &vocabulary), purpose.map(|it| Guide::new(it, &roster, &mut facts)).transpose()) {
             (Ok(plot), Ok(guide)) => Ok(Self { roster, plot, guide, facts }),
             (plot, guide) => Err(tidy(plot.err().into_iter().chain(guide.err()).flatten().collect())),
@@ -174,7 +180,10 @@ impl<'d> Play<'d> {
             (0..).zip(&signals.all).for_each(|(number, &(member, name))| lists[member].push((number, name)));
             lists
         };
-        let lists = by_member(&self.roster.stimuli).into_iter().zip(by_member(&self.roster.actions)).zip(by_member(&self.facts));
+        let lists = by_member(&self.roster.stimuli)
+            .into_iter()
+            .zip(by_member(&self.roster.actions))
+            .zip(by_member(&self.facts));
         members.iter().zip(lists).enumerate().filter_map(|(at, (member, ((senses, does), facts)))| {
             let Nature::Agent(agent) = member.nature else { return None };
             Some((at, Part { name: member.name, agent, senses, does, facts }))

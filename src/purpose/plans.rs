@@ -29,7 +29,8 @@ impl Mind for Plans<'_> {
     fn answer(&self, state: u32, stimuli: &Stimuli) -> Result<(Vec<Answer>, Option<Diagnostic>), Diagnostic> {
         let percepts = stimuli.iter().map(|&(stimulus, _)| stimulus);
         let (rests, limit) = self.troupe.react(self.states[state].as_ref(), percepts, self.supervisor)?;
-        let answer = |Rest { actions, facts, marking }| Answer { state: self.states.number(Some(marking)), actions, facts };
+        let answer =
+            |Rest { actions, facts, marking }| Answer { state: self.states.number(Some(marking)), actions, facts };
         Ok((rests.into_iter().map(answer).collect(), limit))
     }
 

@@ -109,7 +109,10 @@ impl Product<'_> {
         }
         turns.each.truncate(MOST_TURNS);
         let too_wide = || Diagnostic::new(format!("a state has more than the limit of {MOST_TURNS} next states"));
-        Turns { limit: if has_room { limit } else { Some(too_wide().at(self.roster.environment.name.span, "")) }, ..turns }
+        Turns {
+            limit: if has_room { limit } else { Some(too_wide().at(self.roster.environment.name.span, "")) },
+            ..turns
+        }
     }
 
     /// Whether the purpose allows any next event. No member takes a step for this.
@@ -129,9 +132,12 @@ impl Product<'_> {
     /// limit that has left answers out.
     fn commit(&self, world: &World, rests: &[Scene], add: &mut dyn FnMut(&World) -> bool) -> Option<Diagnostic> {
         let questions = self.stimuli_by_mind(world).into_iter().zip(&world.answers).enumerate();
-        let all = questions.map(|(mind, (stimuli, &last))| self.cast.ask(mind, last, stimuli)).collect::<Option<Vec<_>>>()?;
+        let all =
+            questions.map(|(mind, (stimuli, &last))| self.cast.ask(mind, last, stimuli)).collect::<Option<Vec<_>>>()?;
         let mut picks = vec![0; all.len()];
-        while let Some(answers) = all.iter().zip(&picks).map(|(it, &pick)| it.each.get(pick).copied()).collect::<Option<Vec<_>>>() {
+        while let Some(answers) =
+            all.iter().zip(&picks).map(|(it, &pick)| it.each.get(pick).copied()).collect::<Option<Vec<_>>>()
+        {
             self.supervisor.poll();
             if !rests.iter().all(|rest| add(&self.after_commit(rest.clone(), &world.answers, answers.clone()))) {
                 break;
@@ -185,7 +191,9 @@ impl Product<'_> {
         let (mut parts, mut from) = (Vec::from_iter(self.cast.minds.iter().map(|_| Vec::new())), Spot::START);
         for turn in run.iter().take_while(|turn| matches!(turn.to.place, Place::In(_))) {
             let (before, after) = (self.world(std::mem::replace(&mut from, turn.to)), self.world(turn.to));
-            for (mind, stimuli) in self.stimuli_by_mind(&before).into_iter().enumerate().filter(|_| turn.event == Event::Commit) {
+            for (mind, stimuli) in
+                self.stimuli_by_mind(&before).into_iter().enumerate().filter(|_| turn.event == Event::Commit)
+            {
                 let answers = self.cast.ask(mind, before.answers[mind], stimuli.clone()).expect("it has been asked");
                 let choice = answers.each.iter().position(|&it| it == after.answers[mind]).expect("it is one of them");
                 parts[mind].push(Line { stimuli, choice, answer: &self.cast.answers[after.answers[mind]] });

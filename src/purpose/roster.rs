@@ -95,7 +95,8 @@ impl<'d> Roster<'d> {
             let (member, name) = (&self.environment.members[at], self.member_name(at));
             let (what, clause, known) =
                 if is_action { ("action", "does", &member.does) } else { ("stimulus", "senses", &member.senses) };
-            let error = unknown(&format!("{what} of `{name}`"), signal.name, known.iter().map(|it| it.name), self.names);
+            let error =
+                unknown(&format!("{what} of `{name}`"), signal.name, known.iter().map(|it| it.name), self.names);
             let help = error.help.clone().unwrap_or_else(|| format!("add it to what the member `{clause}`"));
             error.at(member.name.span, "the member").help(help)
         })
@@ -115,7 +116,9 @@ impl<'d> Roster<'d> {
     pub fn spell_event(&self, event: Event) -> String {
         match event {
             Event::Commit => "commit".to_owned(),
-            Event::Signal(shift, it) => format!("{} {}", shift.keyword(), self.spell(self.signals(shift.is_of_action()), it)),
+            Event::Signal(shift, it) => {
+                format!("{} {}", shift.keyword(), self.spell(self.signals(shift.is_of_action()), it))
+            }
         }
     }
 }

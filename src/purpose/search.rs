@@ -61,7 +61,8 @@ pub(super) fn run(product: &Product, settings: &Settings, outcome: &mut Outcome)
 
 impl<'a> Search<'a> {
     fn explore<'t>(&mut self, tour: &mut Tour<'t, Runs<'a>, 1>) -> Result<(), Setback> {
-        let (relation, most_events) = (self.guide.purpose.relation, u64::from(self.settings.depth.unwrap_or(Settings::DEFAULT_DEPTH)));
+        let (relation, most_events) =
+            (self.guide.purpose.relation, u64::from(self.settings.depth.unwrap_or(Settings::DEFAULT_DEPTH)));
         let is_of_every_run = relation.demand == Demand::Every;
         let best = match is_of_every_run {
             true if self.guide.can_end_in(relation.end.opposite()) => ending_in(relation.end.opposite()),
@@ -122,7 +123,8 @@ impl<'a> Search<'a> {
     }
 
     fn gives_up(&self, states: u64) -> bool {
-        let is_long = states > MOST_STATES_FOR_A_BETTER_RUN || self.runs.product.cast.steps() > MOST_STEPS_FOR_A_BETTER_RUN;
+        let is_long =
+            states > MOST_STATES_FOR_A_BETTER_RUN || self.runs.product.cast.steps() > MOST_STEPS_FOR_A_BETTER_RUN;
         let counting = self.settings.counting;
         self.settings.first_fault || counting == Counting::Never || counting == Counting::Auto && is_long
     }

@@ -30,7 +30,9 @@ pub(crate) enum Finish {
 impl Product<'_> {
     pub fn step(&self, from: Spot, turn: Turn) -> RunStep {
         let member = match turn.event {
-            Event::Signal(shift, it) => Some(self.roster.member_name(self.roster.signals(shift.is_of_action()).member(it))),
+            Event::Signal(shift, it) => {
+                Some(self.roster.member_name(self.roster.signals(shift.is_of_action()).member(it)))
+            }
             Event::Commit => None,
         };
         let name = self.roster.spell_event(turn.event);
@@ -52,8 +54,10 @@ impl Product<'_> {
     /// Where the purpose stands, the stimuli that are not absent, the actions that are on, and the facts.
     pub fn show(&self, spot: Spot) -> Vec<Change> {
         let (world, roster) = (self.world(spot), self.roster);
-        let change = |signals, number, value: &str| Change { name: roster.spell(signals, number), value: value.to_owned() };
-        let stimuli = world.scene.stimuli.iter().map(|&(it, stage)| change(&roster.stimuli, it, stage.shift().keyword()));
+        let change =
+            |signals, number, value: &str| Change { name: roster.spell(signals, number), value: value.to_owned() };
+        let stimuli =
+            world.scene.stimuli.iter().map(|&(it, stage)| change(&roster.stimuli, it, stage.shift().keyword()));
         let actions = world.answers.iter().flat_map(|&answer| &self.cast.answers[answer].actions);
         let actions = actions.map(|&action| change(&roster.actions, action, "on"));
         self.standing(spot).into_iter().chain(stimuli).chain(actions).chain(self.facts(spot)).collect()
@@ -61,7 +65,8 @@ impl Product<'_> {
 
     fn facts(&self, spot: Spot) -> Vec<Change> {
         let world = self.world(spot);
-        let change = |fact| Change { name: self.roster.spell(self.facts, fact), value: self.has_fact(&world, fact).to_string() };
+        let change =
+            |fact| Change { name: self.roster.spell(self.facts, fact), value: self.has_fact(&world, fact).to_string() };
         self.facts.numbers().map(change).collect()
     }
 

@@ -31,7 +31,9 @@ impl Simulator<'_> {
     /// Runs an environment. The error within is that of a member that has failed.
     pub fn environment(&mut self, product: &Product) -> Result<Result<Simulation, Diagnostic>, Outgrown> {
         let lasso = match self.steering {
-            Steering::Replay(saved) => Some((saved.script.stem, saved.script.cues.len())).filter(|(stem, all)| stem < all),
+            Steering::Replay(saved) => {
+                Some((saved.script.stem, saved.script.cues.len())).filter(|(stem, all)| stem < all)
+            }
             _ => None,
         };
         let mut simulation = self.run(&mut Guided { product, lasso })?;

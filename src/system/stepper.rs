@@ -95,7 +95,10 @@ impl Stepper {
 
     /// Those that a thread at `place` can take, where their other inputs are marked.
     pub fn led_by(&self, place: PlaceId) -> impl Iterator<Item = &Transition> {
-        self.arcs.consumers[place as usize].iter().map(|&id| self.transition(id)).filter(move |it| it.inputs[0] == place)
+        self.arcs.consumers[place as usize]
+            .iter()
+            .map(|&id| self.transition(id))
+            .filter(move |it| it.inputs[0] == place)
     }
 
     /// The marking after an enabled transition and the urgent ones that follow.

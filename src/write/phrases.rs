@@ -230,7 +230,13 @@ pub(super) fn facts(outcome: &Outcome) -> Vec<String> {
         let simulated = outcome.pursuit.iter().flat_map(|it| {
             [counted(&it.agent_steps.into(), "agent step"), format!("depth {}", it.depth), format!("seed {}", it.seed)]
         });
-        return values(premises).chain(fairness).chain(opens).chain(repeated).chain([states]).chain(simulated).collect();
+        return values(premises)
+            .chain(fairness)
+            .chain(opens)
+            .chain(repeated)
+            .chain([states])
+            .chain(simulated)
+            .collect();
     }
     let covers = outcome.coverage.as_ref().map(coverage);
     outcome.premises.iter().flat_map(values).chain([covers, opens, repeated].into_iter().flatten()).collect()

@@ -173,7 +173,8 @@ impl Company<'_> {
         }
         // No other conversation is taken to serve a wait whose event the reference names.
         binding.extend(agents.first().map(|&agent| (self.inside.name, agent)));
-        let waits = self.index.sites.iter().filter(|it| it.verb == Verb::Wait && agents.binary_search(&it.agent).is_ok());
+        let waits =
+            self.index.sites.iter().filter(|it| it.verb == Verb::Wait && agents.binary_search(&it.agent).is_ok());
         script.extend(waits.map(|wait| arrow(self.inside, self.outside, wait.name, wait.span)));
         let tokens = Tokens::new(self.index, &self.library, &script, &binding, Loops::Exact)?;
         Ok(Wiring::new(self.index, &self.library, &self.reference, tokens, &Vec::new()))
@@ -191,7 +192,7 @@ impl Company<'_> {
         recurring.union_with(&cycles.downstream(&wiring, &bodies));
         Ok(PlanGraph {
             entry_sets: Vec::new(),
-            rivals: Vec::new(),
+            gates: Vec::new(),
             opens_bare: true,
             opens_from_outside: true,
             is_repeated: true,
@@ -215,7 +216,9 @@ impl Company<'_> {
             let sensed = TokenKind::Percept { from: self.outside.name, to: player };
             troupe.parts.push(at);
             troupe.percepts.extend(part.senses.iter().map(|&(number, it)| (number, label(it, sensed))));
-            troupe.actions.extend(part.does.iter().map(|&(number, it)| (label(it, TokenKind::Action { by: player }), number)));
+            troupe
+                .actions
+                .extend(part.does.iter().map(|&(number, it)| (label(it, TokenKind::Action { by: player }), number)));
             for &(number, fact) in &part.facts {
                 troupe.facts.push((number, self.fact(player, fact).map_err(|error| vec![error])?));
             }

@@ -64,7 +64,8 @@ impl Troupe<'_> {
             self.is_outgrown.fetch_or(lowered.is_extendable(cut), Relaxed);
         }
         let is_at_rest = |moment: &Moment| moment.steps.is_empty() && moment.cut.is_none();
-        if let Some(round) = endless(&moments, is_at_rest).filter(|_| !cuts.iter().any(|&it| lowered.is_extendable(it))) {
+        if let Some(round) = endless(&moments, is_at_rest).filter(|_| !cuts.iter().any(|&it| lowered.is_extendable(it)))
+        {
             let sites = round.into_iter().filter_map(|id| self.site(id)).collect();
             return Err(explain::endless_work(lowered.graph, sites));
         }
@@ -119,7 +120,11 @@ impl Troupe<'_> {
     fn cut(&self, marking: &Marking) -> Option<Cut> {
         let stepper = &self.machine.stepper;
         let unbuilt = |id| if let Effect::Unbuilt(place) = stepper.transition(id).effect { Some(place) } else { None };
-        stepper.enabled(marking).find_map(unbuilt).map(Cut::Unbuilt).or(stepper.net.overflow(marking).map(Cut::Overflow))
+        stepper
+            .enabled(marking)
+            .find_map(unbuilt)
+            .map(Cut::Unbuilt)
+            .or(stepper.net.overflow(marking).map(Cut::Overflow))
     }
 
     /// The steps of a small stubborn set. They lead to every rest that any steps do.

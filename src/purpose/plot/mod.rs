@@ -38,7 +38,11 @@ enum Node {
     Choice(Vec<NodeId>),
     Fork(Vec<NodeId>),
     /// The end of one `region` of a `par`, which goes on once there is a thread at all of its `ends`.
-    Join { region: Range<NodeId>, ends: Range<NodeId>, next: NodeId },
+    Join {
+        region: Range<NodeId>,
+        ends: Range<NodeId>,
+        next: NodeId,
+    },
 }
 
 struct Response {
@@ -179,7 +183,8 @@ impl Compiler<'_> {
     }
 
     fn link(&mut self, link: Link) -> Result<u32, Diagnostic> {
-        let (action, stimulus, new) = (self.roster.action(link.from)?, self.roster.stimulus(link.to)?, self.links.len());
+        let (action, stimulus, new) =
+            (self.roster.action(link.from)?, self.roster.stimulus(link.to)?, self.links.len());
         Ok(*self.links.entry((action, stimulus)).or_insert_with(|| {
             self.plot.effects[action as usize].links.push((new as u32, stimulus));
             new as u32
@@ -191,7 +196,8 @@ impl Compiler<'_> {
         if self.steps <= MOST_STEPS {
             return Ok(());
         }
-        let message = format!("the environment has more than {MOST_STEPS} steps once each `do` and `repeat` is written out");
+        let message =
+            format!("the environment has more than {MOST_STEPS} steps once each `do` and `repeat` is written out");
         Err(Diagnostic::new(message).at(span, "the limit is passed here"))
     }
 

@@ -51,7 +51,9 @@ impl Mover<'_> {
                 _ => false,
             };
             let before = before.without(at);
-            for mut after in if contested.contains(&stimulus) { self.overtaken(before, &is_rival) } else { vec![before] } {
+            for mut after in
+                if contested.contains(&stimulus) { self.overtaken(before, &is_rival) } else { vec![before] }
+            {
                 after.set_stage(stimulus, stage);
                 self.plot.put(&mut after, next);
                 events.push((Event::Signal(stage.shift(), stimulus), after));
@@ -104,7 +106,12 @@ impl Mover<'_> {
     }
 
     /// Each way for a thread in `nodes` to come to a node that `is_goal`, by no more silent steps than it needs.
-    fn reach(self, scene: &Scene, nodes: &Range<NodeId>, is_goal: &mut dyn FnMut(NodeId) -> bool) -> Vec<(Scene, NodeId)> {
+    fn reach(
+        self,
+        scene: &Scene,
+        nodes: &Range<NodeId>,
+        is_goal: &mut dyn FnMut(NodeId) -> bool,
+    ) -> Vec<(Scene, NodeId)> {
         let (mut found, mut seen, mut open) = (Vec::new(), AHashSet::new(), Vec::new());
         let mut visit = |scene: &Scene, at: NodeId, open: &mut Vec<(Scene, NodeId)>| {
             let (node, prospect) = self.node(scene, at);
@@ -113,7 +120,8 @@ impl Mover<'_> {
             } else if prospect == Prospect::Silent || matches!(node, Node::Join { .. }) {
                 self.supervisor.poll();
                 let steps = self.step(scene, at).into_iter().rev();
-                let nexts = steps.flat_map(|(next, threads)| threads.into_iter().rev().map(move |it| (next.clone(), it)));
+                let nexts =
+                    steps.flat_map(|(next, threads)| threads.into_iter().rev().map(move |it| (next.clone(), it)));
                 open.extend(nexts.filter(|next| seen.insert(next.clone())));
             }
         };
@@ -138,7 +146,8 @@ impl Mover<'_> {
             &(Node::Begin(_, next) | Node::End(_, next)) => vec![go(others, next)],
             Node::Choice(firsts) => firsts.iter().map(|&first| go(others.clone(), first)).collect(),
             &Node::Wire(link, is_made, next) => {
-                let is_rival = |node: &Node| matches!(*node, Node::Wire(other, makes, _) if other == link && makes != is_made);
+                let is_rival =
+                    |node: &Node| matches!(*node, Node::Wire(other, makes, _) if other == link && makes != is_made);
                 let wired = |mut scene| {
                     self.plot.wire(&mut scene, link, is_made);
                     go(scene, next)
@@ -147,7 +156,8 @@ impl Mover<'_> {
             }
             Node::Join { ends, .. } => {
                 let siblings = ends.clone().filter(|&end| end != at);
-                let ended = siblings.fold(vec![others], |all, end| all.into_iter().flat_map(|it| self.finish(it, end)).collect());
+                let ended = siblings
+                    .fold(vec![others], |all, end| all.into_iter().flat_map(|it| self.finish(it, end)).collect());
                 ended.into_iter().map(|scene| go(scene, at)).collect()
             }
             Node::Done | Node::Fork(_) | Node::Tick(_) => unreachable!("no thread takes a silent step there"),

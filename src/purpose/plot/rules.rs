@@ -113,16 +113,19 @@ impl<'a> Rules<'a> {
                 return traits;
             }
             (None, Err(error)) => error,
-            (Some(None), _) => Diagnostic::new(format!("the operation `{}` does itself", &self.roster.names[name.name]))
-                .at(name.span, "the recursion closes here")
-                .help("to do something again and again, write `loop`, `forever` or `repeat`".to_owned()),
+            (Some(None), _) => {
+                Diagnostic::new(format!("the operation `{}` does itself", &self.roster.names[name.name]))
+                    .at(name.span, "the recursion closes here")
+                    .help("to do something again and again, write `loop`, `forever` or `repeat`".to_owned())
+            }
         };
         self.errors.push(error);
         Traits::default()
     }
 
     fn link(&mut self, link: Link) {
-        self.errors.extend([self.roster.action(link.from), self.roster.stimulus(link.to)].into_iter().filter_map(Result::err));
+        self.errors
+            .extend([self.roster.action(link.from), self.roster.stimulus(link.to)].into_iter().filter_map(Result::err));
     }
 
     fn too_deep(&mut self, span: Span) -> Traits {

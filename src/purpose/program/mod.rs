@@ -132,7 +132,8 @@ impl Mind for Program<'_> {
             let next = match &self.states {
                 States::Snapshots(snapshots) => snapshots.number(session.save()?.into()),
                 States::Histories(all) => {
-                    1 + all.push(Past { before: state, stimuli: stimuli.clone(), choice, answer: answer.clone() }) as u32
+                    1 + all.push(Past { before: state, stimuli: stimuli.clone(), choice, answer: answer.clone() })
+                        as u32
                 }
             };
             answers.push(Answer { state: next, ..answer });
@@ -145,7 +146,9 @@ impl Mind for Program<'_> {
     fn spell(&self, state: u32) -> String {
         match &self.states {
             States::Snapshots(snapshots) => snapshots[state].to_string(),
-            States::Histories(all) => history(all, state).map(|(_, it)| format!("{:?}{}", it.stimuli, it.choice)).collect(),
+            States::Histories(all) => {
+                history(all, state).map(|(_, it)| format!("{:?}{}", it.stimuli, it.choice)).collect()
+            }
         }
     }
 

@@ -46,7 +46,8 @@ impl Process {
     pub fn start(command: &[String], folder: &Path) -> io::Result<Self> {
         let (program, folder) = (Path::new(&command[0]), std::path::absolute(folder.join("."))?);
         // Systems differ in which folder a relative path is taken from. A bare name is looked up in `PATH`.
-        let mut start = Command::new(if program.components().count() > 1 { folder.join(program) } else { program.into() });
+        let mut start =
+            Command::new(if program.components().count() > 1 { folder.join(program) } else { program.into() });
         start.args(&command[1..]).current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
         let tether = Tether::attach(&mut start)?;
         let mut child = start.spawn()?;

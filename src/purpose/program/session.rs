@@ -40,7 +40,8 @@ impl<'a> Session<'a> {
     pub fn init(&mut self) -> Result<bool, Diagnostic> {
         let Script { roster, member, seed, .. } = *self.script;
         let declared = &roster.environment.members[member];
-        let [senses, does] = [&declared.senses, &declared.does].map(|all| all.iter().map(|it| &roster.names[it.name]).collect());
+        let [senses, does] =
+            [&declared.senses, &declared.does].map(|all| all.iter().map(|it| &roster.names[it.name]).collect());
         self.send(&Request::Init { protocol: PROTOCOL, member: roster.member_name(member), senses, does, seed })?;
         self.last[1].parse().or_else(|_| self.reply().map(|Initialised { snapshot }| snapshot))
     }
@@ -76,7 +77,9 @@ impl<'a> Session<'a> {
         let Script { roster, facts, .. } = self.script;
         let [actions, facts] = [(&roster.actions, &before.actions), (*facts, &before.facts)]
             .map(|(all, said)| Vec::from_iter(said.iter().map(|&it| &roster.names[all.all[it as usize].1.name])));
-        let error = self.error(&format!("answered differently on replay: before, it had the actions {actions:?} and the facts {facts:?}"));
+        let error = self.error(&format!(
+            "answered differently on replay: before, it had the actions {actions:?} and the facts {facts:?}"
+        ));
         Err(error.help("a step may depend only on the seed, the state, the stimuli and `choice`; `init` must reset all of the state, and `save` give all of it".to_owned()))
     }
 
@@ -112,7 +115,9 @@ impl<'a> Session<'a> {
         let reply = if reply.is_empty() { "nothing".to_owned() } else { shown(reply) };
         let help = "a program must write and flush one line of JSON for each request, within `--agent-timeout`; \
                     anything else belongs on its standard error";
-        self.script.error(&format!("{what}; it was last sent {}, and wrote {reply}", shown(request))).help(help.to_owned())
+        self.script
+            .error(&format!("{what}; it was last sent {}, and wrote {reply}", shown(request)))
+            .help(help.to_owned())
     }
 }
 

@@ -27,7 +27,9 @@ mod system {
             // The child arms the pipe itself, so that there is no moment at which the program runs untied.
             let arm = move || {
                 let group = -(std::process::id() as libc::c_int);
-                for (request, value) in [(libc::F_SETOWN, group), (F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)] {
+                for (request, value) in
+                    [(libc::F_SETOWN, group), (F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)]
+                {
                     // SAFETY: these requests take a number, and touch no memory.
                     if descriptors.iter().any(|&descriptor| unsafe { libc::fcntl(descriptor, request, value) } == -1) {
                         return Err(io::Error::last_os_error());

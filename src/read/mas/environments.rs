@@ -117,10 +117,13 @@ impl Parser<'_> {
                 break;
             };
             if nature.replace(said).is_some() {
-                return Err(Diagnostic::new("a member is one agent, or runs one program").at(clause, "this is a second"));
+                return Err(
+                    Diagnostic::new("a member is one agent, or runs one program").at(clause, "this is a second")
+                );
             }
         }
-        let arguments = if let Some(Nature::Program(words)) = &nature { words.iter().map(String::len).sum() } else { 0 };
+        let arguments =
+            if let Some(Nature::Program(words)) = &nature { words.iter().map(String::len).sum() } else { 0 };
         self.builder.reserve_copies((names.len() - 1) * (senses.len() + does.len() + arguments), self.since(start))?;
         let member = |name| {
             let nature = nature.clone().unwrap_or(Nature::Agent(name));

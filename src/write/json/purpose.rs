@@ -61,7 +61,12 @@ struct Rate<'a> {
 }
 
 /// The rates, the errors and the notes as one JSON document, ending in a line break.
-pub(crate) fn seeds_json(sources: &Sources, rates: &[SuccessRate], errors: &[Diagnostic], notes: &[Diagnostic]) -> String {
+pub(crate) fn seeds_json(
+    sources: &Sources,
+    rates: &[SuccessRate],
+    errors: &[Diagnostic],
+    notes: &[Diagnostic],
+) -> String {
     let checks = rates.iter().map(|rate| Rate {
         name: &rate.name,
         relation: rate.relation.to_string(),

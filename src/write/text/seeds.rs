@@ -15,8 +15,12 @@ pub(crate) fn seeds_text(sources: &Sources, rates: &[SuccessRate]) -> Text {
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     for rate in rates {
         let worst = rate.verdicts.iter().map(|&(_, verdict)| verdict).max().unwrap_or(Verdict::Pass);
-        let (passing, all) = (grouped(rate.seeds(Verdict::Pass).count()), counted(&(rate.verdicts.len() as u64).into(), "seed"));
-        page.title(Heading::verdict(worst), &format!("purpose `{}`: it is {} for {passing} of {all}", rate.name, rate.relation));
+        let (passing, all) =
+            (grouped(rate.seeds(Verdict::Pass).count()), counted(&(rate.verdicts.len() as u64).into(), "seed"));
+        page.title(
+            Heading::verdict(worst),
+            &format!("purpose `{}`: it is {} for {passing} of {all}", rate.name, rate.relation),
+        );
         let [low, high] = rate.interval().map(percent);
         page.line(&format!("  success rate {}; with 95% confidence, from {low} to {high}", percent(rate.rate())));
         for verdict in [Verdict::Fail, Verdict::Inconclusive, Verdict::Error] {
