@@ -27,7 +27,6 @@ pub(super) struct Fault<'a> {
     expected_steps: Vec<Step<'a>>,
     causes: Vec<Kinded<'a, CauseKind>>,
     fixes: Vec<Fix<'a>>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     reached: &'a [String],
 }
 

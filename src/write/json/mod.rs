@@ -1,6 +1,6 @@
 //! The JSON report. These types are the wire format, kept apart from [`Outcome`] so that either can change alone.
 //!
-//! Every field is always there and has one type, or is `null`. Only a purpose has some more.
+//! Every field is always there and has one type, or is `null`.
 
 mod fault;
 mod fix;
@@ -125,7 +125,7 @@ struct Check<'a> {
     place: Place<'a>,
     allowed: Vec<Fault<'a>>,
     #[serde(flatten)]
-    purpose: Option<PurposeFields<'a>>,
+    purpose: PurposeFields<'a>,
 }
 
 impl<'a> Check<'a> {
@@ -169,7 +169,7 @@ impl<'a> Check<'a> {
                 edges: stats.edges,
                 tokens: stats.tokens,
                 seconds: stats.elapsed.as_secs_f64(),
-                purpose: outcome.pursuit.as_ref().map(PurposeStats::new),
+                purpose: outcome.pursuit.as_ref().map(PurposeStats::new).unwrap_or_default(),
             },
             partial: outcome.is_partial(),
             counts_omitted: obstacle
@@ -180,7 +180,7 @@ impl<'a> Check<'a> {
             errors: Message::all(sources, &outcome.errors),
             binding: Role::all(&outcome.binding),
             place: Place::new(sources, outcome.span),
-            purpose: outcome.pursuit.as_ref().map(|pursuit| PurposeFields::new(sources, pursuit)),
+            purpose: outcome.pursuit.as_ref().map(|pursuit| PurposeFields::new(sources, pursuit)).unwrap_or_default(),
         }
     }
 }
@@ -200,7 +200,7 @@ struct Stats {
     tokens: Option<u128>,
     seconds: f64,
     #[serde(flatten)]
-    purpose: Option<PurposeStats>,
+    purpose: PurposeStats,
 }
 
 #[derive(Serialize)]

@@ -7,27 +7,27 @@ use super::{Document, FORMAT, Message, pretty};
 use crate::outcome::{Pursuit, SuccessRate, Verdict};
 use crate::source::{Diagnostic, Sources};
 
-/// The further fields of its check.
-#[derive(Serialize)]
+/// The further fields of its check. Other kinds have the default.
+#[derive(Default, Serialize)]
 pub(super) struct PurposeFields<'a> {
-    relation: String,
+    relation: Option<String>,
     witness_cycle: Option<Vec<String>>,
     witness_cycle_steps: Option<Vec<Step<'a>>>,
 }
 
-/// The further fields of its `stats`.
-#[derive(Serialize)]
+/// The further fields of its `stats`, likewise.
+#[derive(Default, Serialize)]
 pub(super) struct PurposeStats {
-    agent_steps: u64,
-    depth: u64,
-    seed: u64,
+    agent_steps: Option<u64>,
+    depth: Option<u64>,
+    seed: Option<u64>,
 }
 
 impl<'a> PurposeFields<'a> {
     pub fn new(sources: &'a Sources, pursuit: &'a Pursuit) -> Self {
         let cycle = Some(&pursuit.witness_cycle[..]).filter(|cycle| !cycle.is_empty());
         Self {
-            relation: pursuit.relation.to_string(),
+            relation: Some(pursuit.relation.to_string()),
             witness_cycle: cycle.map(strings),
             witness_cycle_steps: cycle.map(|cycle| Step::all(sources, cycle)),
         }
@@ -36,7 +36,7 @@ impl<'a> PurposeFields<'a> {
 
 impl PurposeStats {
     pub fn new(&Pursuit { agent_steps, depth, seed, .. }: &Pursuit) -> Self {
-        Self { agent_steps, depth, seed }
+        Self { agent_steps: Some(agent_steps), depth: Some(depth), seed: Some(seed) }
     }
 }
 
