@@ -169,7 +169,9 @@ fn every_counterexample_of_the_datasets_replays() {
         if !name.ends_with(".mas") || name.starts_with("synthetic") {
             continue;
         }
-        let job = Job::files([&path]);
+        let mut settings = plancheck::Settings::default();
+        settings.allow_exec = name == "dog.mas";
+        let job = Job::files([&path]).settings(settings);
         let report = job.run().unwrap();
         let json = report.json();
         let faults = report.outcomes.iter().flat_map(|outcome| &outcome.faults).map(|fault| &fault.run);
@@ -181,7 +183,7 @@ fn every_counterexample_of_the_datasets_replays() {
             assert_eq!(simulated.simulation.run, *run, "{name}, run {number}");
             replays += 1;
         }
-        if report.verdict() == Verdict::Pass {
+        if report.verdict() == Verdict::Pass && report.outcomes[0].pursuit.is_none() {
             let random = job.simulate(Steering::Random { seed: 1, steps: 100 }, 1).unwrap().simulated;
             assert!(matches!(random.simulation.ending, Ending::Finished | Ending::Limit(_)), "{name}");
         }

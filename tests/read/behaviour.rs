@@ -184,7 +184,7 @@ property B of Talk { possible send M }  scenario Talk {}";
     assert_eq!(
         show::errors("a.mas", text),
         [
-            "1:45 the name `Sale` is declared twice [every protocol, scenario, system, process and property needs a name of its own]",
+            "1:45 the name `Sale` is declared twice [every protocol, scenario, system, process, property, environment and purpose needs a name of its own]",
             "2:15 no system, process, protocol or scenario is called `Markt` [did you mean `Market`?]",
         ]
     );

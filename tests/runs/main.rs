@@ -58,7 +58,7 @@ fn answers(outcomes: impl IntoIterator<Item = Outcome>) -> String {
 /// A job for each protocol and scenario in `datasets/` whose runs are few enough to go over in a test.
 fn small_dataset_checks() -> Vec<Job> {
     let files = fs::read_dir("datasets").unwrap().map(|entry| entry.unwrap().path());
-    let is_design = |file: &PathBuf| file.extension().is_some_and(|it| it == "mas");
+    let is_design = |file: &PathBuf| file.extension().is_some_and(|it| it == "mas") && !file.ends_with("dog.mas");
     let checks = |file: PathBuf| {
         let job = Job::files([file]);
         let is_small = |it: &Outcome| !["ATS", "Synthetic", "Turnarounds"].contains(&it.name.as_str());
