@@ -24,6 +24,8 @@ pub(super) struct Builder {
     notes: Vec<Diagnostic>,
     /// What labels and lifelines stand for.
     pub settlement: Settlement,
+    /// The Jason projects and programs. They are read last, because they are one system.
+    pub jason: Vec<crate::source::FileId>,
     /// Errors that spoil the whole input.
     pub errors: Errors,
 }
@@ -87,6 +89,11 @@ impl Builder {
 
     pub fn caveat(&mut self, caveat: crate::model::Caveat) {
         self.design.caveats.push(caveat);
+    }
+
+    /// Whether anything has been declared that behaves: an agent, a system or a process.
+    pub fn has_behaviour(&self) -> bool {
+        !self.design.agents.is_empty() || !self.design.systems.is_empty() || !self.design.processes.is_empty()
     }
 
     pub fn goal(&mut self, goal: Goal) {

@@ -12,10 +12,18 @@ use crate::source::{Diagnostic, FileId};
 pub(super) enum Format {
     Mas,
     Auml,
+    Jason,
     Pdt,
 }
 
-const EXTENSIONS: &[(&str, Format)] = &[("mas", Format::Mas), ("auml", Format::Auml), ("pd", Format::Pdt)];
+const EXTENSIONS: &[(&str, Format)] = &[
+    ("mas", Format::Mas),
+    ("auml", Format::Auml),
+    ("pd", Format::Pdt),
+    ("mas2j", Format::Jason),
+    ("jcm", Format::Jason),
+    ("asl", Format::Jason),
+];
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self, Diagnostic> {
@@ -38,7 +46,7 @@ impl Format {
 
     /// PDT saves in the platform's code page without saying which, and its users cannot help that.
     pub fn bad_bytes(self) -> BadBytes {
-        if self == Format::Pdt { BadBytes::Replace } else { BadBytes::Refuse }
+        if matches!(self, Format::Pdt | Format::Jason) { BadBytes::Replace } else { BadBytes::Refuse }
     }
 
     /// Whether its files can name others to be read with them.
@@ -50,6 +58,7 @@ impl Format {
         let text = &files.text(file);
         match self {
             Format::Mas => mas::read(file, text, builder),
+            Format::Jason => builder.jason.push(file),
             Format::Auml => auml::read(file, files.sources.path(file), text, builder),
             Format::Pdt => pdt::read(file, text, builder),
         }

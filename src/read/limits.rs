@@ -16,6 +16,12 @@ pub const NAME_LENGTH: usize = 1000;
 /// Steps that all files together may multiply out to beyond those written, as `send A, B to X, Y` does.
 pub const COPIED_STEPS: usize = 2_000_000;
 
+/// Terms and blocks inside one another in a Jason program. One level there may be several in the design.
+pub const JASON_DEPTH: usize = 60;
+
+/// The agents of a Jason project, with all their instances.
+pub const JASON_AGENTS: usize = 10_000;
+
 /// Places where paths part or meet, in an AUML protocol that has a `goto`.
 pub const JUMP_JUNCTIONS: usize = 500;
 

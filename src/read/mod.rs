@@ -21,6 +21,7 @@ mod editing;
 mod errors;
 mod format;
 mod includes;
+mod jason;
 pub mod limits;
 mod mas;
 mod pdt;
@@ -106,6 +107,7 @@ pub(crate) fn included(paths: &[PathBuf], libraries: &[PathBuf]) -> Vec<PathBuf>
             reading.add_file(&path);
         }
     }
+    jason::read(&reading.given, &mut reading.files, &mut reading.builder);
     let mut sought = reading.files.sought;
     sought.sort();
     sought.dedup();
@@ -133,6 +135,8 @@ pub(crate) fn text_with(path: &str, text: &str, libraries: &[PathBuf]) -> Result
 
 /// The files read so far, and what they declare.
 struct Reading {
+    /// The paths that the user gave.
+    given: Vec<PathBuf>,
     files: Files,
     builder: Builder,
 }
@@ -142,7 +146,8 @@ impl Reading {
         let mut builder = Builder::default();
         let no_folder = |path: &PathBuf| Diagnostic::new(format!("`--include-dir`: {} is no folder", path.display()));
         builder.errors.extend(libraries.iter().filter(|path| !path.is_dir()).map(no_folder));
-        Self { files: Files::new(paths, libraries), builder }
+        let given = paths.iter().map(|path| path.as_ref().to_owned()).collect();
+        Self { given, files: Files::new(paths, libraries), builder }
     }
 
     fn add_file(&mut self, path: &Path) {
@@ -164,8 +169,9 @@ impl Reading {
         }
     }
 
-    fn finish(self) -> Result<Input, BadInput> {
-        let Self { files: Files { sources, .. }, builder } = self;
+    fn finish(mut self) -> Result<Input, BadInput> {
+        jason::read(&self.given, &mut self.files, &mut self.builder);
+        let Self { files: Files { sources, .. }, builder, .. } = self;
         match builder.finish() {
             Ok((design, notes)) => Ok(Input { sources, design, notes }),
             Err(errors) => Err(BadInput { sources, errors }),

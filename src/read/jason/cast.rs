@@ -1,0 +1,144 @@
+//! The agents of a project, and what can be told of them from their text alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ahash::{AHashMap, AHashSet};
+
+use super::parse::Word;
+use super::program::Program;
+use super::syntax::{Deed, Key, Literal, Node, Sort, Term, calls, deeds};
+use crate::source::Span;
+
+/// A position among the agents.
+pub(super) type AgentId = usize;
+
+/// An agent and the number of one of its instances, from 1.
+pub(super) type Instance = (AgentId, usize);
+
+pub(super) struct Agent {
+    pub name: Word,
+    pub instances: usize,
+    pub roles: Vec<Word>,
+    pub program: Program,
+    pub keeps_plan_order: bool,
+}
+
+pub(super) struct Cast {
+    pub agents: Vec<Agent>,
+    /// Whether beliefs can come from Java.
+    has_environment: bool,
+    by_name: AHashMap<String, Instance>,
+    /// The events that some statement spells out, each with its agent. A message may go to any.
+    made: AHashSet<(Option<AgentId>, Sort, Key)>,
+    /// Who registers each service with the directory facilitator. One that is worked out at run time has no name.
+    providers: BTreeMap<Option<String>, BTreeSet<AgentId>>,
+}
+
+impl Agent {
+    /// What Jason calls an instance.
+    pub fn name_of(&self, number: usize) -> String {
+        if self.instances == 1 { self.name.0.clone() } else { format!("{}{number}", self.name.0) }
+    }
+
+    /// Its calls of an internal action.
+    pub fn calls(&self, name: &str) -> impl Iterator<Item = &Literal> {
+        self.program.plans.iter().flat_map(|(plan, _)| calls(&plan.body)).filter(move |call| call.name == name)
+    }
+}
+
+impl Cast {
+    pub fn new(agents: Vec<Agent>, has_environment: bool) -> Self {
+        let (by_name, made, providers) = Default::default();
+        let mut cast = Self { agents: Vec::new(), has_environment, by_name, made, providers };
+        for (id, agent) in agents.iter().enumerate() {
+            cast.by_name.extend((1..=agent.instances).map(|number| (agent.name_of(number), (id, number))));
+            for service in agent.calls(".df_register").filter_map(|call| call.arguments.first()) {
+                cast.providers.entry(service.word().map(str::to_owned)).or_default().insert(id);
+            }
+            cast.survey(id, &agent.program);
+        }
+        Self { agents, ..cast }
+    }
+
+    fn survey(&mut self, id: AgentId, program: &Program) {
+        let mut own = Vec::from_iter(program.beliefs.iter().map(|it| (Sort::Addition, it)));
+        own.extend(program.goals.iter().chain(program.modules.values().flatten()).map(|it| (Sort::Goal, it)));
+        for deed in program.plans.iter().flat_map(|(plan, _)| deeds(&plan.body)) {
+            match deed {
+                Deed::Achieve { goal, .. } => own.push((Sort::Goal, goal)),
+                Deed::Add(belief) | Deed::Replace(belief) => own.push((Sort::Addition, belief)),
+                Deed::Do(Term { node: Node::Literal(call), .. }) => match call.name.as_str() {
+                    ".send" | ".broadcast" => self.survey_message(&call.arguments[..]),
+                    ".at" | ".signal" => {
+                        own.extend(call.arguments.iter().filter_map(Term::event).map(|it| (it.sort, &it.literal)))
+                    }
+                    ".asserta" | ".assertz" => {
+                        own.extend(call.arguments.iter().filter_map(Term::literal).map(|it| (Sort::Addition, it)))
+                    }
+                    ".df_subscribe" => _ = self.made.insert((Some(id), Sort::Addition, ("provider".to_owned(), 2))),
+                    // A library's internal action is Java, which can add beliefs.
+                    name => self.has_environment |= call.is_internal_action() && !name.starts_with('.'),
+                },
+                _ => {}
+            }
+        }
+        self.made.extend(own.into_iter().map(|(sort, literal)| (Some(id), sort, literal.key())));
+    }
+
+    fn survey_message(&mut self, arguments: &[Term]) {
+        for pair in arguments.windows(2) {
+            let sort = match pair[0].word() {
+                Some("tell" | "signal" | "askOne") => Sort::Addition,
+                Some("achieve") => Sort::Goal,
+                _ => continue,
+            };
+            let contents = if matches!(pair[1].node, Node::List(..)) { pair[1].parts() } else { vec![&pair[1]] };
+            let is_question = pair[0].word() == Some("askOne");
+            // The answer to a question is told only if nothing waits for it.
+            if !is_question || arguments.len() <= 3 {
+                self.made.extend(contents.into_iter().filter_map(Term::literal).map(|it| (None, sort, it.key())));
+            }
+        }
+    }
+
+    /// Whether a statement spells out this goal or belief for the agent.
+    pub fn makes(&self, agent: AgentId, sort: Sort, key: &Key) -> bool {
+        [Some(agent), None].into_iter().any(|whose| self.made.contains(&(whose, sort, key.clone())))
+    }
+
+    /// Whether the agent may have this belief from the environment.
+    pub fn perceives(&self, agent: AgentId, key: &Key) -> bool {
+        let has_rule = self.agents[agent].program.rules.contains_key(key);
+        self.has_environment && !has_rule && !self.makes(agent, Sort::Addition, key)
+    }
+
+    /// The instance that an atom or a string names.
+    pub fn called(&self, name: &str) -> Option<Instance> {
+        self.by_name.get(name.trim_start_matches('"')).copied()
+    }
+
+    pub fn instances(&self, agents: impl IntoIterator<Item = AgentId>) -> impl Iterator<Item = Instance> {
+        agents.into_iter().flat_map(|agent| (1..=self.agents[agent].instances).map(move |number| (agent, number)))
+    }
+
+    pub fn names(&self, agents: impl IntoIterator<Item = AgentId>) -> impl Iterator<Item = String> {
+        self.instances(agents).map(|(agent, number)| self.agents[agent].name_of(number))
+    }
+
+    /// The agents that may offer a service, and whether they surely do.
+    pub fn providers(&self, service: Option<&str>) -> (BTreeSet<AgentId>, bool) {
+        let fits = |name: &Option<String>| name.as_deref().zip(service).is_none_or(|(one, other)| one == other);
+        let agents = self.providers.iter().filter(|it| fits(it.0)).flat_map(|it| it.1).copied().collect();
+        let leaves = || self.agents.iter().any(|agent| agent.calls(".df_deregister").next().is_some());
+        (agents, service.is_some() && !self.providers.contains_key(&None) && !leaves())
+    }
+
+    /// The agents that sends name in full, and that are not here.
+    pub fn strangers(&self) -> Vec<(String, Span)> {
+        let receivers = self.agents.iter().flat_map(|it| it.calls(".send")).filter_map(|call| call.arguments.first());
+        let all = receivers.flat_map(|to| if matches!(to.node, Node::List(..)) { to.parts() } else { vec![to] });
+        let mut seen = AHashSet::from(["self"]);
+        let named = all.filter_map(|to| Some((to.word()?, to.span)));
+        named.filter(|it| self.called(it.0).is_none() && seen.insert(it.0)).map(|it| (it.0.to_owned(), it.1)).collect()
+    }
+}

@@ -1,0 +1,282 @@
+//! Asking for beliefs, and changing them.
+
+use super::Follower;
+use super::conditions::{has_repeats, open};
+use super::facts::{Belief, Form, Inflow, grow_all, raise_flag};
+use super::scope::{Scope, hash};
+use crate::read::jason::formula::{Fact, Formula};
+use crate::read::jason::moves::{Change, Move, Moves, maybe};
+use crate::read::jason::syntax::{Key, Literal, Sort, Term};
+use crate::read::jason::value::{Origin, Truth, Value, all_unify, number};
+use crate::source::Span;
+
+/// The ground beliefs of one key that are told apart.
+const MOST_FORMS: usize = 64;
+/// The rules that one condition unfolds, in all and inside one another.
+const MOST_RULES: (usize, usize) = (50, 4);
+
+/// How beliefs are removed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Removal {
+    One,
+    All,
+    /// One makes way for another, as in `-+b`.
+    Replaced,
+}
+
+impl Follower<'_> {
+    fn belief(&mut self, key: &Key) -> &mut Belief {
+        self.facts.beliefs.entry((self.agent, key.clone())).or_default()
+    }
+
+    pub fn believes(&mut self, term: &Term, literal: &Literal, scope: &mut Scope) -> Formula {
+        let (key, question) = (literal.key(), scope.identity(term));
+        if literal.is_from_outside() || self.cast.perceives(self.agent, &key) {
+            if self.percept != Some(question) {
+                return open(term, scope);
+            }
+            let agent = &self.cast.agents[self.agent].name.0;
+            self.assume(
+                format!("the percept {} that has led here holds for {agent}", self.quoted(term.span)),
+                term.span,
+            );
+            return Formula::TRUE;
+        }
+        let mut pattern = scope.fields(literal);
+        pattern.push(literal.source().map_or_else(Value::free, |source| scope.value(source)));
+        let identities = literal.arguments.iter().chain(literal.source()).map(|it| scope.identity(it));
+        let identities = Vec::from_iter([hash(&literal.space)].into_iter().chain(identities).chain([0]));
+        let (mut holds, found) = self.query(&key, &pattern, &identities);
+        if has_repeats(term) && scope.literal(literal).has(&|it| it.is_free) || literal.remarks().next().is_some() {
+            holds = holds.and(Fact::Open(question).into());
+        }
+        scope.bind_fields(literal, &found, question);
+        literal
+            .source()
+            .zip(found.last())
+            .into_iter()
+            .for_each(|(it, source)| scope.bind(it, source, hash((question, "source"))));
+        scope.bind_unknown(literal.remarks(), question);
+        holds
+    }
+
+    /// When a belief or a rule matches, and what that may be. `pattern` and the answer have the fields and the source.
+    pub fn query(&mut self, key: &Key, pattern: &[Value], identities: &[u64]) -> (Formula, Vec<Value>) {
+        let belief = self.belief(key);
+        belief.is_read = true;
+        let is_kept = !belief.is_dropped && belief.forms.iter().any(|form| form.is_initial);
+        let forms =
+            belief.forms.iter().map(|it| (it.inflow.fields.iter().chain([&it.inflow.source]).cloned().collect(), it));
+        let forms: Vec<(Vec<Value>, bool)> =
+            forms.map(|(fields, it)| (fields, it.is_initial && !it.is_removed)).collect();
+        let (mut ways, mut found, mut fits_all) = (Vec::new(), Vec::new(), true);
+        for (at, (fields, is_constant)) in forms.iter().enumerate() {
+            let parts = (0..fields.len())
+                .map(|it| self.same((&pattern[it], identities[it]), (&fields[it], hash((key, at, it)))));
+            let fits = Formula::all(parts);
+            fits_all &= fits == Formula::TRUE;
+            if fits != Formula::FALSE {
+                grow_all(&mut found, fields);
+                ways.push(if *is_constant { fits } else { Formula::from(Fact::Believes(key.clone(), at)).and(fits) });
+            }
+        }
+        ways.extend((is_kept && fits_all).then_some(Formula::TRUE));
+        for (head, body) in self.program().rules.get(key).into_iter().flatten() {
+            let (holds, fields) = self.rule(head, body, pattern, identities);
+            if holds != Formula::FALSE {
+                grow_all(&mut found, &[fields, vec![Value::any()]].concat());
+                ways.push(holds);
+            }
+        }
+        (Formula::any(ways), found)
+    }
+
+    fn rule(&mut self, head: &Literal, body: &Term, pattern: &[Value], identities: &[u64]) -> (Formula, Vec<Value>) {
+        if self.rules.0 >= MOST_RULES.0 || self.rules.1 >= MOST_RULES.1 {
+            return (Fact::Open(hash((head.span, identities))).into(), vec![Value::any(); head.arguments.len() + 1]);
+        }
+        self.rules = (self.rules.0 + 1, self.rules.1 + 1);
+        let scope = &mut Scope::default();
+        let mut holds = Formula::of(scope.fields(head)[0].unifies(&pattern[0]), identities[0]);
+        scope.bind_fields(&Literal { arguments: Vec::new(), ..head.clone() }, pattern, identities[0]);
+        for (at, argument) in (1..).zip(&head.arguments) {
+            holds = holds.and(self.unify(argument, &pattern[at], identities[at], scope));
+        }
+        if holds != Formula::FALSE {
+            holds = holds.and(self.holds(body, scope));
+        }
+        self.rules.1 -= 1;
+        (holds, scope.fields(head))
+    }
+
+    /// The fields of the beliefs of a key, if they never change.
+    pub fn constant_beliefs(&mut self, key: &Key) -> Option<Vec<Vec<Value>>> {
+        let is_derived = self.program().rules.contains_key(key) || self.cast.perceives(self.agent, key);
+        let constant =
+            |form: &Form| (form.is_ground && form.is_initial && !form.is_removed).then(|| form.inflow.fields.clone());
+        self.belief(key).forms.iter().map(constant).collect::<Option<_>>().filter(|_| !is_derived)
+    }
+
+    /// The key of a query whose solutions can be counted as they come.
+    pub fn tally(&mut self, query: &Term) -> Option<Origin> {
+        let literal =
+            query.literal().filter(|it| !it.is_variable && !it.is_internal_action() && !has_repeats(query))?;
+        let key = literal.key();
+        let is_general = literal.arguments.iter().chain(literal.source()).all(|it| it.variable().is_some());
+        let is_plain = is_general && literal.remarks().next().is_none() && !self.program().rules.contains_key(&key);
+        let belief = self.belief(&key);
+        // One literal from several agents is one belief, unless the query asks for the source.
+        let is_fresh = |form: &Form| {
+            !form.is_initial && (literal.source().is_some() || !form.inflow.fields.iter().all(Value::is_exact))
+        };
+        let is_countable = !belief.is_whittled && !belief.forms.is_empty() && belief.forms.iter().all(is_fresh);
+        (is_plain && is_countable).then_some(Origin::Tally(key))
+    }
+
+    pub fn initial_belief(&mut self, literal: &Literal) -> Moves {
+        let scope = &Scope::default();
+        self.begin_with(
+            &literal.key(),
+            self.outflow(scope.fields(literal), self.source(literal, scope), literal.span),
+            literal.span,
+        )
+    }
+
+    pub fn begin_with(&mut self, key: &Key, inflow: Inflow, span: Span) -> Moves {
+        let form = self.form(key, &inflow, inflow.fields.iter().all(Value::is_exact));
+        let belief = self.belief(key);
+        belief.forms[form].is_initial = true;
+        belief.piles_up |=
+            belief.forms.iter().filter(|form| form.is_initial).count() > 1 || !belief.forms[form].is_ground;
+        self.announce(Sort::Addition, key, &inflow, span)
+    }
+
+    /// The position of the form that `inflow` is of, once that has it.
+    fn form(&mut self, key: &Key, inflow: &Inflow, is_ground: bool) -> usize {
+        let kept = |it: &Value| match it.origin {
+            Some(Origin::Sender) if inflow.source.origin == Some(Origin::Sender) => Some(Origin::Teller(key.clone())),
+            Some(Origin::Sender | Origin::Tally(_)) => None,
+            ref origin => origin.clone(),
+        };
+        let fields = inflow.fields.iter().map(|it| it.clone().with_origins(&kept)).collect();
+        let inflow = Inflow { fields, source: inflow.source.clone().with_origins(&kept), ..inflow.clone() };
+        let forms = &mut self.belief(key).forms;
+        let is_ground = is_ground && forms.len() < MOST_FORMS;
+        let is_it = |form: &Form| {
+            form.is_ground
+                && all_unify(&form.inflow.fields, &inflow.fields) == Truth::Yes
+                && inflow.fields.iter().all(Value::is_exact)
+        };
+        let found = forms.iter().position(is_it).or(forms.iter().position(|form| !form.is_ground && !is_ground));
+        let at = found.unwrap_or_else(|| (forms.len(), forms.push(Form { is_ground, ..Form::default() })).0);
+        let has_grown = forms[at].inflow.absorb(&inflow);
+        self.facts.has_grown |= has_grown;
+        at
+    }
+
+    fn announce(&mut self, sort: Sort, key: &Key, inflow: &Inflow, span: Span) -> Moves {
+        let is_sent = self.event.is_none() && inflow.source.origin == Some(Origin::Sender);
+        let event = self.raise(sort, key, inflow, is_sent, span);
+        event.map(|event| Move::Raise { event, waits: false }.at(span)).unwrap_or_default()
+    }
+
+    /// Adds a belief, in place of the one before if it `replaces`.
+    pub fn add(&mut self, key: &Key, inflow: &Inflow, replaces: bool, span: Span) -> Moves {
+        if self.is_dead {
+            return self.announce(Sort::Addition, key, inflow, span);
+        }
+        // Numbers would make a form for each step of a counter.
+        let has_number = |it: &Value| it.constants.iter().any(|it| number(it).is_some());
+        let at = self.form(key, inflow, inflow.fields.iter().all(|it| it.is_exact() && !it.has(&has_number)));
+        let is_told = inflow.source.origin == Some(Origin::Sender);
+        let tellers =
+            Vec::from_iter(inflow.source.constants.iter().filter_map(|it| self.cast.called(it)).filter(|_| is_told));
+        let belief = self.belief(key);
+        belief.tellers.extend(tellers.into_iter().map(|(agent, _)| agent));
+        let has_grown = raise_flag(&mut belief.piles_up, !replaces);
+        self.facts.has_grown |= has_grown;
+
+        let change = |change| Move::Change(key.clone(), change).at(span);
+        let mut moves = [change(Change::Form(at, true)), change(Change::OneMore)].concat();
+        if replaces {
+            let any = [&inflow.fields[..1], &vec![Value::free(); key.1]].concat();
+            moves.extend(self.remove(
+                key,
+                &self.outflow(any, inflow.source.clone(), span),
+                Removal::Replaced,
+                Some(at),
+                span,
+            ));
+        }
+        moves.extend(is_told.then(|| change(Change::Told)).into_iter().flatten());
+        let announcement = self.announce(Sort::Addition, key, inflow, span);
+        // Jason raises no event for a belief that it has from that source already.
+        let form = &self.belief(key).forms[at];
+        let may_be_old = !replaces
+            && !announcement.is_empty()
+            && form.inflow.repeats
+            && form.inflow.fields.iter().all(Value::is_exact);
+        let has_one_source = form.inflow.source.is_exact();
+        moves.extend(announcement);
+        if !may_be_old || !has_one_source && form.is_removed {
+            return moves;
+        }
+        let is_old = Formula::from(Fact::Believes(key.clone(), at))
+            .and(Formula::of(if has_one_source { Truth::Yes } else { Truth::Maybe }, hash(span)));
+        Move::If(is_old.negated(), moves, Vec::new()).at(span)
+    }
+
+    /// Removes what matches `pattern`. The form that is `spared` stays, because it has just been added.
+    pub fn remove(
+        &mut self,
+        key: &Key,
+        pattern: &Inflow,
+        removal: Removal,
+        spared: Option<usize>,
+        span: Span,
+    ) -> Moves {
+        if self.is_dead {
+            return self.announce(Sort::Removal, key, pattern, span);
+        }
+        let belief = self.belief(key);
+        let fit = |form: &Form| {
+            all_unify(&pattern.fields, &form.inflow.fields).min(pattern.source.unifies(&form.inflow.source))
+        };
+        let fits = Vec::from_iter(belief.forms.iter().map(fit).enumerate().filter(|it| it.1 != Truth::No));
+        let is_general = pattern.fields[1..].iter().chain([&pattern.source]).all(|it| !it.is_exact());
+        let clears = removal == Removal::All && is_general;
+        let mut has_grown = raise_flag(&mut belief.is_dropped, !fits.is_empty() && removal != Removal::Replaced);
+        has_grown |= raise_flag(&mut belief.is_whittled, !fits.is_empty() && !clears);
+        let (mut moves, mut gone, mut were_there) = (Vec::new(), Inflow::default(), Vec::new());
+        for &(at, fit) in &fits {
+            let form = &mut belief.forms[at];
+            has_grown |= raise_flag(&mut form.is_removed, true);
+            let is_single =
+                fits.len() == 1 && form.inflow.source.is_exact() && form.inflow.fields.iter().all(Value::is_exact);
+            let is_sure = fit == Truth::Yes && (removal == Removal::All || is_single || !belief.piles_up);
+            let clear = if spared == Some(at) {
+                Vec::new()
+            } else {
+                Move::Change(key.clone(), Change::Form(at, false)).at(span)
+            };
+            moves.extend(if is_sure { clear } else { maybe(clear, span) });
+            let is_certain = Truth::from(spared != Some(at)).max(Truth::Maybe).min(fit);
+            were_there.push(Formula::from(Fact::Believes(key.clone(), at)).and(Formula::of(is_certain, hash(span))));
+            gone.absorb(&form.inflow);
+        }
+        self.facts.has_grown |= has_grown;
+        moves.extend(clears.then(|| Move::Change(key.clone(), Change::NoneLeft).at(span)).into_iter().flatten());
+        let source = if pattern.source.is_free { gone.source } else { pattern.source.clone() };
+        let gone = Inflow { fields: gone.fields, source, ..pattern.clone() };
+        let announcement = if fits.is_empty() { Vec::new() } else { self.announce(Sort::Removal, key, &gone, span) };
+        if announcement.is_empty() {
+            return moves;
+        }
+        moves.extend(if removal == Removal::All {
+            crate::read::jason::moves::rounds(announcement, span)
+        } else {
+            announcement
+        });
+        Move::If(Formula::any(were_there), moves, Vec::new()).at(span)
+    }
+}

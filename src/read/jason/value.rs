@@ -1,0 +1,321 @@
+//! A set of terms: all that a variable or an argument may be.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::syntax::Key;
+
+/// Below this depth a term may be anything, so that sets cannot grow for ever.
+const DEPTH: usize = 4;
+const MOST_NUMBERS: usize = 8;
+/// So many terms inside one are told apart.
+const MOST_PARTS: usize = 2000;
+
+/// The answer for all the terms of a set.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Truth {
+    No,
+    Maybe,
+    Yes,
+}
+
+/// The default is the empty set.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Value {
+    pub is_any: bool,
+    pub is_any_number: bool,
+    /// Whether it may be a variable with no value.
+    pub is_free: bool,
+    /// Atoms, numbers, and strings with their opening quote.
+    pub constants: BTreeSet<String>,
+    /// The namespace and then the arguments of each kind of literal.
+    pub structures: BTreeMap<Key, Vec<Value>>,
+    pub list: Option<List>,
+    pub origin: Option<Origin>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct List {
+    pub items: Vec<Value>,
+    /// Any number of these may follow.
+    pub rest: Option<Box<Value>>,
+    /// Whether the items may come in another order.
+    pub is_shuffled: bool,
+}
+
+/// What else is known of a value, in terms that the model has.
+#[derive(Clone, PartialEq)]
+pub(super) enum Origin {
+    /// It is the agent whose message has led to the plan.
+    Sender,
+    /// It is the agent itself.
+    Own,
+    /// It is an agent that has told this belief.
+    Teller(Key),
+    /// It is the number of these beliefs, or a list that long.
+    Tally(Key),
+}
+
+impl Truth {
+    /// For alternatives of which any may be the case.
+    pub fn of_cases(cases: impl IntoIterator<Item = Truth>) -> Truth {
+        cases.into_iter().reduce(|one, other| if one == other { one } else { Truth::Maybe }).unwrap_or(Truth::No)
+    }
+}
+
+impl From<bool> for Truth {
+    fn from(holds: bool) -> Self {
+        if holds { Truth::Yes } else { Truth::No }
+    }
+}
+
+impl Value {
+    pub fn any() -> Self {
+        Self { is_any: true, ..Self::default() }
+    }
+
+    pub fn free() -> Self {
+        Self { is_free: true, ..Self::default() }
+    }
+
+    pub fn any_number() -> Self {
+        Self { is_any_number: true, ..Self::default() }
+    }
+
+    pub fn one_of(constants: impl IntoIterator<Item = String>) -> Self {
+        Self { constants: constants.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn constant(text: impl ToString) -> Self {
+        Self::one_of([text.to_string()])
+    }
+
+    /// `fields` are the namespace and the arguments.
+    pub fn literal(key: Key, fields: Vec<Value>) -> Self {
+        match &fields[..] {
+            [space] if space.only_constant() == Some("default") => Self::constant(key.0),
+            _ => Self { structures: [(key, fields)].into(), ..Self::default() },
+        }
+    }
+
+    pub fn list(items: Vec<Value>, rest: Option<Value>) -> Self {
+        Self { list: Some(List { items, rest: rest.map(Box::new), is_shuffled: false }), ..Self::default() }
+    }
+
+    pub fn from(self, origin: Origin) -> Self {
+        Self { origin: Some(origin), ..self }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.kinds() == 0
+    }
+
+    /// How many alternatives it has at the top.
+    fn kinds(&self) -> usize {
+        let flags = [self.is_any, self.is_any_number, self.is_free, self.list.is_some()];
+        flags.into_iter().filter(|&flag| flag).count() + self.constants.len() + self.structures.len()
+    }
+
+    pub fn is_only_free(&self) -> bool {
+        self.is_free && self.kinds() == 1
+    }
+
+    pub fn only_constant(&self) -> Option<&str> {
+        self.constants.first().filter(|_| self.kinds() == 1).map(String::as_str)
+    }
+
+    /// The list that it surely is.
+    pub fn only_list(&self) -> Option<&List> {
+        self.list.as_ref().filter(|it| it.rest.is_none() && self.kinds() == 1)
+    }
+
+    /// Its members, if all are known numbers.
+    pub fn numbers(&self) -> Option<Vec<f64>> {
+        (self.constants.len() == self.kinds()).then(|| self.constants.iter().map(|it| number(it)).collect())?
+    }
+
+    /// Whether it is one term, with no variable in it.
+    pub fn is_exact(&self) -> bool {
+        let is_open = self.is_any || self.is_any_number || self.is_free;
+        let is_loose = self.list.as_ref().is_some_and(|it| it.rest.is_some() || it.is_shuffled);
+        !is_open && !is_loose && self.kinds() == 1 && self.parts().all(Value::is_exact)
+    }
+
+    /// Whether it or a value inside it passes `test`.
+    pub fn has(&self, test: &impl Fn(&Value) -> bool) -> bool {
+        test(self) || self.parts().any(|part| part.has(test))
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Value> {
+        self.structures
+            .values()
+            .flatten()
+            .chain(self.list.iter().flat_map(|it| it.items.iter().chain(it.rest.as_deref())))
+    }
+
+    fn parts_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let items = self.list.iter_mut().flat_map(|it| it.items.iter_mut().chain(it.rest.as_deref_mut()));
+        self.structures.values_mut().flatten().chain(items)
+    }
+
+    /// With the origin that `new` gives, for it and for each value inside.
+    pub fn with_origins(mut self, new: &impl Fn(&Value) -> Option<Origin>) -> Self {
+        self.origin = new(&self);
+        self.parts_mut().for_each(|part| *part = std::mem::take(part).with_origins(new));
+        self
+    }
+
+    /// The literals that it may be, each with its fields.
+    pub fn literals(&self) -> Vec<(Key, Vec<Value>)> {
+        let atoms = self.constants.iter().filter(|it| !it.starts_with('"') && number(it).is_none());
+        let atoms = atoms.map(|name| ((name.clone(), 0), vec![Value::constant("default")]));
+        atoms.chain(self.structures.clone()).collect()
+    }
+
+    /// What a member may be, if it is a list.
+    pub fn members(&self) -> Value {
+        let items = self.list.iter().flat_map(|it| it.items.iter().chain(it.rest.as_deref()));
+        items.fold(if self.is_any { Value::any() } else { Value::default() }, Value::or)
+    }
+
+    pub fn or(mut self, other: &Value) -> Self {
+        self.join(other);
+        self
+    }
+
+    /// Adds the terms of `other`, and says whether any is new.
+    pub fn grow(&mut self, other: &Value) -> bool {
+        let grown = self.clone().or(other).bounded();
+        let is_new = grown != *self;
+        *self = grown;
+        is_new
+    }
+
+    fn join(&mut self, other: &Value) {
+        // That a variable may have no value says nothing against where its value comes from.
+        let is_void = |it: &Value| it.kinds() == usize::from(it.is_free);
+        if is_void(self) {
+            self.origin = other.origin.clone();
+        } else if self.origin != other.origin && !is_void(other) {
+            self.origin = None;
+        }
+        self.is_any |= other.is_any;
+        self.is_free |= other.is_free;
+        self.constants.extend(other.constants.iter().cloned());
+        self.is_any_number |=
+            other.is_any_number || self.constants.iter().filter_map(|it| number(it)).count() > MOST_NUMBERS;
+        if self.is_any_number {
+            self.constants.retain(|it| number(it).is_none());
+        }
+        for (key, fields) in &other.structures {
+            let own = self.structures.entry(key.clone()).or_insert_with(|| vec![Value::default(); fields.len()]);
+            own.iter_mut().zip(fields).for_each(|(own, field)| own.join(field));
+        }
+        match (&mut self.list, &other.list) {
+            (Some(own), Some(other)) => own.join(other),
+            (own, other) => *own = own.take().or(other.clone()),
+        }
+    }
+
+    /// The same or a larger set, of a size that is cheap to keep.
+    pub fn bounded(mut self) -> Self {
+        let mut depth = DEPTH;
+        self.cut(depth);
+        while self.size() > MOST_PARTS && depth > 1 {
+            depth -= 1;
+            self.cut(depth);
+        }
+        self
+    }
+
+    fn size(&self) -> usize {
+        1 + self.parts().map(Value::size).sum::<usize>()
+    }
+
+    fn cut(&mut self, depth: usize) {
+        if depth == 0 && self.parts().next().is_some() {
+            (self.is_any, self.structures, self.list) = (true, BTreeMap::new(), None);
+        }
+        self.parts_mut().for_each(|part| part.cut(depth - 1));
+    }
+
+    /// Its alternatives, each of one shape at the top. A list is empty or it is not.
+    pub fn cases(&self) -> Vec<Value> {
+        let flags =
+            [(self.is_any, Value::any()), (self.is_any_number, Value::any_number()), (self.is_free, Value::free())];
+        let mut cases = Vec::from_iter(flags.into_iter().filter(|it| it.0).map(|it| it.1));
+        cases.extend(self.constants.iter().map(Value::constant));
+        cases.extend(self.structures.clone().into_iter().map(|it| Self { structures: [it].into(), ..Self::default() }));
+        match &self.list {
+            Some(List { items, rest: Some(rest), .. }) if items.is_empty() => {
+                cases.extend([Value::list(Vec::new(), None), Value::list(vec![*rest.clone()], Some(*rest.clone()))])
+            }
+            list => cases.extend(list.clone().map(|list| Self { list: Some(list), ..Self::default() })),
+        }
+        cases
+    }
+
+    /// Whether a term of this set unifies with one of `other`.
+    pub fn unifies(&self, other: &Value) -> Truth {
+        let is_one_agent = self.origin == other.origin && matches!(self.origin, Some(Origin::Sender | Origin::Own));
+        if self.is_only_free() || other.is_only_free() || is_one_agent {
+            return Truth::Yes;
+        }
+        let takes = |one: &Value, other: &Value| {
+            let has_number = other.is_any_number || other.constants.iter().any(|it| number(it).is_some());
+            (one.is_any || one.is_free) && !other.is_empty() || one.is_any_number && has_number
+        };
+        // An atom is a structure too if its namespace is not known.
+        let (own, others) = (self.literals(), BTreeMap::from_iter(other.literals()));
+        let literals = own.iter().filter_map(|(key, fields)| Some(all_unify(fields, others.get(key)?)));
+        let lists = self.list.as_ref().zip(other.list.as_ref()).map(|(one, other)| one.unifies(other));
+        let open = (takes(self, other) || takes(other, self)).then_some(Truth::Maybe);
+        let constants = Truth::from(!self.constants.is_disjoint(&other.constants));
+        let best = literals.chain(lists).chain(open).fold(constants, Truth::max);
+        if self.kinds() > 1 || other.kinds() > 1 { best.min(Truth::Maybe) } else { best }
+    }
+}
+
+pub(super) fn all_unify(ones: &[Value], others: &[Value]) -> Truth {
+    ones.iter().zip(others).map(|(one, other)| one.unifies(other)).min().unwrap_or(Truth::Yes)
+}
+
+pub(super) fn number(constant: &str) -> Option<f64> {
+    constant.parse().ok().filter(|_| !constant.starts_with(char::is_alphabetic))
+}
+
+impl List {
+    fn join(&mut self, other: &List) {
+        let common = self.items.len().min(other.items.len());
+        let own = self.items.split_off(common).into_iter().chain(self.rest.take().map(|rest| *rest));
+        let further = own.chain(other.items[common..].iter().chain(other.rest.as_deref()).cloned());
+        self.rest = further.reduce(|all, one| all.or(&one)).map(Box::new);
+        self.items.iter_mut().zip(&other.items).for_each(|(own, item)| own.join(item));
+        self.is_shuffled |= other.is_shuffled;
+    }
+
+    /// With each item as any that can stand in its place.
+    pub fn in_order(&self) -> List {
+        if !self.is_shuffled {
+            return self.clone();
+        }
+        let any = self.items.iter().chain(self.rest.as_deref()).fold(Value::default(), Value::or);
+        List {
+            items: vec![any.clone(); self.items.len()],
+            rest: self.rest.as_ref().map(|_| any.into()),
+            is_shuffled: false,
+        }
+    }
+
+    fn unifies(&self, other: &List) -> Truth {
+        let (short, long) = if self.items.len() <= other.items.len() { (self, other) } else { (other, self) };
+        let takes_all = |list: &List| list.rest.as_ref().is_some_and(|rest| rest.is_only_free());
+        let is_even = short.items.len() == long.items.len();
+        let lengths = match (&short.rest, &long.rest) {
+            _ if takes_all(short) || is_even && takes_all(long) => Truth::Yes,
+            (None, _) if !is_even => return Truth::No,
+            (None, None) => Truth::Yes,
+            _ => Truth::Maybe,
+        };
+        lengths.min(all_unify(&short.in_order().items, &long.in_order().items))
+    }
+}
