@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use plancheck::generate::{Family, MAX_SYNTHETIC_DEPTH};
+use plancheck::job::Update;
 use plancheck::outcome::{Count, FaultKind};
 use plancheck::{Engine, Job, NetJob, Settings, Verdict};
 use serde_json::Value;
@@ -158,4 +159,18 @@ fn each_mistake_of_the_first_turnaround_is_found() {
         let is_found = report.outcomes[0].faults.iter().any(|fault| kinds.contains(&fault.kind));
         assert!(is_found, "{mark}:\n{}", report.text());
     }
+}
+
+#[test]
+fn the_observer_hears_of_every_check_once() {
+    let mut heard = Vec::new();
+    let report = Job::files(["datasets/ats.mas"]).threads(3).run_observed(|update| {
+        if let Update::Finished { outcome, sources } = update {
+            heard.push((sources.locate(outcome.span).line, outcome.name.clone()));
+        }
+    });
+    heard.sort();
+    let reported: Vec<_> = report.unwrap().outcomes.into_iter().map(|outcome| outcome.name).collect();
+    assert_eq!(reported.len(), 8);
+    assert_eq!(heard.into_iter().map(|(_, name)| name).collect::<Vec<_>>(), reported);
 }

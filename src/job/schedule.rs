@@ -111,23 +111,3 @@ pub(super) fn check_in_batches(
         width = if states.max() > Some(LARGE_SEARCH_STATES) { 1 } else { widest.min(width * 2) };
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::Update;
-    use crate::Job;
-
-    #[test]
-    fn the_observer_hears_of_every_check_once() {
-        let mut heard = Vec::new();
-        let report = Job::files(["datasets/ats.mas"]).threads(3).run_observed(|update| {
-            if let Update::Finished { outcome, sources } = update {
-                heard.push((sources.locate(outcome.span).line, outcome.name.clone()));
-            }
-        });
-        heard.sort();
-        let reported: Vec<_> = report.unwrap().outcomes.into_iter().map(|outcome| outcome.name).collect();
-        assert_eq!(reported.len(), 8);
-        assert_eq!(heard.into_iter().map(|(_, name)| name).collect::<Vec<_>>(), reported);
-    }
-}
