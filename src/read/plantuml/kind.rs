@@ -1,0 +1,38 @@
+//! Tells a broken sequence diagram from a diagram of another kind, as both begin with `@startuml`.
+
+use super::cursor::{Cursor, is_word};
+
+const OTHER_KEYWORDS: &str = "abstract agent analog annotation archimate artifact binary card circle class clock cloud \
+    component concise detach diamond enum exception file folder fork frame hexagon if interface json label map \
+    metaclass namespace node nwdiag object package partition person port portin portout protocol rectangle repeat \
+    robust salt split stack start state stop storage struct switch together usecase while";
+const OTHER_LINKS: &[&str] = &[
+    "[*]", "(*)", "<|", "|>", "*-", "-*", "o--", "..>", "<..", ".>", " .. ", " -- ", "||-", "|o-", "}o-", "}|-", "-u->",
+    "-d->", "-l->", "-r->", "-up-", "-down-", "-left-", "-right-", "> (", "> [", "\" -", "left to right", "top to bottom",
+];
+
+/// What the lines of a diagram have shown.
+#[derive(Default)]
+pub(super) struct Signs {
+    pub arrows: bool,
+    /// A statement that no other kind has.
+    pub of_sequence: bool,
+    pub of_others: bool,
+}
+
+impl Signs {
+    /// Takes in a line that is no statement of a sequence diagram.
+    pub fn add_stranger(&mut self, line: &str) {
+        let word = Cursor(line).take_while(is_word).to_ascii_lowercase();
+        let head = line.split(':').next().unwrap_or_default();
+        self.of_others |= OTHER_KEYWORDS.split(' ').any(|keyword| keyword == word)
+            || OTHER_LINKS.iter().any(|link| head.contains(link))
+            || line.starts_with([':', '(', '[', '|'])
+            || line.ends_with('{');
+    }
+
+    /// For a diagram that has errors.
+    pub fn show_another_kind(&self) -> bool {
+        !self.of_sequence && (self.of_others || !self.arrows)
+    }
+}

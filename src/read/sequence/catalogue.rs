@@ -1,0 +1,118 @@
+//! Makes protocols of drawings. Their names and their actors are settled last, as they depend on the other files.
+
+use std::path::Path;
+
+use ahash::{AHashMap, AHashSet};
+
+use super::Drawing;
+use super::fragments::Mark;
+use super::markup::is_name;
+use crate::model::{Block, Design, Entry, Ident, Reference, ReferenceKind, Shape, Step, leaves};
+use crate::read::auml::SKIPPED;
+use crate::read::builder::Builder;
+use crate::read::errors::note_on;
+use crate::read::limits;
+use crate::source::{Diagnostic, Name, Span};
+
+/// The protocols that were drawn.
+#[derive(Default)]
+pub(in crate::read) struct Catalogue {
+    /// The position of each among the design's references, with the lifelines that it draws as actors.
+    drawn: Vec<(usize, Vec<Ident>)>,
+    blank: Vec<Ident>,
+    /// The diagrams so far whose macros passed their limit.
+    pub blow_ups: usize,
+}
+
+/// Adds `drawing`, of the file at `path`. It is called by its title, else by `heading`, else by the file.
+pub(in crate::read) fn declare(mut drawing: Drawing, heading: Option<&str>, path: &str, builder: &mut Builder) {
+    let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+    let untitled = heading.into_iter().chain([&*stem]).find(|it| is_name(it)).unwrap_or("diagram");
+    let (title, span) = drawing.title.take().unwrap_or_else(|| (untitled.to_owned(), drawing.start));
+    let title = String::from_iter(title.chars().take(limits::NAME_LENGTH));
+    let name = match builder.ident(&title, span) {
+        Ok(name) => name,
+        Err(error) => return builder.errors.push(error),
+    };
+    let made = if drawing.errors.is_empty() { protocol(&mut drawing, builder) } else { Ok(Default::default()) };
+    let (body, actors) = made.map_err(|error| drawing.errors.push(error)).unwrap_or_default();
+    let Drawing { errors, notes, doubts, .. } = drawing;
+    if errors.is_empty() {
+        notes.into_iter().chain(doubts.iter().cloned()).for_each(|note| builder.note(note));
+        if body.is_empty() && doubts.is_empty() {
+            return builder.drawings.blank.push(name);
+        }
+    }
+    let (kind, errors) = (ReferenceKind::Protocol, errors.into_vec());
+    builder.drawing(Reference { name, kind, repetition: None, body, is_example: false, errors }, actors);
+}
+
+/// The steps, and the actors.
+fn protocol(drawing: &mut Drawing, builder: &mut Builder) -> Result<(Block<Entry>, Vec<Ident>), Diagnostic> {
+    let marks = drawing.fragments.finish(drawing.start)?;
+    builder.reserve_copies(drawing.fragments.copies, drawing.start)?;
+    let parties = drawing.lifelines.names(builder)?;
+    let mut entry = |mark, span| match mark {
+        Mark::Arrow { from, to, label } => {
+            let name = builder.ident(&drawing.labels[label], span)?.name;
+            Ok(Entry::Arrow { from: parties[from.0], to: parties[to.0], name })
+        }
+        Mark::Ref { label } => builder.ident(&drawing.labels[label], span).map(Entry::Ref),
+    };
+    let entries = leaves(&marks).map(|(&mark, span)| entry(mark, span)).collect::<Result<Vec<_>, _>>()?;
+    let actors = parties.iter().enumerate().filter(|&(at, _)| drawing.lifelines.is_actor(at)).map(|(_, &it)| it);
+    Ok((with_leaves(&marks, &mut entries.into_iter()), actors.collect()))
+}
+
+/// The same blocks, with the next of `entries` for each leaf.
+fn with_leaves(marks: &Block<Mark>, entries: &mut impl Iterator<Item = Entry>) -> Block<Entry> {
+    let step = |Step { shape, span }: &Step<Mark>| {
+        let entry = if let Shape::Leaf(_) = shape { entries.next() } else { None };
+        let leaf = |_: &Mark| Shape::Leaf(entry.expect("there is an entry for each leaf"));
+        Step { shape: shape.map(leaf, |region| with_leaves(region, entries)), span: *span }
+    };
+    marks.iter().map(step).collect()
+}
+
+impl Catalogue {
+    pub fn add(&mut self, position: usize, actors: Vec<Ident>) {
+        self.drawn.push((position, actors));
+    }
+
+    /// Numbers each diagram whose name another check has, since many stand under one heading. Gives the notes.
+    pub fn name_apart(&self, design: &mut Design) -> Vec<Diagnostic> {
+        let drawn = AHashSet::from_iter(self.drawn.iter().map(|&(position, _)| position));
+        let written = design.references.iter().enumerate().filter(|(at, _)| !drawn.contains(at)).map(|(_, it)| it.name);
+        let others = design.systems.iter().map(|it| it.name).chain(design.processes.iter().map(|it| it.name));
+        let all = written.chain(others).chain(design.properties.iter().map(|it| it.name));
+        let mut taken = AHashSet::from_iter(all.map(|it| it.name));
+        let (mut counts, mut numbered) = (AHashMap::<Name, usize>::new(), Vec::new());
+        for &(position, _) in &self.drawn {
+            let ident = &mut design.references[position].name;
+            let stem = ident.name;
+            while !taken.insert(ident.name) {
+                let count = counts.entry(stem).or_insert(1);
+                *count += 1;
+                ident.name = design.names.intern(&format!("{} ({count})", &design.names[stem]));
+            }
+            numbered.extend((ident.name != stem).then_some(*ident));
+        }
+        let notes = [("diagrams whose name is taken are numbered", &numbered), (SKIPPED, &self.blank)];
+        notes.into_iter().filter_map(|(what, subjects)| note_on(what, subjects, &design.names)).collect()
+    }
+
+    /// A lifeline that is drawn as an actor is outside the system, unless an agent has its name or plays it.
+    pub fn declare_actors(&self, design: &mut Design) {
+        let inside = design.agents.iter().flat_map(|agent| agent.roles.iter().chain([&agent.name]));
+        let inside = AHashSet::from_iter(inside.map(|it| it.name));
+        for (position, actors) in &self.drawn {
+            let ends = leaves(&design.references[*position].body).filter_map(|(entry, _)| match entry {
+                Entry::Arrow { from, to, .. } => Some([from, to]),
+                _ => None,
+            });
+            let used: AHashSet<(Name, Span)> = ends.flatten().map(|it| (it.name, it.span)).collect();
+            let is_outside = |actor: &&Ident| used.contains(&(actor.name, actor.span)) && !inside.contains(&actor.name);
+            design.actors.extend(actors.iter().filter(is_outside));
+        }
+    }
+}
