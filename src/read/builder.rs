@@ -3,6 +3,7 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::errors::{Errors, note_on};
+use super::sequence::Catalogue;
 use super::settle::Settlement;
 use super::syntax::written;
 use super::{limits, validate};
@@ -21,6 +22,8 @@ pub(super) struct Builder {
     /// How many names have been made from each stem, so that making another starts where the last one ended.
     fresh_counts: AHashMap<String, usize>,
     copied_steps: usize,
+    /// The protocols that come from sequence diagrams.
+    pub drawings: Catalogue,
     notes: Vec<Diagnostic>,
     /// What labels and lifelines stand for.
     pub settlement: Settlement,
@@ -140,9 +143,17 @@ impl Builder {
 
     /// Gives a lifeline a second name, by which a declaration finds it, and so does an agent or a role of that name.
     /// `lifeline` is as its arrows have it, with the same span.
-    #[allow(dead_code, reason = "it is for the readers of diagrams")]
     pub fn also_called(&mut self, lifeline: Ident, other: &str) {
         self.settlement.add_name(lifeline, other, true);
+    }
+
+    /// The position that the next reference will have.
+    pub fn reference_count(&self) -> usize {
+        self.design.references.len()
+    }
+
+    pub fn has_checks(&self) -> bool {
+        !(self.design.references.is_empty() && self.design.systems.is_empty() && self.design.processes.is_empty())
     }
 
     /// The agent of this name, to add to. It is declared if it is new.
@@ -168,6 +179,7 @@ impl Builder {
     pub fn finish(mut self) -> Result<(Design, Vec<Diagnostic>), Vec<Diagnostic>> {
         // Declarations are missing after an error, so validation would blame text that is right.
         if self.errors.is_empty() {
+            self.notes.extend(self.drawings.finish(&mut self.design, &mut self.lifeline_actors));
             self.notes.extend(self.settlement.apply(&mut self.design, &mut self.lifeline_actors, &mut self.errors));
             self.declare_lifeline_actors();
             merge_repeats(&mut self.design);

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::builder::Builder;
 use super::decode::BadBytes;
 use super::includes::Files;
-use super::{auml, mas, pdt};
+use super::sequence::Excerpt;
+use super::{auml, markdown, mas, mermaid, pdt, plantuml};
 use crate::source::{Diagnostic, FileId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,6 +15,9 @@ pub(super) enum Format {
     Auml,
     Jason,
     Pdt,
+    PlantUml,
+    Mermaid,
+    Markdown,
 }
 
 const EXTENSIONS: &[(&str, Format)] = &[
@@ -23,6 +27,16 @@ const EXTENSIONS: &[(&str, Format)] = &[
     ("mas2j", Format::Jason),
     ("jcm", Format::Jason),
     ("asl", Format::Jason),
+    ("puml", Format::PlantUml),
+    ("plantuml", Format::PlantUml),
+    ("pu", Format::PlantUml),
+    ("iuml", Format::PlantUml),
+    ("wsd", Format::PlantUml),
+    ("mmd", Format::Mermaid),
+    ("mermaid", Format::Mermaid),
+    ("md", Format::Markdown),
+    ("mdx", Format::Markdown),
+    ("markdown", Format::Markdown),
 ];
 
 impl Format {
@@ -44,14 +58,25 @@ impl Format {
         format!("the known extensions are {}", extensions.join(", "))
     }
 
-    /// PDT saves in the platform's code page without saying which, and its users cannot help that.
+    /// PDT saves in the platform's code page without saying which, and its users cannot help that. In a page or a
+    /// diagram, a bad byte most likely stands in prose.
     pub fn bad_bytes(self) -> BadBytes {
-        if matches!(self, Format::Pdt | Format::Jason) { BadBytes::Replace } else { BadBytes::Refuse }
+        if matches!(self, Format::Pdt | Format::Jason) || self.is_drawing() { BadBytes::Replace } else { BadBytes::Refuse }
+    }
+
+    /// Whether its files are written for a checker or a design tool.
+    pub fn is_design(self) -> bool {
+        matches!(self, Format::Mas | Format::Auml | Format::Pdt)
+    }
+
+    /// Whether its files are written to be looked at.
+    pub fn is_drawing(self) -> bool {
+        matches!(self, Format::PlantUml | Format::Mermaid | Format::Markdown)
     }
 
     /// Whether its files can name others to be read with them.
     pub fn has_includes(self) -> bool {
-        !matches!(self, Format::Mas | Format::Auml | Format::Pdt)
+        !self.is_design()
     }
 
     pub fn read(self, files: &mut Files, file: FileId, builder: &mut Builder) {
@@ -61,6 +86,9 @@ impl Format {
             Format::Jason => builder.jason.push(file),
             Format::Auml => auml::read(file, files.sources.path(file), text, builder),
             Format::Pdt => pdt::read(file, text, builder),
+            Format::PlantUml => plantuml::read(Excerpt::whole(file, text), None, files, builder),
+            Format::Mermaid => mermaid::read(Excerpt::whole(file, text), None, files, builder),
+            Format::Markdown => markdown::read(file, files, builder),
         }
     }
 }

@@ -37,6 +37,9 @@ pub const INCLUDE_DEPTH: usize = 50;
 /// Includes that one diagram, agent or model may make, repeats counted. Together they may have [`FILE_BYTES`].
 pub const INCLUDES: usize = 5000;
 
+/// Characters that the macros and loops of one PlantUML diagram may read and write, beyond a share for its own text.
+pub const MACRO_WORK: usize = 4_000_000;
+
 /// Errors reported in one go.
 pub const ERRORS: usize = 20;
 

@@ -53,23 +53,19 @@ pub(super) fn read(file: FileId, files: &mut Files, builder: &mut Builder) {
     }
 }
 
-/// Whether a page or a file seems to hold a sequence diagram, judged without reading it.
-pub(super) fn has_diagram(text: &str) -> bool {
-    text.contains("sequenceDiagram") || text.contains("@startuml")
-}
-
 impl Page {
     fn parse(file: FileId, text: &str, may_indent: bool) -> Self {
         let mut page = Self::default();
         let mut events = Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter();
         while let Some((event, range)) = events.next() {
-            let is_inside = |(event, _): &(Event, _)| !matches!(event, Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock));
+            let is_inside =
+                |(event, _): &(Event, _)| !matches!(event, Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock));
             let inside = events.by_ref().take_while(is_inside);
             match event {
                 Event::Start(Tag::Heading { .. }) => page.headings.push((range.start, heading(inside))),
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
                     let excerpt = join(file, text, inside.map(|(_, line)| line), range.start);
-                    if info.is_empty() && has_diagram(&excerpt.text) {
+                    if info.is_empty() && ["sequenceDiagram", "@startuml"].iter().any(|it| excerpt.text.contains(it)) {
                         page.nameless.get_or_insert(Span::new(file, range.start..range.start + 3));
                     }
                     page.diagrams.extend(reader(&info).map(|reader| (reader, excerpt)));

@@ -20,12 +20,17 @@ mod disk;
 mod editing;
 mod errors;
 mod format;
+mod found;
 mod includes;
 mod jason;
 pub mod limits;
+mod markdown;
 mod mas;
+mod mermaid;
 mod pdt;
+mod plantuml;
 mod pnml;
+mod sequence;
 mod settle;
 mod validate;
 mod xml;
@@ -39,6 +44,7 @@ use builder::Builder;
 pub(crate) use disk::read as bytes;
 pub(crate) use editing::{is_mas, mas_files, mas_onto};
 use format::Format;
+use found::Found;
 use includes::Files;
 pub(crate) use mas::syntax;
 pub use pnml::{NetInput, net, net_text};
@@ -85,7 +91,7 @@ impl std::error::Error for BadInput {}
 /// Reads files of any mix of formats as one design.
 ///
 /// A folder stands for the files of known formats below it, in order of name, without hidden ones. A file that is
-/// given twice is read once.
+/// given twice is read once. Diagrams in a folder of designs are read only if there is nothing else to check.
 pub fn files(paths: &[impl AsRef<Path>]) -> Result<Input, BadInput> {
     files_with(paths, &[])
 }
@@ -93,9 +99,12 @@ pub fn files(paths: &[impl AsRef<Path>]) -> Result<Input, BadInput> {
 /// The same, where includes may also come from `libraries`.
 pub(crate) fn files_with(paths: &[impl AsRef<Path>], libraries: &[PathBuf]) -> Result<Input, BadInput> {
     let mut reading = Reading::new(paths, libraries);
-    for path in disk::find(paths, &mut reading.builder.errors) {
-        reading.add_file(&path);
-    }
+    let mut files = disk::find(paths, &mut reading.builder.errors);
+    let found = Found::take(&mut files, paths);
+    files.iter().for_each(|path| reading.add_file(path));
+    let (diagrams, note) = found.choose(reading.builder.has_checks());
+    diagrams.iter().for_each(|path| reading.add_file(path));
+    note.into_iter().for_each(|note| reading.builder.note(note));
     reading.finish()
 }
 

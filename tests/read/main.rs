@@ -2,6 +2,7 @@
 
 mod auml;
 mod behaviour;
+mod diagrams;
 mod expressions;
 mod files;
 mod jumps;

@@ -15,6 +15,7 @@ use super::builder::Builder;
 use crate::model::{Block, Entry, Ident, Reference, ReferenceKind, leaves};
 use crate::source::{Diagnostic, FileId, Span};
 use lines::{Directive, Line};
+pub(super) use paths::measure;
 
 /// One protocol, still without its name. If it has errors it has nothing else, so it misleads no other check.
 #[derive(Default)]

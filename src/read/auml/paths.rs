@@ -179,13 +179,13 @@ fn through(way_in: &[Step<Entry>], round: &[Step<Entry>], way_out: &[Step<Entry>
     }
 }
 
-pub(super) struct Size {
+pub(in crate::read) struct Size {
     pub steps: usize,
     /// Blocks inside one another, the outermost included.
     pub depth: usize,
 }
 
-pub(super) fn measure<L>(block: &[Step<L>]) -> Size {
+pub(in crate::read) fn measure<L>(block: &[Step<L>]) -> Size {
     let regions = block.iter().flat_map(|step| step.shape.regions()).map(|region| measure(region));
     regions.fold(Size { steps: block.len(), depth: 1 }, |all, region| Size {
         steps: all.steps + region.steps,

@@ -102,8 +102,12 @@ fn participant(line: &[(Token, Span)], drawing: &mut Drawing) {
 /// `FROM ARROW TO: TEXT`. The lifelines of a note or a link come here too, but have no arrow.
 fn arrow(line: &[(Token, Span)], excerpt: &Excerpt, drawing: &mut Drawing) {
     let parts = Vec::from_iter(line.iter().filter(|it| !matches!(it.0, Token::Plus | Token::Minus | Token::Central)));
-    let [(Token::Actor(left), start), (Token::SignalType(_), shaft), (Token::Actor(right), at), (Token::Text(text), end)] =
-        parts[..]
+    let [
+        (Token::Actor(left), start),
+        (Token::SignalType(_), shaft),
+        (Token::Actor(right), at),
+        (Token::Text(text), end),
+    ] = parts[..]
     else {
         return;
     };

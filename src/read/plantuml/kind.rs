@@ -7,8 +7,35 @@ const OTHER_KEYWORDS: &str = "abstract agent analog annotation archimate artifac
     metaclass namespace node nwdiag object package partition person port portin portout protocol rectangle repeat \
     robust salt split stack start state stop storage struct switch together usecase while";
 const OTHER_LINKS: &[&str] = &[
-    "[*]", "(*)", "<|", "|>", "*-", "-*", "o--", "..>", "<..", ".>", " .. ", " -- ", "||-", "|o-", "}o-", "}|-", "-u->",
-    "-d->", "-l->", "-r->", "-up-", "-down-", "-left-", "-right-", "> (", "> [", "\" -", "left to right", "top to bottom",
+    "[*]",
+    "(*)",
+    "<|",
+    "|>",
+    "*-",
+    "-*",
+    "o--",
+    "..>",
+    "<..",
+    ".>",
+    " .. ",
+    " -- ",
+    "||-",
+    "|o-",
+    "}o-",
+    "}|-",
+    "-u->",
+    "-d->",
+    "-l->",
+    "-r->",
+    "-up-",
+    "-down-",
+    "-left-",
+    "-right-",
+    "> (",
+    "> [",
+    "\" -",
+    "left to right",
+    "top to bottom",
 ];
 
 /// What the lines of a diagram have shown.

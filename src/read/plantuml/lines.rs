@@ -87,6 +87,10 @@ fn is_indented(excerpt: &Excerpt, line: &Range<usize>) -> bool {
 
 /// A comment may stand at either end of a line.
 fn without_comments(line: &str) -> &str {
-    let line = line.strip_prefix("/").filter(|it| it.starts_with('\'')).and_then(|it| it.split_once("'/")).map_or(line, |it| it.1);
+    let line = line
+        .strip_prefix("/")
+        .filter(|it| it.starts_with('\''))
+        .and_then(|it| it.split_once("'/"))
+        .map_or(line, |it| it.1);
     line.strip_suffix("'/").and_then(|it| it.rsplit_once("/'")).map_or(line, |(code, _)| code).trim()
 }

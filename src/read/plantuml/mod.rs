@@ -23,7 +23,9 @@ pub(super) fn read(excerpt: Excerpt, heading: Option<&str>, files: &mut Files, b
     for diagram in &diagrams {
         let own_name = Some(diagram.name).filter(|name| diagrams.len() > 1 && !name.is_empty());
         match diagram.is_uml.then(|| draw(diagram, files, builder)).flatten() {
-            Some(drawing) => sequence::declare(drawing, heading.or(own_name), files.sources.path(excerpt.file), builder),
+            Some(drawing) => {
+                sequence::declare(drawing, heading.or(own_name), files.sources.path(excerpt.file), builder)
+            }
             None => builder.note(sequence::other_kind(diagram.start)),
         }
     }

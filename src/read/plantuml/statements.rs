@@ -229,7 +229,9 @@ impl<'a> Reader<'a> {
             && let Some((kind, span)) = self.drawing.fragments.unclosed()
         {
             match kind {
-                Kind::Par | Kind::Group => self.drawing.assume("a `par` or a `group` with no `end` ends with its diagram", None, span),
+                Kind::Par | Kind::Group => {
+                    self.drawing.assume("a `par` or a `group` with no `end` ends with its diagram", None, span)
+                }
                 _ => self.drawing.errors.push(sequence::no_end(span)),
             }
             self.drawing.close(span);

@@ -16,7 +16,12 @@ const ALIGNMENTS: &[&str] = &["top", "bottom", "left", "right", "center"];
 const NOTES: &[&str] = &["note", "hnote", "rnote"];
 
 /// Whether the statement at `cursor` is such a one. If so, its further lines are taken from `lines`.
-pub(super) fn pass(mut cursor: Cursor, span: Span, lines: &mut Iter<Line>, signs: &mut Signs) -> Result<bool, Diagnostic> {
+pub(super) fn pass(
+    mut cursor: Cursor,
+    span: Span,
+    lines: &mut Iter<Line>,
+    signs: &mut Signs,
+) -> Result<bool, Diagnostic> {
     let line = cursor.0;
     let is_divider = line.starts_with("==") && line.ends_with("==");
     let is_gap = line.starts_with("||") && line.ends_with('|') || line.starts_with("...") || line.starts_with('…');
@@ -38,8 +43,12 @@ pub(super) fn pass(mut cursor: Cursor, span: Span, lines: &mut Iter<Line>, signs
         }
         "skinparam" | "skinparamlocked" | "sprite" => braces(line, lines, span),
         _ if NOTES.contains(&word) && cursor.0.starts_with('"') => Ok(false),
-        _ if NOTES.contains(&word) && after_colon(cursor.0).is_none() => text_until_end(lines, NOTES, span).map(|_| true),
-        _ if TEXTS.contains(&word) && is_alignment(cursor.0, word) => text_until_end(lines, &[word], span).map(|_| true),
+        _ if NOTES.contains(&word) && after_colon(cursor.0).is_none() => {
+            text_until_end(lines, NOTES, span).map(|_| true)
+        }
+        _ if TEXTS.contains(&word) && is_alignment(cursor.0, word) => {
+            text_until_end(lines, &[word], span).map(|_| true)
+        }
         _ => Ok([OF_SEQUENCE, OF_ANY_KIND, TEXTS, NOTES].iter().any(|words| words.contains(&word))),
     }
 }

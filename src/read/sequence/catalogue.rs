@@ -12,13 +12,16 @@ use crate::read::auml::SKIPPED;
 use crate::read::builder::Builder;
 use crate::read::errors::note_on;
 use crate::read::limits;
-use crate::source::{Diagnostic, Name, Span};
+use crate::source::{Diagnostic, Name};
+
+/// The lifelines that are drawn as actors, each with its alias.
+type Actors = Vec<(Ident, String)>;
 
 /// The protocols that were drawn.
 #[derive(Default)]
 pub(in crate::read) struct Catalogue {
-    /// The position of each among the design's references, with the lifelines that it draws as actors.
-    drawn: Vec<(usize, Vec<Ident>)>,
+    /// The position of each among the design's references, with its actors.
+    drawn: Vec<(usize, Actors)>,
     blank: Vec<Ident>,
     /// The diagrams so far whose macros passed their limit.
     pub blow_ups: usize,
@@ -44,11 +47,13 @@ pub(in crate::read) fn declare(mut drawing: Drawing, heading: Option<&str>, path
         }
     }
     let (kind, errors) = (ReferenceKind::Protocol, errors.into_vec());
-    builder.drawing(Reference { name, kind, repetition: None, body, is_example: false, errors }, actors);
+    let position = builder.reference_count();
+    builder.drawings.drawn.push((position, actors));
+    builder.reference(Reference { name, kind, repetition: None, body, is_example: false, errors });
 }
 
 /// The steps, and the actors.
-fn protocol(drawing: &mut Drawing, builder: &mut Builder) -> Result<(Block<Entry>, Vec<Ident>), Diagnostic> {
+fn protocol(drawing: &mut Drawing, builder: &mut Builder) -> Result<(Block<Entry>, Actors), Diagnostic> {
     let marks = drawing.fragments.finish(drawing.start)?;
     builder.reserve_copies(drawing.fragments.copies, drawing.start)?;
     let parties = drawing.lifelines.names(builder)?;
@@ -60,8 +65,7 @@ fn protocol(drawing: &mut Drawing, builder: &mut Builder) -> Result<(Block<Entry
         Mark::Ref { label } => builder.ident(&drawing.labels[label], span).map(Entry::Ref),
     };
     let entries = leaves(&marks).map(|(&mark, span)| entry(mark, span)).collect::<Result<Vec<_>, _>>()?;
-    let actors = parties.iter().enumerate().filter(|&(at, _)| drawing.lifelines.is_actor(at)).map(|(_, &it)| it);
-    Ok((with_leaves(&marks, &mut entries.into_iter()), actors.collect()))
+    Ok((with_leaves(&marks, &mut entries.into_iter()), drawing.lifelines.actors(&parties)))
 }
 
 /// The same blocks, with the next of `entries` for each leaf.
@@ -75,12 +79,24 @@ fn with_leaves(marks: &Block<Mark>, entries: &mut impl Iterator<Item = Entry>) -
 }
 
 impl Catalogue {
-    pub fn add(&mut self, position: usize, actors: Vec<Ident>) {
-        self.drawn.push((position, actors));
+    /// Gives the notes. `actors` has, for each reference, the actors of its own.
+    pub fn finish(&self, design: &mut Design, actors: &mut [Vec<Ident>]) -> Vec<Diagnostic> {
+        // A drawn actor is outside the system, unless an agent has its name or plays it.
+        let inside = design.agents.iter().flat_map(|agent| agent.roles.iter().chain([&agent.name]));
+        let inside = AHashSet::from_iter(inside.map(|it| it.name));
+        let is_inside = |name: Option<Name>| name.is_some_and(|name| inside.contains(&name));
+        for (position, drawn) in &self.drawn {
+            let outside =
+                drawn.iter().filter(|(it, alias)| !is_inside(Some(it.name)) && !is_inside(design.names.get(alias)));
+            actors[*position].extend(outside.map(|&(actor, _)| actor));
+        }
+        let numbered = self.name_apart(design);
+        let notes = [("diagrams whose name is taken are numbered", &numbered), (SKIPPED, &self.blank)];
+        notes.into_iter().filter_map(|(what, subjects)| note_on(what, subjects, &design.names)).collect()
     }
 
-    /// Numbers each diagram whose name another check has, since many stand under one heading. Gives the notes.
-    pub fn name_apart(&self, design: &mut Design) -> Vec<Diagnostic> {
+    /// Numbers each diagram whose name another check has, since many stand under one heading. Gives those.
+    fn name_apart(&self, design: &mut Design) -> Vec<Ident> {
         let drawn = AHashSet::from_iter(self.drawn.iter().map(|&(position, _)| position));
         let written = design.references.iter().enumerate().filter(|(at, _)| !drawn.contains(at)).map(|(_, it)| it.name);
         let others = design.systems.iter().map(|it| it.name).chain(design.processes.iter().map(|it| it.name));
@@ -97,22 +113,6 @@ impl Catalogue {
             }
             numbered.extend((ident.name != stem).then_some(*ident));
         }
-        let notes = [("diagrams whose name is taken are numbered", &numbered), (SKIPPED, &self.blank)];
-        notes.into_iter().filter_map(|(what, subjects)| note_on(what, subjects, &design.names)).collect()
-    }
-
-    /// A lifeline that is drawn as an actor is outside the system, unless an agent has its name or plays it.
-    pub fn declare_actors(&self, design: &mut Design) {
-        let inside = design.agents.iter().flat_map(|agent| agent.roles.iter().chain([&agent.name]));
-        let inside = AHashSet::from_iter(inside.map(|it| it.name));
-        for (position, actors) in &self.drawn {
-            let ends = leaves(&design.references[*position].body).filter_map(|(entry, _)| match entry {
-                Entry::Arrow { from, to, .. } => Some([from, to]),
-                _ => None,
-            });
-            let used: AHashSet<(Name, Span)> = ends.flatten().map(|it| (it.name, it.span)).collect();
-            let is_outside = |actor: &&Ident| used.contains(&(actor.name, actor.span)) && !inside.contains(&actor.name);
-            design.actors.extend(actors.iter().filter(is_outside));
-        }
+        numbered
     }
 }

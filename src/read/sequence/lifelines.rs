@@ -50,8 +50,9 @@ impl Lifelines {
         self.declare(EDGE, None, true, span)
     }
 
-    pub(super) fn is_actor(&self, lifeline: usize) -> bool {
-        self.all[lifeline].is_actor
+    /// The actors among `names`, each with its alias.
+    pub(super) fn actors(&self, names: &[Ident]) -> Vec<(Ident, String)> {
+        self.all.iter().zip(names).filter(|(it, _)| it.is_actor).map(|(it, &name)| (name, it.alias.clone())).collect()
     }
 
     /// The name of each: its caption, unless that would not tell it from another.
@@ -66,7 +67,7 @@ impl Lifelines {
                 caption => (&drawn.alias, caption.as_ref()),
             };
             let ident = builder.ident(own, drawn.span)?;
-            other.into_iter().for_each(|other| builder.also_called(ident, other));
+            let _ = other;
             if let Some(first) = taken.insert(ident.name, drawn.span) {
                 let note = "lifelines whose names differ only in letter case, spaces, `_` or `-` are one participant";
                 builder.note(Diagnostic::new(note).at(drawn.span, "").at(first, "the same as this"));

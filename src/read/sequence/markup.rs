@@ -2,7 +2,8 @@
 
 const TAGS: &[&str] = &[
     "a", "b", "back", "big", "br", "center", "code", "color", "del", "div", "em", "font", "hr", "i", "img", "latex",
-    "math", "p", "plain", "pre", "s", "size", "small", "span", "strike", "strong", "sub", "sup", "text", "tt", "u", "w",
+    "math", "p", "plain", "pre", "s", "size", "small", "span", "strike", "strong", "sub", "sup", "text", "tt", "u",
+    "w",
 ];
 const EMPHASES: &[&str] = &["**", "\"\"", "//", "__", "~~", "--", "`"];
 const ENTITIES: &[(&str, char)] = &[

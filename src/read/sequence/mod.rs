@@ -117,7 +117,8 @@ impl Drawing {
 
     pub fn open(&mut self, kind: Kind, guard: &str, span: Span) {
         if !guard.trim().is_empty() && !matches!(kind, Kind::Group | Kind::Par) {
-            let note = "the conditions of diagrams are not evaluated: any region may be taken, and a loop any number of times";
+            let note =
+                "the conditions of diagrams are not evaluated: any region may be taken, and a loop any number of times";
             self.assume(note, None, span);
         }
         self.errors.extend(self.fragments.open(kind, span).err());

@@ -1,6 +1,6 @@
 //! The functions whose names begin with `%`. Those that would look outside the diagram give an unknown value.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::Preprocessor;
 use super::macros::Arguments;
@@ -19,7 +19,7 @@ impl Preprocessor<'_> {
             return Err(self.error(format!("there is no macro {}", quote(name))));
         }
         let first = arguments.first().map(text).unwrap_or_default();
-        let path = Path::new(self.files.sources.path(self.at.file));
+        let path = PathBuf::from(self.files.sources.path(self.at.file));
         let value = match (name, &arguments[..]) {
             ("%invoke_procedure" | "%call_user_func", [_, ..]) => {
                 depends_on_unknown(&first, self.at)?;
@@ -32,7 +32,9 @@ impl Preprocessor<'_> {
                 "".into()
             }
             _ if let Some(unknown) = unknown_among(&arguments) => unknown,
-            ("%get_variable_value", [_]) if self.is_defined(&first, true) => self.variable(&first).cloned().unwrap_or_default(),
+            ("%get_variable_value", [_]) if self.is_defined(&first, true) => {
+                self.variable(&first).cloned().unwrap_or_default()
+            }
             ("%get_variable_value", [_]) => "".into(),
             ("%variable_exists" | "%function_exists", [_]) => truth(self.is_defined(&first, true)),
             ("%eval", [_]) => self.evaluate(&first)?,
@@ -67,7 +69,9 @@ fn pure(name: &str, first: &str, arguments: &[Value]) -> Option<Value> {
         ("%size" | "%strlen", [_]) => first.chars().count().into(),
         ("%substr", [_, start]) => String::from_iter(first.chars().skip(count(start)?)).into(),
         ("%substr", [_, start, most]) => String::from_iter(first.chars().skip(count(start)?).take(count(most)?)).into(),
-        ("%strpos", [_, part]) => first.find(&text(part)).map_or(Value::from(-1), |at| first[..at].chars().count().into()),
+        ("%strpos", [_, part]) => {
+            first.find(&text(part)).map_or(Value::from(-1), |at| first[..at].chars().count().into())
+        }
         ("%splitstr", [_, marks]) => {
             let marks = ahash::AHashSet::from_iter(text(marks).chars());
             first.split(|it| marks.contains(&it)).filter(|part| !part.is_empty()).collect()

@@ -89,7 +89,11 @@ impl Preprocessor<'_> {
         self.apply(called, arguments)
     }
 
-    pub(super) fn apply(&mut self, called: &str, Arguments { placed, mut named }: Arguments) -> Result<Value, Diagnostic> {
+    pub(super) fn apply(
+        &mut self,
+        called: &str,
+        Arguments { placed, mut named }: Arguments,
+    ) -> Result<Value, Diagnostic> {
         let Some(overloads) = self.macros.get(called).cloned() else { return self.builtin(called, placed) };
         self.spend(overloads.iter().map(|it| LINE_COST * (1 + it.parameters.len())).sum())?;
         let fits = |it: &&Rc<Macro>| {
@@ -136,7 +140,8 @@ impl Preprocessor<'_> {
             }
             item(self, cursor)?;
             cursor.skip_spaces();
-            goes_on = cursor.eat_any(&[",", ")"]).ok_or_else(|| self.error("`,` or `)` is missing in this call"))? == ",";
+            goes_on =
+                cursor.eat_any(&[",", ")"]).ok_or_else(|| self.error("`,` or `)` is missing in this call"))? == ",";
         }
         Ok(())
     }
@@ -159,9 +164,12 @@ impl Preprocessor<'_> {
     /// The condition of `!ifdef`: names, with `&&`, `||` and `!`.
     pub(super) fn are_defined(&mut self, node: &Node) -> Result<bool, Diagnostic> {
         if node.rest().contains('(') {
-            return Err(self.error("brackets in `!ifdef` are not supported").help("use `!if %variable_exists(..)`".to_owned()));
+            return Err(self
+                .error("brackets in `!ifdef` are not supported")
+                .help("use `!if %variable_exists(..)`".to_owned()));
         }
-        let has_text = [node].into_iter().chain(&node.branches).flat_map(|it| &it.body[..]).any(|it| it.word != "define");
+        let has_text =
+            [node].into_iter().chain(&node.branches).flat_map(|it| &it.body[..]).any(|it| it.word != "define");
         let mut holds = |term: &str| match term.trim().strip_prefix('!') {
             Some(name) => !self.is_defined(name.trim(), has_text),
             None => self.is_defined(term.trim(), has_text),

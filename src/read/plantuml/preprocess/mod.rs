@@ -64,12 +64,31 @@ struct Preprocessor<'a> {
 }
 
 /// Each of `blow_ups` halves the work that is allowed, down to a floor, so many such diagrams are refused quickly too.
-pub(super) fn run(diagram: &Diagram, files: &mut Files, drawing: &mut Drawing, blow_ups: &mut usize) -> Result<Expansion, Diagnostic> {
+pub(super) fn run(
+    diagram: &Diagram,
+    files: &mut Files,
+    drawing: &mut Drawing,
+    blow_ups: &mut usize,
+) -> Result<Expansion, Diagnostic> {
     let (expansion, globals, frames, macros, subs, included, paid, prefix) = Default::default();
     let (at, work_left) = (diagram.start, limits::MACRO_WORK >> (*blow_ups).min(8));
     let chain = Chain::new(at.file);
-    let mut preprocessor =
-        Preprocessor { files, drawing, expansion, globals, frames, macros, subs, chain, included, paid, prefix, at, depth: 0, work_left };
+    let mut preprocessor = Preprocessor {
+        files,
+        drawing,
+        expansion,
+        globals,
+        frames,
+        macros,
+        subs,
+        chain,
+        included,
+        paid,
+        prefix,
+        at,
+        depth: 0,
+        work_left,
+    };
     preprocessor.earn(&diagram.lines);
     let result = tree::nest(&diagram.lines).and_then(|nodes| preprocessor.block(&nodes));
     *blow_ups += usize::from(preprocessor.work_left == 0);

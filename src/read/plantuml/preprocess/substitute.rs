@@ -67,7 +67,11 @@ impl Preprocessor<'_> {
             } else {
                 break;
             };
-            let part = if let (Ok(index), true) = (key.parse::<usize>(), value.is_array()) { value.get_mut(index) } else { value.get_mut(key) };
+            let part = if let (Ok(index), true) = (key.parse::<usize>(), value.is_array()) {
+                value.get_mut(index)
+            } else {
+                value.get_mut(key)
+            };
             value = part.map_or_else(|| "".into(), Value::take);
         }
         Ok(Some(value))

@@ -69,7 +69,11 @@ pub(super) fn nest(lines: &[Line]) -> Result<Rc<[Node]>, Diagnostic> {
 }
 
 /// The nodes before the first of `ends`, and that one.
-fn block(lines: &mut std::slice::Iter<Line>, ends: &[&str], depth: usize) -> Result<(Rc<[Node]>, Option<Node>), Diagnostic> {
+fn block(
+    lines: &mut std::slice::Iter<Line>,
+    ends: &[&str],
+    depth: usize,
+) -> Result<(Rc<[Node]>, Option<Node>), Diagnostic> {
     let mut nodes = Vec::new();
     while let Some(line) = lines.next() {
         let mut node = Node::new(line.clone());
