@@ -5,7 +5,7 @@ import { JSDOM } from "jsdom";
 import { marked } from "marked";
 
 globalThis.window = new JSDOM("").window;
-globalThis.document = window.document;
+Object.assign(globalThis, { document: window.document, Option: window.Option });
 const { default: mermaid } = await import("mermaid");
 
 function fences(page) {
