@@ -181,6 +181,7 @@ impl Builder {
         if self.errors.is_empty() {
             self.notes.extend(self.drawings.finish(&mut self.design, &mut self.lifeline_actors));
             self.notes.extend(self.settlement.apply(&mut self.design, &mut self.lifeline_actors, &mut self.errors));
+            self.drawings.add_caveats(&mut self.design);
             self.declare_lifeline_actors();
             merge_repeats(&mut self.design);
             validate::design(&self.design, &mut self.errors);

@@ -97,9 +97,14 @@ fn anchor(cursor: &mut Cursor) {
     cursor.skip_spaces();
 }
 
+/// Passes `(20)`.
+fn slant(cursor: &mut Cursor) {
+    cursor.attempt(|it| it.between("(", ")")?.parse::<u32>().ok());
+}
+
 fn shaft(cursor: &mut Cursor) -> Option<Shaft> {
     let left_mark = cursor.eat_any(&["o", "x"]);
-    cursor.between("(", ")");
+    slant(cursor);
     let left_head = cursor.eat_any(&["<<_", "<<", "<_", "<", "//", "/", "\\\\", "\\"]);
     let mut dashes = cursor.take_while(|it| it == '-').len();
     let style = cursor.between("[", "]").unwrap_or_default().to_ascii_lowercase();
@@ -110,7 +115,7 @@ fn shaft(cursor: &mut Cursor) -> Option<Shaft> {
         let mark = it.eat_any(&["o", "x"])?;
         (it.0.starts_with([']', '[', '?']) || it.skip_spaces() && party(&mut it.clone()).is_some()).then_some(mark)
     });
-    cursor.between("(", ")");
+    slant(cursor);
     let shaft = Shaft {
         heads: [left_head, right_head].map(|head| head.is_some()),
         crosses: [left_mark, right_mark].map(|mark| mark == Some("x")),

@@ -4,43 +4,16 @@ use super::cursor::{Cursor, is_word};
 
 const OTHER_KEYWORDS: &str = "abstract agent analog annotation archimate artifact binary card circle class clock cloud \
     component concise detach diamond enum exception file folder fork frame hexagon if interface json label map \
-    metaclass namespace node nwdiag object package partition person port portin portout protocol rectangle repeat \
-    robust salt split stack start state stop storage struct switch together usecase while";
-const OTHER_LINKS: &[&str] = &[
-    "[*]",
-    "(*)",
-    "<|",
-    "|>",
-    "*-",
-    "-*",
-    "o--",
-    "..>",
-    "<..",
-    ".>",
-    " .. ",
-    " -- ",
-    "||-",
-    "|o-",
-    "}o-",
-    "}|-",
-    "-u->",
-    "-d->",
-    "-l->",
-    "-r->",
-    "-up-",
-    "-down-",
-    "-left-",
-    "-right-",
-    "> (",
-    "> [",
-    "\" -",
-    "left to right",
-    "top to bottom",
-];
+    metaclass namespace node nwdiag object package person port portin portout protocol rectangle repeat robust salt \
+    split stack start state stop storage struct switch together usecase while";
+/// Pieces of lines, with commas between them.
+const OTHER_LINKS: &str = "[*],(*),<|,|>,*-,-*,o--,<..,.>, .. , -- ,||-,|o-,}o-,}|-,-u->,-d->,-l->,-r->,-up-,-down-,\
+    -left-,-right-,> (,>(,> [,\" -, on link,left to right,top to bottom";
 
 /// What the lines of a diagram have shown.
 #[derive(Default)]
 pub(super) struct Signs {
+    /// An arrow, or an attempt at one.
     pub arrows: bool,
     /// A statement that no other kind has.
     pub of_sequence: bool,
@@ -48,12 +21,17 @@ pub(super) struct Signs {
 }
 
 impl Signs {
-    /// Takes in a line that is no statement of a sequence diagram.
-    pub fn add_stranger(&mut self, line: &str) {
+    /// Takes in a line that is no statement of a sequence diagram. `library` is an include that was not read.
+    pub fn add_stranger(&mut self, line: &str, library: Option<&str>) {
         let word = Cursor(line).take_while(is_word).to_ascii_lowercase();
         let head = line.split(':').next().unwrap_or_default();
-        self.of_others |= OTHER_KEYWORDS.split(' ').any(|keyword| keyword == word)
-            || OTHER_LINKS.iter().any(|link| head.contains(link))
+        let is_call = line[word.len()..].starts_with('(');
+        self.arrows |= !is_call && head.contains(['-', '=']);
+        // Nearly all macros of the standard library draw the boxes of an architecture.
+        self.of_sequence |= is_call && word.ends_with("participant");
+        self.of_others |= is_call && library.is_some_and(|it| it.contains('/'))
+            || OTHER_KEYWORDS.split(' ').any(|keyword| keyword == word)
+            || OTHER_LINKS.split(',').any(|link| head.contains(link))
             || line.starts_with([':', '(', '[', '|'])
             || line.ends_with('{');
     }

@@ -53,13 +53,19 @@ pub(super) fn diagrams(excerpt: &Excerpt) -> Vec<Diagram<'_>> {
             lines: clean(&chunk[1..end.unwrap_or(chunk.len())], excerpt),
         }
     };
-    all[first..].chunk_by(|_, next| !is_start(next)).map(diagram).collect()
+    all[first..]
+        .chunk_by(|_, next| !is_start(next))
+        .map(diagram)
+        .filter(|it| it.has_end || !it.lines.is_empty())
+        .collect()
 }
 
 /// Joins each line that ends in `\` to the next, and drops comments and blank lines.
 fn clean(written: &[(&str, Range<usize>)], excerpt: &Excerpt) -> Vec<Line> {
-    let goes_on = |line: &str| line.ends_with('\\') && !line.ends_with("\\\\") && !line.starts_with('\'');
+    let goes_on = |line: &str| line.ends_with('\\') && !line.ends_with("\\\\");
     let (mut lines, mut is_in_comment) = (Vec::new(), false);
+    let written =
+        Vec::from_iter(written.iter().filter(|(line, _)| !line.starts_with('\'') || line.ends_with("'/")).cloned());
     for parts in written.chunk_by(|(line, _), _| goes_on(line)) {
         let unbroken = |(part, range): &(&str, Range<usize>)| {
             let indent = if range.start > parts[0].1.start && is_indented(excerpt, range) { " " } else { "" };
@@ -70,6 +76,7 @@ fn clean(written: &[(&str, Range<usize>)], excerpt: &Excerpt) -> Vec<Line> {
             is_in_comment = !text.ends_with("'/");
             continue;
         }
+        let text = String::from_iter(text.split("/'''").map(|part| part.split_once("'''/").map_or(part, |it| it.1)));
         let code = without_comments(&text);
         if !code.is_empty() && !code.starts_with('\'') {
             let last = parts.iter().rfind(|(part, _)| !part.is_empty()).unwrap_or(&parts[0]);

@@ -167,7 +167,9 @@ impl<'a> Reader<'a> {
 
     fn title(&mut self, text: &str, span: Span) -> Result<(), Diagnostic> {
         let text = match text {
-            "" => styling::text_until_end(&mut self.lines, &["title"], span)?,
+            "" => {
+                styling::text_until_end(&mut self.lines, &["title"], span).inspect_err(|_| self.signs.arrows = true)?
+            }
             _ => text.trim_start_matches(':').to_owned(),
         };
         self.drawing.entitle(&without_unknown(&text), span);
@@ -194,7 +196,10 @@ impl<'a> Reader<'a> {
 
     /// `A ++`, `A --`, or what only changes the picture.
     fn other(&mut self, mut cursor: Cursor<'a>, line: &'a Line) -> Result<(), Diagnostic> {
-        if styling::pass(cursor, line.span, &mut self.lines, &mut self.signs)? {
+        // What has no end hides the arrows after it.
+        if styling::pass(cursor, line.span, &mut self.lines, &mut self.signs)
+            .inspect_err(|_| self.signs.arrows = true)?
+        {
             self.drawing.fragments.add_blank();
             return Ok(());
         }
@@ -209,7 +214,7 @@ impl<'a> Reader<'a> {
     }
 
     fn stranger(&mut self, line: &Line) -> Diagnostic {
-        self.signs.add_stranger(&line.text);
+        self.signs.add_stranger(&line.text, self.library);
         if let Err(error) = depends_on_unknown(&line.text, line.span) {
             return error;
         }

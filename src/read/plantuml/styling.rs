@@ -7,9 +7,9 @@ use super::kind::Signs;
 use super::lines::Line;
 use crate::source::{Diagnostic, Span};
 
-const OF_SEQUENCE: &[&str] = &["autonumber", "box", "destroy", "autonewpage", "ignore", "footbox"];
+const OF_SEQUENCE: &[&str] = &["autonumber", "box", "destroy", "autonewpage", "ignore", "ignorenewpage", "footbox"];
 const OF_ANY_KIND: &[&str] =
-    &["hide", "show", "skin", "scale", "newpage", "mainframe", "url", "rotate", "minwidth", "page", "assume"];
+    &["hide", "show", "skin", "scale", "newpage", "mainframe", "url", "rotate", "minwidth", "page", "assume", "set"];
 /// Each is followed by its text, or else by lines of text up to its own `end`.
 const TEXTS: &[&str] = &["header", "footer", "caption", "legend"];
 const ALIGNMENTS: &[&str] = &["top", "bottom", "left", "right", "center"];
@@ -28,10 +28,17 @@ pub(super) fn pass(
     if is_divider || is_gap || line.starts_with('{') && line.contains("<->") {
         return Ok(true);
     }
-    if cursor.eat("<style>") {
-        return if line.ends_with("</style>") { Ok(true) } else { skip(lines, "</style>", span) };
+    if cursor.eat("<style") {
+        return if cursor.0.starts_with(' ') || closes(line, "</style>") {
+            Ok(true)
+        } else {
+            skip(lines, "</style>", span)
+        };
     }
-    cursor.eat("/");
+    if line == "---" {
+        return skip(lines, line, span);
+    }
+    cursor.eat_any(&["/", "@"]);
     ALIGNMENTS.iter().any(|alignment| cursor.keyword(alignment));
     cursor.skip_spaces();
     let word = &cursor.take_while(is_word).to_ascii_lowercase()[..];
@@ -42,7 +49,7 @@ pub(super) fn pass(
             skip(lines, "</svg>", span)
         }
         "skinparam" | "skinparamlocked" | "sprite" => braces(line, lines, span),
-        _ if NOTES.contains(&word) && cursor.0.starts_with('"') => Ok(false),
+        _ if NOTES.contains(&word) && (cursor.0.starts_with('"') || cursor.keyword("on")) => Ok(false),
         _ if NOTES.contains(&word) && after_colon(cursor.0).is_none() => {
             text_until_end(lines, NOTES, span).map(|_| true)
         }
@@ -72,9 +79,14 @@ pub(super) fn after_colon(text: &str) -> Option<&str> {
 
 /// The lines before `end` and one of `keywords`, as one text.
 pub(super) fn text_until_end(lines: &mut Iter<Line>, keywords: &[&str], opening: Span) -> Result<String, Diagnostic> {
+    // A diagram in `{{` and `}}` may have notes of its own.
+    let mut depth = 0;
     let is_end = |line: &str| {
+        depth += i32::from(line.starts_with("{{") && !line.contains("}}")) - i32::from(depth > 0 && line == "}}");
         let mut cursor = Cursor(line);
-        cursor.eat("end") && keywords.iter().any(|keyword| cursor.0.trim_start().eq_ignore_ascii_case(keyword))
+        depth == 0
+            && cursor.eat("end")
+            && keywords.iter().any(|keyword| cursor.0.trim_start().eq_ignore_ascii_case(keyword))
     };
     until(lines, is_end, &format!("end {}", keywords[0]), opening)
 }
@@ -97,7 +109,11 @@ pub(super) fn until(
 }
 
 fn skip(lines: &mut Iter<Line>, end: &str, opening: Span) -> Result<bool, Diagnostic> {
-    until(lines, |line| line.ends_with(end), end, opening).map(|_| true)
+    until(lines, |line| closes(line, end), end, opening).map(|_| true)
+}
+
+fn closes(line: &str, end: &str) -> bool {
+    line.to_ascii_lowercase().ends_with(end)
 }
 
 /// Passes the block that `first` opens, if it opens one. The `{` may stand on the next line.

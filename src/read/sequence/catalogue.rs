@@ -7,12 +7,12 @@ use ahash::{AHashMap, AHashSet};
 use super::Drawing;
 use super::fragments::Mark;
 use super::markup::is_name;
-use crate::model::{Block, Design, Entry, Ident, Reference, ReferenceKind, Shape, Step, leaves};
+use crate::model::{Block, Caveat, Design, Entry, Ident, Place, Reference, ReferenceKind, Shape, Step, leaves};
 use crate::read::auml::SKIPPED;
 use crate::read::builder::Builder;
 use crate::read::errors::note_on;
 use crate::read::limits;
-use crate::source::{Diagnostic, Name};
+use crate::source::{Diagnostic, Name, Span};
 
 /// The lifelines that are drawn as actors, each with its alias.
 type Actors = Vec<(Ident, String)>;
@@ -23,6 +23,8 @@ pub(in crate::read) struct Catalogue {
     /// The position of each among the design's references, with its actors.
     drawn: Vec<(usize, Actors)>,
     blank: Vec<Ident>,
+    /// What could not be read, with the place of the name of its diagram.
+    doubts: Vec<(Span, Diagnostic)>,
     /// The diagrams so far whose macros passed their limit.
     pub blow_ups: usize,
 }
@@ -39,13 +41,15 @@ pub(in crate::read) fn declare(mut drawing: Drawing, heading: Option<&str>, path
     };
     let made = if drawing.errors.is_empty() { protocol(&mut drawing, builder) } else { Ok(Default::default()) };
     let (body, actors) = made.map_err(|error| drawing.errors.push(error)).unwrap_or_default();
-    let Drawing { errors, notes, doubts, .. } = drawing;
+    let Drawing { mut errors, notes, mut doubt, .. } = drawing;
+    errors.extend(doubt.take_if(|_| body.is_empty()).filter(|_| errors.is_empty()));
     if errors.is_empty() {
-        notes.into_iter().chain(doubts.iter().cloned()).for_each(|note| builder.note(note));
-        if body.is_empty() && doubts.is_empty() {
+        notes.into_iter().for_each(|note| builder.note(note));
+        if body.is_empty() {
             return builder.drawings.blank.push(name);
         }
     }
+    builder.drawings.doubts.extend(doubt.map(|doubt| (name.span, doubt)));
     let (kind, errors) = (ReferenceKind::Protocol, errors.into_vec());
     let position = builder.reference_count();
     builder.drawings.drawn.push((position, actors));
@@ -93,6 +97,31 @@ impl Catalogue {
         let numbered = self.name_apart(design);
         let notes = [("diagrams whose name is taken are numbered", &numbered), (SKIPPED, &self.blank)];
         notes.into_iter().filter_map(|(what, subjects)| note_on(what, subjects, &design.names)).collect()
+    }
+
+    /// Keeps each diagram with a doubt from passing, and so the protocols that take its steps.
+    pub fn add_caveats(&self, design: &mut Design) {
+        let (mut takers, mut at_place) = (AHashMap::<Name, Vec<Ident>>::new(), AHashMap::<Span, Vec<Ident>>::new());
+        for reference in design.references.iter().filter(|_| !self.doubts.is_empty()) {
+            at_place.entry(reference.name.span).or_default().push(reference.name);
+            for (entry, _) in leaves(&reference.body) {
+                if let Entry::Ref(taken) = entry {
+                    takers.entry(taken.name).or_default().push(reference.name);
+                }
+            }
+        }
+        for (place, doubt) in &self.doubts {
+            let (mut pending, mut seen) = (at_place.get(place).cloned().unwrap_or_default(), AHashSet::new());
+            let mut about = Vec::new();
+            while let Some(protocol) = pending.pop() {
+                if seen.insert(protocol.name) {
+                    about.push(Place { agent: protocol, event: None });
+                    pending.extend(takers.get(&protocol.name).into_iter().flatten());
+                }
+            }
+            let (text, span) = (doubt.message.clone(), doubt.span().unwrap_or(*place));
+            design.caveats.push(Caveat { is_assumed: false, text, span, after: None, about });
+        }
     }
 
     /// Numbers each diagram whose name another check has, since many stand under one heading. Gives those.

@@ -67,7 +67,7 @@ impl Lifelines {
                 caption => (&drawn.alias, caption.as_ref()),
             };
             let ident = builder.ident(own, drawn.span)?;
-            let _ = other;
+            other.into_iter().for_each(|other| builder.also_called(ident, other));
             if let Some(first) = taken.insert(ident.name, drawn.span) {
                 let note = "lifelines whose names differ only in letter case, spaces, `_` or `-` are one participant";
                 builder.note(Diagnostic::new(note).at(drawn.span, "").at(first, "the same as this"));

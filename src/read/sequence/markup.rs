@@ -69,7 +69,8 @@ fn piece_of_markup(text: &str) -> Option<(usize, String)> {
         [b'~', escaped, ..] if b"*\"/_-[]<#=".contains(escaped) => Some((2, format!("&#{escaped};"))),
         [b'[', b'[', ..] => {
             let link = &near[2..near.find("]]")?];
-            let caption = link.split_once('}').or_else(|| link.split_once(' ')).map_or(link, |(_, caption)| caption);
+            let caption = link.split_once('}').or_else(|| link.split_once(' ')).map(|(_, caption)| caption);
+            let caption = caption.filter(|it| is_name(it)).unwrap_or(link);
             Some((link.len() + 4, caption.to_owned()))
         }
         [b'<', b'<', ..] => Some((2, "<<".to_owned())),

@@ -71,14 +71,14 @@ pub(super) struct Drawing {
     pub errors: Errors,
     notes: Vec<Diagnostic>,
     /// What could not be read, and may have held messages.
-    doubts: Vec<Diagnostic>,
+    doubt: Option<Diagnostic>,
     labels: Vec<String>,
 }
 
 impl Drawing {
     pub fn new(start: Span) -> Self {
-        let (lifelines, fragments, errors, notes, doubts, labels) = Default::default();
-        Self { start, title: None, lifelines, fragments, errors, notes, doubts, labels }
+        let (lifelines, fragments, errors, notes, doubt, labels) = Default::default();
+        Self { start, title: None, lifelines, fragments, errors, notes, doubt, labels }
     }
 
     /// `written` may have markup.
@@ -151,9 +151,7 @@ impl Drawing {
 
     /// Says what could not be read. The diagram is still checked, but cannot pass.
     pub fn doubt(&mut self, doubt: Diagnostic) {
-        if self.doubts.is_empty() {
-            self.doubts.push(doubt);
-        }
+        self.doubt.get_or_insert(doubt);
     }
 
     fn keep(&mut self, label: String) -> usize {

@@ -27,11 +27,11 @@ fn errors(root: &TempDir, path: &str) -> String {
 fn an_included_line_has_its_place_in_its_own_file() {
     let root = project(&[
         ("a.puml", "!include parts/b.iuml\n!include parts/b.iuml\n!include parts/c.puml!1\n!includesub parts/c.puml!S"),
-        ("parts/b.iuml", "\nA -> B : b\n!include c.puml"),
-        ("parts/c.puml", "@startuml\nA -> B : c\n@enduml\n@startuml\n!startsub S\nA -> B : d\n!endsub\n@enduml"),
+        ("parts/b.iuml", "\nP -> Q : b\n!include c.puml"),
+        ("parts/c.puml", "@startuml\nP -> Q : c\n@enduml\n@startuml\n!startsub S\nP -> Q : d\n!endsub\n@enduml"),
     ]);
     let input = read::files(&[root.path().join("a.puml")]).unwrap();
-    assert_eq!(show::design(&input.design), ["Protocol a {A -> B: b; A -> B: c; A -> B: d; A -> B: d}"]);
+    assert_eq!(show::design(&input.design), ["Protocol a {P -> Q: b; P -> Q: c; P -> Q: d; P -> Q: d}"]);
     let at = input.sources.locate(input.design.references[0].body[0].span);
     assert!(at.file.ends_with("b.iuml") && at.line == 2, "{at:?}");
 }
@@ -67,6 +67,21 @@ fn what_cannot_be_included_is_refused() {
         [("cycle", "make a cycle"), ("web", "nothing is fetched"), ("lost", "no such file"), ("0", "the limit")]
     {
         assert!(errors(&root, &format!("{path}.puml")).contains(cause), "{path}");
+    }
+}
+
+#[test]
+fn a_diagram_that_may_lack_something_does_not_pass() {
+    for doubt in ["!include https://example.invalid/skin.puml", "!include <a/b>\n!ifdef X\nB -> A : n\n!endif"] {
+        let diagrams = format!(
+            "@startuml One\n{doubt}\nA -> B : m\n@enduml\n@startuml Two\nref over A : One\n@enduml
+            @startuml Three\n!theme plain\nA -> B : m\n@enduml"
+        );
+        let root = project(&[("a.puml", &diagrams), ("a.mas", AGENTS)]);
+        let job = Job::files([root.path()]);
+        let verdicts = Vec::from_iter(job.run().unwrap().outcomes.iter().map(|it| it.verdict()));
+        assert_eq!(verdicts, [Verdict::Inconclusive, Verdict::Inconclusive, Verdict::Pass]);
+        assert_eq!(job.allow("unmodelled").run().unwrap().verdict(), Verdict::Pass);
     }
 }
 

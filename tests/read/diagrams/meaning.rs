@@ -11,7 +11,7 @@ use crate::show;
 /// A word of one letter is a message of that name.
 fn plantuml(words: &str) -> String {
     String::from_iter(
-        words.split(' ').map(|it| if it.len() == 1 { format!("A ->> B : {it}\n") } else { format!("{it}\n") }),
+        words.split(' ').map(|it| if it.len() == 1 { format!("P ->> Q : {it}\n") } else { format!("{it}\n") }),
     )
 }
 
@@ -28,8 +28,8 @@ fn fragments_become_blocks() {
         ("loop alt else end end a", "a"),
     ] {
         let mermaid = format!("sequenceDiagram\n{}", plantuml(&words.replace("par a else", "par a and")));
-        assert_eq!(steps("a.mmd", &mermaid).replace("A -> B: ", ""), expected);
-        assert_eq!(steps("a.puml", &plantuml(&words.replace("option", "else"))).replace("A -> B: ", ""), expected);
+        assert_eq!(steps("test.mmd", &mermaid).replace("P -> Q: ", ""), expected);
+        assert_eq!(steps("test.puml", &plantuml(&words.replace("option", "else"))).replace("P -> Q: ", ""), expected);
     }
 }
 
@@ -99,18 +99,18 @@ fn a_break_leaves_its_fragment_in_random_diagrams() {
 
 #[test]
 fn breaks_that_multiply_or_nest_too_far_are_refused() {
-    let nested = "loop ".repeat(40) + &"a break b end end ".repeat(40);
-    assert!(
-        error("a.puml", &plantuml(&("loop ".repeat(40) + &"a ".repeat(100) + &nested[200..]))).contains("the limit of")
-    );
-    assert!(error("a.puml", &plantuml(&"a break b end ".repeat(5000))).contains("the limit of"));
+    let doubling = "loop ".repeat(40) + &"a ".repeat(100) + &"break b end end ".repeat(40);
+    for words in [doubling, "a break b end ".repeat(5000)] {
+        assert!(error("test.puml", &plantuml(&words)).contains("the limit of"));
+    }
 }
 
 #[test]
 fn a_drawn_actor_is_outside_unless_it_is_an_agent() {
     let folder = tempfile::tempdir().unwrap();
     let [diagram, design] = ["sale.puml", "shop.mas"].map(|name| folder.path().join(name));
-    std::fs::write(&diagram, "actor Buyer\nBuyer -> Seller : ask\nSeller --> Buyer : quote(price)").unwrap();
+    std::fs::write(&diagram, "actor \"A customer\" as Buyer\nBuyer -> Seller : ask\nSeller --> Buyer : quote(price)")
+        .unwrap();
     for (agents, verdict) in [
         ("agent Seller { plan P on ask { act quote } }", Verdict::Pass),
         (

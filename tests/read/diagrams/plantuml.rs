@@ -6,10 +6,10 @@ use crate::show;
 #[test]
 fn an_arrow_goes_the_way_that_it_points() {
     for arrow in ["->", "-->>", "-\\", "--//", "->x", "->o", "o->", "-[#red,bold]>", "[#gray]--x", "->(20)"] {
-        assert_eq!(steps("a.puml", &format!("A {arrow} B ++ #gold : ask(1)")), "A -> B: ask", "{arrow}");
+        assert_eq!(steps("test.puml", &format!("A {arrow} B ++ #gold : ask(1)")), "A -> B: ask", "{arrow}");
     }
     for arrow in ["<-", "<<--", "\\\\-", "/-", "x<-", "o<-[#blue]-", "<-x"] {
-        assert_eq!(steps("a.puml", &format!("B {arrow} A--:ask")), "A -> B: ask", "{arrow}");
+        assert_eq!(steps("test.puml", &format!("B {arrow} A--:ask")), "A -> B: ask", "{arrow}");
     }
 }
 
@@ -24,16 +24,16 @@ fn arrows_may_have_several_ends_or_none() {
         ("A -> B : m\n& B -> C : n\n& opt\nC -> D : o\nend", "par{A -> B: m}{B -> C: n}{opt{C -> D: o}}"),
         ("A -> B : m\nnote over A : x\n& B -> C : n", "A -> B: m; B -> C: n"),
     ] {
-        assert_eq!(steps("a.puml", text), expected);
+        assert_eq!(steps("test.puml", text), expected);
     }
 }
 
 #[test]
 fn a_return_answers_the_call_that_is_active() {
-    let answers = "A -> B: a; B -> C: b; C -> B: c; B -> A: d";
-    assert_eq!(steps("a.puml", "A -> B ++ : a\nB -> C : b\nactivate C\nreturn c\nreturn #red d"), answers);
-    assert_eq!(steps("a.puml", "autoactivate on\nA -> B : a\nB -> C : b\nC --> B : c\nreturn d"), answers);
-    assert_eq!(steps("a.puml", "A -> B : a\nreturn b"), "A -> B: a; B -> A: b");
+    let answers = "A -> B: ma; B -> C: mb; C -> B: mc; B -> A: md";
+    assert_eq!(steps("test.puml", "A -> B ++ : ma\nB -> C : mb\nactivate C\nreturn mc\nreturn #red md"), answers);
+    assert_eq!(steps("test.puml", "autoactivate on\nA -> B : ma\nB -> C : mb\nC --> B : mc\nreturn md"), answers);
+    assert_eq!(steps("test.puml", "A -> B : ma\nreturn mb"), "A -> B: ma; B -> A: mb");
 }
 
 #[test]
@@ -41,9 +41,9 @@ fn a_lifeline_is_called_by_its_caption_unless_another_has_that_too() {
     let text = "participant \"Big\\n**Buyer**\" as b <<(C,#ADD1B2) x>> order 2 #red\nactor u as \"The user\"
                 database Store as s\nqueue \"Bidder\" as b1\nqueue \"Bidder\" as b2
                 u -> b : m\nb -> s : n\nb1 -> b2 : o\nb -> \"Bank Ltd\" as k : p\nk -> b : q";
-    let protocol = "Protocol a {The user -> Big Buyer: m; Big Buyer -> Store: n; b1 -> b2: o; \
+    let protocol = "Protocol test {The user -> Big Buyer: m; Big Buyer -> Store: n; b1 -> b2: o; \
                     Big Buyer -> Bank Ltd: p; Bank Ltd -> Big Buyer: q}";
-    assert_eq!(show::design(&show::input("a.puml", text).design), ["actor The user", protocol]);
+    assert_eq!(show::design(&show::input("test.puml", text).design), ["actor The user", protocol]);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_label_is_its_text_before_any_bracket_less_markup() {
         ("(1) offer", "(1) offer"),
         ("a__b /' why '/", "a__b"),
     ] {
-        assert_eq!(steps("a.puml", &format!("A -> B : {label}")), format!("A -> B: {name}"));
+        assert_eq!(steps("test.puml", &format!("A -> B : {label}")), format!("A -> B: {name}"));
     }
 }
 
@@ -70,16 +70,16 @@ fn what_only_changes_the_picture_means_nothing() {
         box \"Shop\" #eee\nparticipant A\nend box\n== Start ==\n...later...\n||20||\ncreate B\nA -> B ** : yes
         note over A, \"x:y\"\nA -> B : no\nend\nend note\n/ hnote left : A -> B : no\nlegend top left\nA -> B\nendlegend
         center footer %date() %getenv(\"USER\")\nB ++\nnewpage\ndestroy B\n@enduml\nA -> B : after";
-    assert_eq!(steps("a.puml", text), "A -> B: yes");
+    assert_eq!(steps("test.puml", text), "A -> B: yes");
 }
 
 #[test]
 fn each_diagram_of_a_file_stands_alone() {
     let text = "@startuml\ntitle\nThe **sale**\nend title\nref over A, B : Pay\n@enduml
-        @startuml Pay\nA -> B : pay\n@enduml\n@startuml\nclass A\nA --> B\n@enduml\n@startmindmap\n* a\n@endmindmap
+        @startuml Pay\nA -> B : cash\n@enduml\n@startuml\nclass A\nA --> B\n@enduml\n@startmindmap\n* a\n@endmindmap
         @startuml\nA -> B : m\nalt\n@enduml\n@startuml\nstart\n:work;\nstop\n@enduml\n@startuml\nA -> B : n\n@enduml";
     let input = show::input("shop.puml", text);
-    let protocols = ["The sale {ref Pay}", "Pay {A -> B: pay}", "shop {}", "shop (2) {A -> B: n}"];
+    let protocols = ["The sale {ref Pay}", "Pay {A -> B: cash}", "shop {}", "shop (2) {A -> B: n}"];
     assert_eq!(show::design(&input.design), protocols.map(|it| format!("Protocol {it}")));
     assert_eq!(show::reference_errors(&input), ["19:1 this has no `end`"]);
 }
@@ -91,9 +91,11 @@ fn an_error_has_its_place_and_cause() {
         ("participant A\nA => B : m", "2:1 `A => B : m` is no statement of a sequence diagram"),
         ("A -> B : m\nend", "2:1 this stands outside any fragment"),
         ("A -> B : m\nnote left\nA -> B : n", "2:1 this has no `end note`"),
-        ("return x", "1:1 this `return` answers no message"),
+        ("note left\nA -> B : n", "1:1 this has no `end note`"),
+        ("A => B : m", "1:1 `A => B : m` is no statement of a sequence diagram"),
+        ("A -> B : m\ngroup\nend\nreturn x", "4:1 this `return` answers no message"),
         ("@startuml\nA -> B : m", "1:1 this diagram has no `@enduml`"),
     ] {
-        assert_eq!(error("a.puml", text), expected);
+        assert_eq!(error("test.puml", text), expected);
     }
 }

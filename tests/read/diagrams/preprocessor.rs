@@ -30,13 +30,13 @@ fn macros_and_variables_give_lines() {
         ("!startsub S\nA -> B : m\n!endsub\n!includesub S", "A -> B: m; A -> B: m"),
         ("!theme plain\n!include <logos/rust>\n!$day = %date()\nfooter $day\nA -> B : <$rust> m($day)", "A -> B: m"),
     ] {
-        assert_eq!(steps("a.puml", text), expected, "{text}");
+        assert_eq!(steps("test.puml", text), expected, "{text}");
     }
 }
 
 #[test]
 fn a_line_from_a_macro_has_the_place_of_the_call() {
-    let input = show::input("a.puml", "!procedure $p()\nA -> B : m\n!endprocedure\n  $p()\nA -> B : n\r\n");
+    let input = show::input("test.puml", "!procedure $p()\nA -> B : m\n!endprocedure\n  $p()\nA -> B : n\r\n");
     let places = leaves(&input.design.references[0].body).map(|(_, span)| show::underlined(&input, span));
     assert_eq!(Vec::from_iter(places), ["$p()", "A -> B : n"]);
 }
@@ -50,7 +50,7 @@ fn nothing_outside_the_diagram_decides_a_message() {
         ("!theme plain\n!if $DARK\nA -> B : m\n!endif", "$DARK"),
     ] {
         assert!(
-            error("a.puml", text).ends_with(&format!("this depends on `{what}`, which is not evaluated")),
+            error("test.puml", text).ends_with(&format!("this depends on `{what}`, which is not evaluated")),
             "{text}"
         );
     }
@@ -69,6 +69,9 @@ fn a_macro_that_blows_up_is_refused() {
         &format!("!$x = {}", "(".repeat(10_000)),
         &"!if 1\n".repeat(10_000),
     ] {
-        assert!(error("a.puml", text).contains("the limit of"), "{text}");
+        // A test's thread has less stack than a program's first.
+        let (thread, text) = (std::thread::Builder::new().stack_size(8 << 20), text.to_owned());
+        let refusal = thread.spawn(move || error("test.puml", &text)).unwrap().join().unwrap();
+        assert!(refusal.contains("the limit of"), "{refusal}");
     }
 }

@@ -104,6 +104,10 @@ fn body(node: &mut Node, lines: &mut std::slice::Iter<Line>, depth: usize) -> Re
     }
     let (body, end) = block(lines, ends, depth + 1)?;
     node.body = body;
+    // A condition may last until its diagram ends.
+    if *usual == "endif" {
+        return Ok(end);
+    }
     let usual = if *usual == "endfunction" { format!("end{}", node.word) } else { (*usual).to_owned() };
     end.map(Some).ok_or_else(|| Diagnostic::new(format!("this has no `!{usual}`")).at(node.line.span, ""))
 }

@@ -6,7 +6,7 @@ import net.sourceforge.plantuml.*;
 import net.sourceforge.plantuml.error.PSystemError;
 import net.sourceforge.plantuml.json.*;
 import net.sourceforge.plantuml.sequencediagram.*;
-import net.sourceforge.plantuml.skin.ArrowDirection;
+import net.sourceforge.plantuml.skin.*;
 
 public class Messages {
     public static void main(String[] arguments) throws IOException {
@@ -43,7 +43,9 @@ public class Messages {
             }
             var label = String.join(" ", message.getLabel());
             all.add(new JsonArray().add(from).add(to).add(label));
-            if (message.getArrowConfiguration().getArrowDirection() == ArrowDirection.BOTH_DIRECTION && !from.equals(to))
+            var arrow = message.getArrowConfiguration();
+            var hasCross = arrow.getDressing1().getHead() == ArrowHead.CROSSX || arrow.getDressing2().getHead() == ArrowHead.CROSSX;
+            if (arrow.getArrowDirection() == ArrowDirection.BOTH_DIRECTION && !hasCross && !from.equals(to))
                 all.add(new JsonArray().add(to).add(from).add(label));
             if (message instanceof Message many)
                 for (var further : many.getMulticast()) all.add(new JsonArray().add(from).add(names(further)).add(label));
