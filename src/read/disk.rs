@@ -41,7 +41,7 @@ fn in_folder(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
         match entry {
-            Ok(entry) if !entry.path().is_dir() && Format::of(entry.path()).is_ok() => files.push(entry.into_path()),
+            Ok(entry) if !entry.path().is_dir() && is_input(entry.path()) => files.push(entry.into_path()),
             Ok(_) => {}
             Err(cause) => {
                 let path = cause.path().unwrap_or(folder).to_owned();
@@ -54,6 +54,16 @@ fn in_folder(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
         errors.push(Diagnostic::new(message).help(Format::help()));
     }
     files
+}
+
+/// Most pages hold no diagram, and a PlantUML file with no `@startuml` is a part for others to include.
+fn is_input(file: &Path) -> bool {
+    const SIGNS: [&str; 5] = ["sequenceDiagram", "@startuml", "```plantuml", "```puml", "```uml"];
+    let draws = |bytes: Vec<u8>| {
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        SIGNS.iter().any(|sign| text.contains(sign))
+    };
+    Format::of(file).is_ok_and(|format| !format.is_drawing() || file.is_file() && read(file).is_ok_and(draws))
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Diagnostic {

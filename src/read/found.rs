@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use ahash::AHashSet;
 
-use super::disk;
 use super::format::Format;
 use crate::source::Diagnostic;
 
@@ -30,7 +29,7 @@ impl Found {
             let is_among_designs = with_designs.iter().any(|folder| file.starts_with(folder));
             (file, is_among_designs)
         };
-        Self { files: found.filter(|file| seems_to_draw(file)).map(placed).collect() }
+        Self { files: found.map(placed).collect() }
     }
 
     /// The files to read, and a note on the others.
@@ -46,11 +45,4 @@ impl Found {
         });
         (read.into_iter().map(|(file, _)| file).collect(), note)
     }
-}
-
-/// A PlantUML file with no `@startuml` is a part for others to include.
-fn seems_to_draw(file: &Path) -> bool {
-    let bytes = file.is_file().then(|| disk::read(file).ok()).flatten().unwrap_or_default();
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    ["sequenceDiagram", "@startuml", "```plantuml", "```puml", "```uml"].iter().any(|sign| text.contains(sign))
 }

@@ -36,7 +36,7 @@ struct Page {
 }
 
 pub(super) fn read(file: FileId, files: &mut Files, builder: &mut Builder) {
-    let text = files.text(file);
+    let text = Excerpt::whole(file, files.sources.text(file)).text;
     // MDX has no indented code, and MkDocs indents what stands in its boxes and tabs.
     let may_indent = files.sources.path(file).to_ascii_lowercase().ends_with(".mdx")
         || text.lines().any(|line| ["!!! ", "??? ", "???+ ", "=== \""].iter().any(|it| line.starts_with(it)));

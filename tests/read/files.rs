@@ -71,6 +71,8 @@ fn the_way_a_file_is_saved_changes_nothing() {
     let samples = [
         ("a.mas", "# é\nagent Käufer {\n  start { act X }\n}\n".to_owned()),
         ("a.auml", "start Kauf\n# é\nagent K Käufer\nmessage K K M\n".to_owned()),
+        ("a.puml", "@startuml\n' é\nopt\nKäufer -> B : M\nend\n@enduml\n".to_owned()),
+        ("a.mmd", "---\ntitle: Kauf\n---\nsequenceDiagram\n%% é\nKäufer->>B: M\n".to_owned()),
         ("a.pd", project::shop().xml()),
     ];
     for (name, text) in samples {

@@ -11,7 +11,6 @@ const ENTITY_MARKS: [char; 2] = ['\u{1}', '\u{2}'];
 
 /// Leaves only the statements. Gives the title of the front matter, with its place.
 pub(super) fn strip(text: &mut String) -> Option<(String, Range<usize>)> {
-    *text = text.replace("\r\n", " \n").replace('\r', "\n");
     let title = front_matter(text);
     let mut from = 0;
     while let Some(start) = text[from..].find("%%{").map(|at| from + at) {

@@ -16,19 +16,24 @@ pub(super) struct Signs {
     /// An arrow, or an attempt at one.
     pub arrows: bool,
     /// A statement that no other kind has.
-    pub of_sequence: bool,
-    pub of_others: bool,
+    of_sequence: bool,
+    of_others: bool,
 }
 
 impl Signs {
+    /// Once another kind has shown, such a statement is more likely the member of a class or the text of an activity.
+    pub fn add_sequence(&mut self, is_shown: bool) {
+        self.of_sequence |= is_shown && !self.of_others;
+    }
+
     /// Takes in a line that is no statement of a sequence diagram. `library` is an include that was not read.
     pub fn add_stranger(&mut self, line: &str, library: Option<&str>) {
-        let word = Cursor(line).take_while(is_word).to_ascii_lowercase();
+        let word = Cursor(line.trim_start_matches('$')).take_while(is_word).to_ascii_lowercase();
         let head = line.split(':').next().unwrap_or_default();
-        let is_call = line[word.len()..].starts_with('(');
+        let is_call = line.trim_start_matches('$').trim_start_matches(is_word).starts_with('(');
         self.arrows |= !is_call && head.contains(['-', '=']);
+        self.add_sequence(is_call && word.ends_with("participant"));
         // Nearly all macros of the standard library draw the boxes of an architecture.
-        self.of_sequence |= is_call && word.ends_with("participant");
         self.of_others |= is_call && library.is_some_and(|it| it.contains('/'))
             || OTHER_KEYWORDS.split(' ').any(|keyword| keyword == word)
             || OTHER_LINKS.split(',').any(|link| head.contains(link))

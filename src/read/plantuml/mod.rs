@@ -14,7 +14,6 @@ use super::builder::Builder;
 use super::includes::Files;
 use super::sequence::{self, Drawing, Excerpt};
 use crate::source::Diagnostic;
-use kind::Signs;
 use lines::Diagram;
 
 /// Reads each sequence diagram of the text.
@@ -39,10 +38,11 @@ fn draw(diagram: &Diagram, files: &mut Files, builder: &mut Builder) -> Option<D
         Err(error) => {
             // The text as it was written still shows the kind and the title.
             let written = Vec::from_iter(diagram.lines.iter().filter(|line| !line.text.starts_with('!')).cloned());
-            let signs = statements::draw(&written, None, &mut drawing);
+            let mut signs = statements::draw(&written, None, &mut drawing);
             drawing.errors = Default::default();
             drawing.errors.push(error);
-            Signs { arrows: true, ..signs }
+            signs.arrows = true;
+            signs
         }
     };
     if !drawing.errors.is_empty() && signs.show_another_kind() {

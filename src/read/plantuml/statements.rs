@@ -39,7 +39,8 @@ struct Reader<'a> {
 }
 
 pub(super) fn draw(lines: &[Line], library: Option<&str>, drawing: &mut Drawing) -> Signs {
-    let signs = Signs { of_sequence: library.is_some_and(|it| it.contains("Sequence")), ..Signs::default() };
+    let mut signs = Signs::default();
+    signs.add_sequence(library.is_some_and(|it| it.contains("C4_Sequence")));
     let mut reader =
         Reader { lines: lines.iter(), drawing, library, signs, last: None, calls: Vec::new(), autoactivates: false };
     while !reader.drawing.is_hopeless()
@@ -87,7 +88,7 @@ impl<'a> Reader<'a> {
             },
         }
         let is_shared = ["", "end", "else", "title", "group", "partition", "break"].contains(&&word[..]);
-        self.signs.of_sequence |= !is_shared && !LIFELINES[1..].contains(&&word[..]);
+        self.signs.add_sequence(!is_shared && !LIFELINES[1..].contains(&&word[..]));
         Ok(())
     }
 

@@ -43,7 +43,7 @@ pub(super) fn pass(
     cursor.skip_spaces();
     let word = &cursor.take_while(is_word).to_ascii_lowercase()[..];
     cursor.skip_spaces();
-    signs.of_sequence |= OF_SEQUENCE.contains(&word);
+    signs.add_sequence(OF_SEQUENCE.contains(&word));
     match word {
         "skinparam" | "skinparamlocked" | "sprite" if line.contains("<svg") && !line.ends_with("</svg>") => {
             skip(lines, "</svg>", span)

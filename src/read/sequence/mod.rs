@@ -27,8 +27,9 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
+    /// Every line break becomes a line feed.
     pub fn whole(file: FileId, text: &str) -> Self {
-        Self { file, start: 0, text: text.to_owned() }
+        Self { file, start: 0, text: text.replace("\r\n", " \n").replace('\r', "\n") }
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
