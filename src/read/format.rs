@@ -61,7 +61,11 @@ impl Format {
     /// PDT saves in the platform's code page without saying which, and its users cannot help that. In a page or a
     /// diagram, a bad byte most likely stands in prose.
     pub fn bad_bytes(self) -> BadBytes {
-        if matches!(self, Format::Pdt | Format::Jason) || self.is_drawing() { BadBytes::Replace } else { BadBytes::Refuse }
+        if matches!(self, Format::Pdt | Format::Jason) || self.is_drawing() {
+            BadBytes::Replace
+        } else {
+            BadBytes::Refuse
+        }
     }
 
     /// Whether its files are written for a checker or a design tool.
