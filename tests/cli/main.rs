@@ -5,6 +5,7 @@ mod draw;
 mod explore;
 mod fix;
 mod input;
+mod jason;
 mod json;
 mod labels;
 mod manual;

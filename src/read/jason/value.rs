@@ -1,5 +1,6 @@
 //! A set of terms: all that a variable or an argument may be.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::syntax::Key;
@@ -171,6 +172,15 @@ impl Value {
         atoms.chain(self.structures.clone()).collect()
     }
 
+    /// The fields of its literals of one key. An atom is a constant in the default namespace, and a structure in others.
+    pub fn fields(&self, key: &Key) -> Option<Cow<'_, [Value]>> {
+        let fields = self.structures.get(key);
+        if key.1 > 0 || !self.constants.contains(&key.0) {
+            return fields.map(Cow::from);
+        }
+        Some(vec![fields.into_iter().flatten().fold(Value::constant("default"), Value::or)].into())
+    }
+
     /// What a member may be, if it is a list.
     pub fn members(&self) -> Value {
         let items = self.list.iter().flat_map(|it| it.items.iter().chain(it.rest.as_deref()));
@@ -264,9 +274,9 @@ impl Value {
             let has_number = other.is_any_number || other.constants.iter().any(|it| number(it).is_some());
             (one.is_any || one.is_free) && !other.is_empty() || one.is_any_number && has_number
         };
-        // An atom is a structure too if its namespace is not known.
-        let (own, others) = (self.literals(), BTreeMap::from_iter(other.literals()));
-        let literals = own.iter().filter_map(|(key, fields)| Some(all_unify(fields, others.get(key)?)));
+        let keys =
+            self.structures.keys().chain(other.structures.keys().filter(|key| !self.structures.contains_key(key)));
+        let literals = keys.filter_map(|key| Some(all_unify(&self.fields(key)?, &other.fields(key)?)));
         let lists = self.list.as_ref().zip(other.list.as_ref()).map(|(one, other)| one.unifies(other));
         let open = (takes(self, other) || takes(other, self)).then_some(Truth::Maybe);
         let constants = Truth::from(!self.constants.is_disjoint(&other.constants));

@@ -16,6 +16,7 @@ impl Parser<'_> {
     }
 
     fn place(&mut self) -> Parsed<Place> {
-        Ok(Place { agent: self.name("an agent")?, event: self.name_after(".", "an event")? })
+        let agent = self.name("an agent")?;
+        Ok(Place { agent, event: self.eat_tight(".").then(|| self.name("an event")).transpose()? })
     }
 }

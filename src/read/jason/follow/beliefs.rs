@@ -244,7 +244,7 @@ impl Follower<'_> {
         };
         let fits = Vec::from_iter(belief.forms.iter().map(fit).enumerate().filter(|it| it.1 != Truth::No));
         let is_general = pattern.fields[1..].iter().chain([&pattern.source]).all(|it| !it.is_exact());
-        let clears = removal == Removal::All && is_general;
+        let clears = removal == Removal::All && (is_general || belief.forms.iter().all(|it| fit(it) == Truth::Yes));
         let mut has_grown = raise_flag(&mut belief.is_dropped, !fits.is_empty() && removal != Removal::Replaced);
         has_grown |= raise_flag(&mut belief.is_whittled, !fits.is_empty() && !clears);
         let (mut moves, mut gone, mut were_there) = (Vec::new(), Inflow::default(), Vec::new());

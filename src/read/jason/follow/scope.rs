@@ -124,8 +124,8 @@ impl Scope {
         if literal.is_variable {
             return self.bind_variable(&literal.name, value, identity);
         }
-        let found = value.literals().into_iter().find(|(key, _)| *key == literal.key());
-        let mut fields = found.map_or_else(|| vec![Value::default(); literal.arguments.len() + 1], |it| it.1);
+        let found = value.fields(&literal.key());
+        let mut fields = found.map_or_else(|| vec![Value::default(); literal.arguments.len() + 1], |it| it.to_vec());
         if value.is_any {
             fields.iter_mut().for_each(|field| _ = field.grow(&Value::any()));
         }
