@@ -3,10 +3,14 @@
 //! Terms lie in three arenas and refer to earlier ones by number. There is no `let` and no call: the reader substitutes,
 //! and whatever is used twice has one number. Each variable is declared by one term only.
 
+mod parts;
+
 use std::collections::BTreeSet;
 use std::ops::Index;
 
 use crate::source::Span;
+pub use parts::Part;
+pub(crate) use parts::{declarations, parts};
 
 /// All that the commands of a file share.
 #[derive(Clone, Debug, Default)]
@@ -275,7 +279,7 @@ pub struct Query {
     /// One for each signature. Those at the top all have one, and it is large enough for the exact scopes below it.
     /// `None` is for a subset, and for an extension that only its parent limits.
     pub scopes: Vec<Option<Scope>>,
-    /// With 0 there are no integers.
+    /// With 0, integers have no atoms, and do not wrap round.
     pub bit_width: u32,
 }
 

@@ -4,18 +4,20 @@ use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use super::Failure;
-use super::circuit::{Bit, Circuit, FALSE, TRUE};
+use super::circuit::{Circuit, FALSE, TRUE};
+use super::counting::{at_most_one, has, tally};
+use super::dealer::Dealer;
 use super::matrix::{Matrix, Tuple};
 use super::number::range_of;
 use super::order::Order;
-use crate::relational::problem::{Column, Field, Multiplicity, Parent, Problem, Query, SignatureId};
+use crate::relational::problem::{Column, Field, Parent, Problem, Query, SignatureId};
 
 pub struct Bounds {
     /// Atoms are numbered from 0, and the integers come after so many.
     pub objects: Tuple,
     /// The numbers that have an atom. Those of `Int` may be fewer.
     pub numbered: RangeInclusive<i64>,
-    bit_width: u32,
+    pub bit_width: u32,
     /// The signatures at the top, in the order of their atoms.
     tops: Vec<usize>,
     /// The empty set.
@@ -27,79 +29,19 @@ pub struct Bounds {
     pub alike: Vec<Range<Tuple>>,
 }
 
-/// Which atoms a signature must have, and which it may have besides.
-#[derive(Clone, Default)]
-struct Share {
-    certain: Range<Tuple>,
-    possible: Range<Tuple>,
-}
-
-/// Hands atoms out: its own to each exact signature, and the rest of its scope to each one at the top.
-struct Dealer<'a> {
-    query: &'a Query,
-    extensions: Vec<Vec<usize>>,
-    shares: Vec<Share>,
-    /// For each signature, the atoms that were made for it. Its extensions may take them.
-    own: Vec<Range<Tuple>>,
-    next: Tuple,
-}
-
-impl Dealer<'_> {
-    fn deal(&mut self, problem: &Problem, signature: usize) {
-        let first = self.next;
-        for extension in self.extensions[signature].clone() {
-            self.deal(problem, extension);
-        }
-        let (scope, declared) = (self.query.scopes[signature], &problem.signatures[signature]);
-        let is_one = declared.multiplicity == Multiplicity::One;
-        let is_exact = is_one || scope.is_some_and(|it| it.is_exact);
-        let inherited = self.next;
-        if is_exact || declared.parent == Parent::Top {
-            let atoms = if is_one { 1 } else { scope.map_or(0, |it| it.atoms as Tuple) };
-            self.next = self.next.max(first.saturating_add(atoms));
-        }
-        self.own[signature] = inherited..self.next;
-        self.shares[signature].certain = first..if is_exact { self.next } else { inherited };
-    }
-
-    fn offer(&mut self, signature: usize, spare: Range<Tuple>) {
-        let certain = self.shares[signature].certain.clone();
-        let has_room = self.query.scopes[signature].is_none_or(|it| it.atoms as Tuple > certain.end - certain.start);
-        let own = self.own[signature].clone();
-        let spare = if own.is_empty() && has_room { spare } else { own };
-        self.shares[signature].possible = spare.clone();
-        for extension in self.extensions[signature].clone() {
-            self.offer(extension, spare.clone());
-        }
-    }
-}
-
 impl Bounds {
     /// `spare_bits` widens the numbers that have an atom.
     pub fn new(circuit: &mut Circuit, problem: &Problem, query: &Query, spare_bits: u32) -> Result<Bounds, Failure> {
-        let count = problem.signatures.len();
-        let mut extensions = vec![Vec::new(); count];
-        for (index, signature) in problem.signatures.iter().enumerate() {
-            if let Parent::Extends(parent) = signature.parent {
-                extensions[parent.0].push(index);
-            }
-        }
-        let mut dealer =
-            Dealer { query, extensions, shares: vec![Share::default(); count], own: vec![0..0; count], next: 0 };
-        let tops = Vec::from_iter((0..count).filter(|&it| problem.signatures[it].parent == Parent::Top));
-        for &top in &tops {
-            dealer.deal(problem, top);
-            dealer.offer(top, 0..0);
-        }
-        circuit.expect(dealer.next)?;
-        let atoms = dealer.next + (1 << (query.bit_width + spare_bits));
+        let (count, dealer) = (problem.signatures.len(), Dealer::new(problem, query));
+        circuit.meter.expect(dealer.dealt)?;
+        let atoms = dealer.dealt + (1 << (query.bit_width + spare_bits));
         let none = Matrix::set(atoms.next_power_of_two().ilog2().max(1), Vec::new());
         let mut bounds = Bounds {
-            objects: dealer.next,
+            objects: dealer.dealt,
             numbered: range_of(query.bit_width + spare_bits),
             bit_width: query.bit_width,
             signatures: vec![Rc::new(none.clone()); count],
-            tops,
+            tops: dealer.tops.clone(),
             none,
             fields: Vec::new(),
             orders: Vec::new(),
@@ -119,7 +61,8 @@ impl Bounds {
             let scope = query.scopes[index].map_or(usize::MAX, |it| it.atoms);
             let most = scope.max(dealer.shares[index].certain.clone().count());
             if most < set.cells.len() {
-                let too_many = circuit.tally(&set.bits(), most + 1)?[most];
+                circuit.meter.expect(2 * set.cells.len() as u64 * most as u64)?;
+                let too_many = tally(circuit, &set.bits(), most + 1)[most];
                 circuit.require(!too_many);
             }
         }
@@ -144,10 +87,10 @@ impl Bounds {
         let (share, extensions) = (&dealer.shares[index], &dealer.extensions[index]);
         let mut cells = Vec::from_iter(share.certain.clone().map(|atom| (atom, TRUE)));
         for atom in share.possible.clone() {
-            circuit.spend(extensions.len())?;
+            circuit.meter.spend(extensions.len())?;
             let mut places = Vec::from_iter(extensions.iter().map(|&it| self.signatures[it].get(atom)));
             places.retain(|&it| it != FALSE);
-            let are_apart = circuit.at_most_one(&places);
+            let are_apart = at_most_one(circuit, &places);
             circuit.require(are_apart);
             let is_below = circuit.any(places);
             let is_covered = is_abstract && !extensions.is_empty();
@@ -184,7 +127,7 @@ impl Bounds {
         let mut cells = Vec::new();
         for product in &field.products {
             let columns = product.iter().map(|&it| self.column(circuit, it)).collect::<Result<Vec<_>, _>>()?;
-            circuit.expect(columns.iter().fold(1, |size: u64, it| size.saturating_mul(it.cells.len() as u64)))?;
+            circuit.meter.expect(columns.iter().fold(1, |size: u64, it| size.saturating_mul(it.cells.len() as u64)))?;
             cells.extend(columns.iter().fold(vec![(0, TRUE)], |tuples, column| {
                 let longer = |&(tuple, _): &_| column.cells.iter().map(move |it| (column.tuple([tuple, it.0]), TRUE));
                 tuples.iter().flat_map(longer).collect()
@@ -209,7 +152,7 @@ impl Bounds {
             Column::Universe => cells.extend(self.tops.iter().flat_map(|&top| &self.signatures[top].cells)),
             Column::Integers => {}
         }
-        circuit.expect(1 << self.bit_width)?;
+        circuit.meter.expect(1 << self.bit_width)?;
         cells.extend(range_of(self.bit_width).map(|value| (self.atom_of(value), TRUE)));
         Ok(Rc::new(self.none.with(cells)))
     }
@@ -227,37 +170,14 @@ impl Bounds {
 pub fn unknown(circuit: &mut Circuit, possible: &Matrix, is_function: bool) -> Result<Matrix, Failure> {
     let mut cells = Vec::new();
     for &(tuple, _) in &possible.cells {
-        circuit.spend(1)?;
+        circuit.meter.spend(1)?;
         cells.push((tuple, circuit.input()));
     }
     let matrix = possible.with(cells).function_if(is_function);
     for run in matrix.runs().filter(|_| is_function) {
-        circuit.spend(run.len())?;
-        let is_lone = circuit.at_most_one(&Vec::from_iter(run.iter().map(|&(_, bit)| bit)));
+        circuit.meter.spend(run.len())?;
+        let is_lone = at_most_one(circuit, &Vec::from_iter(run.iter().map(|&(_, bit)| bit)));
         circuit.require(is_lone);
     }
     Ok(matrix)
-}
-
-/// Whether a relation has so many tuples.
-pub fn has(circuit: &mut Circuit, multiplicity: Multiplicity, relation: &Matrix) -> Bit {
-    match multiplicity {
-        Multiplicity::Lone if relation.is_lone() => TRUE,
-        Multiplicity::One if relation.is_lone() => circuit.any(relation.bits()),
-        _ => are_true(circuit, multiplicity, relation.bits()),
-    }
-}
-
-/// Whether so many of the bits are true.
-pub fn are_true(circuit: &mut Circuit, multiplicity: Multiplicity, bits: Vec<Bit>) -> Bit {
-    match multiplicity {
-        Multiplicity::Set => TRUE,
-        Multiplicity::No => !circuit.any(bits),
-        Multiplicity::Some => circuit.any(bits),
-        Multiplicity::Lone => circuit.at_most_one(&bits),
-        Multiplicity::One => {
-            let (is_lone, is_some) = (circuit.at_most_one(&bits), circuit.any(bits));
-            circuit.and(is_lone, is_some)
-        }
-    }
 }

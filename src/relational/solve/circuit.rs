@@ -5,15 +5,7 @@ use std::ops::Not;
 use indexmap::IndexSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Effort, Failure};
-
-/// What an operand costs in the end: here, in the clauses, and in the solver's lists.
-const BYTES_PER_OPERAND: u64 = 100;
-/// Nodes are numbered in 31 bits.
-const MOST_OPERANDS: u64 = 1 << 30;
-const WORK_BETWEEN_LOOKS: usize = 1 << 14;
-/// Up to so many bits are kept apart pair by pair, which needs no further variables.
-const FEW: usize = 6;
+use super::meter::Meter;
 
 /// A node or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,16 +49,13 @@ pub struct Circuit<'a> {
     settled: Vec<Bit>,
     /// What must be true.
     pub required: Vec<Bit>,
-    pub effort: &'a Effort<'a>,
-    /// In operands.
-    size: u64,
-    work: usize,
+    pub meter: Meter<'a>,
 }
 
 impl<'a> Circuit<'a> {
-    pub fn new(effort: &'a Effort<'a>) -> Self {
+    pub fn new(meter: Meter<'a>) -> Self {
         let nodes = IndexSet::from_iter([smallvec![TRUE]]);
-        Circuit { nodes, settled: vec![TRUE], required: Vec::new(), effort, size: 0, work: 0 }
+        Circuit { nodes, settled: vec![TRUE], required: Vec::new(), meter }
     }
 
     pub fn node_count(&self) -> usize {
@@ -84,10 +73,10 @@ impl<'a> Circuit<'a> {
     }
 
     fn node(&mut self, operands: Operands) -> Bit {
-        let count = operands.len() as u64;
+        let count = operands.len();
         let (node, is_new) = self.nodes.insert_full(operands);
         if is_new {
-            self.size += count;
+            self.meter.add_gate(count);
             self.settled.push(Bit::of_node(node));
         }
         self.settled[node]
@@ -164,63 +153,6 @@ impl<'a> Circuit<'a> {
     pub fn same(&mut self, a: Bit, b: Bit) -> Bit {
         let (forth, back) = (self.or(!a, b), self.or(a, !b));
         self.and(forth, back)
-    }
-
-    pub fn at_most_one(&mut self, bits: &[Bit]) -> Bit {
-        let mut clashes = Vec::new();
-        let mut earlier = Vec::new();
-        for &bit in bits {
-            if earlier.len() == FEW {
-                earlier = vec![self.any(earlier)];
-            }
-            clashes.extend(earlier.iter().map(|&other| self.and(other, bit)));
-            earlier.push(bit);
-        }
-        !self.any(clashes)
-    }
-
-    /// Whether at least 1, 2, ... of the bits are true, as far as `most`.
-    pub fn tally(&mut self, bits: &[Bit], most: usize) -> Result<Vec<Bit>, Failure> {
-        if bits.len() <= 1 {
-            return Ok(bits.to_vec());
-        }
-        let (left, right) = bits.split_at(bits.len() / 2);
-        let (left, right) = (self.tally(left, most)?, self.tally(right, most)?);
-        let at_least = |tally: &[Bit], count: usize| count.checked_sub(1).map_or(TRUE, |index| tally[index]);
-        (1..=most.min(bits.len()))
-            .map(|total| {
-                let shares = total.saturating_sub(right.len())..=total.min(left.len());
-                let ways = Vec::from_iter(shares.map(|it| self.and(at_least(&left, it), at_least(&right, total - it))));
-                self.spend(ways.len())?;
-                Ok(self.any(ways))
-            })
-            .collect()
-    }
-
-    /// In operands.
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
-    /// Counts memory that is held beside the circuit.
-    pub fn hold(&mut self, bytes: usize) {
-        self.size += (bytes as u64).div_ceil(BYTES_PER_OPERAND);
-    }
-
-    /// Fails if so many more operands would not fit in memory.
-    pub fn expect(&self, operands: u64) -> Result<(), Failure> {
-        let room = (self.effort.memory / BYTES_PER_OPERAND).min(MOST_OPERANDS);
-        if self.size.saturating_add(operands) > room { Err(Failure::TooLarge) } else { Ok(()) }
-    }
-
-    /// Every long loop calls this, which now and then looks at the limits.
-    pub fn spend(&mut self, work: usize) -> Result<(), Failure> {
-        self.work += work + 1;
-        if self.work < WORK_BETWEEN_LOOKS {
-            return Ok(());
-        }
-        self.work = 0;
-        if (self.effort.should_stop)() { Err(Failure::Stopped) } else { self.expect(0) }
     }
 }
 

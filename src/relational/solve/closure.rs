@@ -1,41 +1,39 @@
 //! The transitive closure of a matrix.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Failure;
-use super::circuit::Circuit;
-use super::matrix::{Forecast, Matrix};
+use super::circuit::{Bit, Circuit, FALSE};
+use super::matrix::{Matrix, Tuple};
+use super::meter::Forecast;
 
+/// Lets paths go through one more atom at a time, as Warshall does. That takes n³ gates. Repeated squaring takes
+/// log n times as many, and the solver is slower on them.
 pub fn closure(circuit: &mut Circuit, relation: &Matrix) -> Result<Matrix, Failure> {
-    let (sources, targets): (BTreeSet<_>, BTreeSet<_>) =
-        relation.cells.iter().map(|it| relation.split(it.0, 1)).unzip();
-    let stops = Vec::from_iter(sources.intersection(&targets).copied());
-    let mut paths = relation.filter(circuit, |_| super::circuit::TRUE);
-    if super::knob("SQ", 0) == 1 {
-        let mut length = 1;
-        while length < (stops.len() + 1).min(sources.len()).min(targets.len()) {
-            let longer = paths.join(circuit, &paths)?;
-            paths = paths.union(circuit, &longer);
-            length *= 2;
-        }
-        paths.is_function = false;
-        return Ok(paths);
+    let (mut paths, mut targets) = (BTreeMap::<Tuple, BTreeMap<Tuple, Bit>>::new(), BTreeSet::new());
+    for &(tuple, bit) in &relation.cells {
+        let (from, to) = relation.split(tuple, 1);
+        paths.entry(from).or_default().insert(to, circuit.settled(bit));
+        targets.insert(to);
     }
-    let mut forecast = Forecast::new(circuit, stops.len());
-    for stop in stops {
-        let mut cells = paths.cells.clone();
-        circuit.spend(cells.len())?;
-        for &(tuple, there) in &paths.cells {
-            let (from, to) = paths.split(tuple, 1);
-            if to == stop && from != stop {
-                let onwards = paths.row(stop).iter().map(|&(tuple, bit)| (paths.split(tuple, 1).1, bit));
-                let onwards = onwards.filter(|&(to, _)| to != stop);
-                cells.extend(onwards.map(|(to, bit)| (paths.tuple([from, to]), circuit.and(there, bit))));
-                circuit.spend(paths.row(stop).len())?;
+    targets.retain(|it| paths.contains_key(it));
+    let mut forecast = Forecast::new(&circuit.meter, targets.len());
+    for stop in targets {
+        let onwards = Vec::from_iter(paths[&stop].clone().into_iter().filter(|&(to, bit)| to != stop && bit != FALSE));
+        circuit.meter.spend(paths.len())?;
+        for (_, row) in paths.iter_mut().filter(|(from, _)| **from != stop) {
+            let Some(&there) = row.get(&stop).filter(|&&bit| bit != FALSE) else { continue };
+            let known = row.len();
+            for &(to, onwards) in &onwards {
+                let (through, bit) = (circuit.and(there, onwards), row.entry(to).or_insert(FALSE));
+                *bit = circuit.or(*bit, through);
             }
+            circuit.meter.hold((row.len() - known) * 2 * size_of::<(Tuple, Bit)>());
+            circuit.meter.spend(onwards.len())?;
         }
-        paths = paths.gather(circuit, cells);
-        forecast.advance(circuit)?;
+        forecast.advance(&circuit.meter)?;
     }
-    Ok(paths)
+    let cells =
+        paths.iter().flat_map(|(&from, row)| row.iter().map(move |(&to, &bit)| (relation.tuple([from, to]), bit)));
+    Ok(relation.with(cells.collect()))
 }

@@ -52,7 +52,7 @@ impl Shape {
 
     fn refined(&self, circuit: &mut Circuit, mut colours: Colours) -> Result<Colours, Failure> {
         loop {
-            circuit.spend(self.tuples.len())?;
+            circuit.meter.spend(self.tuples.len())?;
             let mut finer = Vec::from_iter(colours.iter().map(hash));
             for (relation, atoms) in &self.tuples {
                 let look = hash((relation, Vec::from_iter(atoms.iter().map(|&atom| colours[atom]))));

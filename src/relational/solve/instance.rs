@@ -2,7 +2,7 @@
 
 use super::circuit::{Bit, Values};
 use super::matrix::{Matrix, Tuple};
-use super::translate::Translator;
+use super::translator::Translator;
 use crate::relational::problem::{Atom, Instance, Parent, SignatureId, Skolem, Tuples};
 
 fn held<'m>(relation: &'m Matrix, values: &'m Values) -> impl Iterator<Item = Tuple> + 'm {

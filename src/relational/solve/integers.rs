@@ -6,18 +6,17 @@ use super::Failure;
 use super::circuit::{FALSE, TRUE};
 use super::matrix::Matrix;
 use super::number::{Number, range_of};
-use super::sharing::Term;
-use super::translate::Translator;
-use crate::relational::problem::{Arithmetic, Expression, ExpressionId, Integer, IntegerId};
+use super::translator::Translator;
+use crate::relational::problem::{Arithmetic, Expression, ExpressionId, Integer, IntegerId, Part};
 
 impl Translator<'_> {
     pub fn number(&mut self, id: IntegerId) -> Result<Rc<Number>, Failure> {
         self.once(
-            Term::Integer(id),
+            Part::Integer(id),
             |kept| &mut kept.numbers,
             |this| {
                 let exact = this.calculate(id)?;
-                let (wrapped, overflows) = exact.wrap(&mut this.circuit, this.bit_width);
+                let (wrapped, overflows) = exact.wrap(&mut this.circuit, this.bounds.bit_width);
                 if overflows != FALSE {
                     this.overflows.push(overflows);
                 }
@@ -31,11 +30,12 @@ impl Translator<'_> {
     fn calculate(&mut self, id: IntegerId) -> Result<Number, Failure> {
         Ok(match &self.problem[id] {
             &Integer::Literal(value) => Number::constant(value),
-            Integer::Least => Number::constant(*range_of(self.bit_width).start()),
-            Integer::Greatest => Number::constant(*range_of(self.bit_width).end()),
+            Integer::Least => Number::constant(*range_of(self.bounds.bit_width).start()),
+            Integer::Greatest => Number::constant(*range_of(self.bounds.bit_width).end()),
             &Integer::Count(a) => {
                 let relation = self.matrix(a)?;
-                self.total(&relation, relation.cells.iter().map(|&(_, bit)| (1, bit)).collect())?
+                let bits = if relation.is_lone() { vec![self.circuit.any(relation.bits())] } else { relation.bits() };
+                Number::count(&mut self.circuit, bits)?
             }
             &Integer::Sum(a) => self.sum(a)?,
             Integer::SumOver(declarations, body) => {
@@ -43,7 +43,7 @@ impl Translator<'_> {
                 self.bind(declarations, (0, TRUE), &mut |this, _, is_in_range| {
                     let term = this.number(*body)?;
                     terms.push(Number::choose(&mut this.circuit, is_in_range, &term, &zero));
-                    this.circuit.expect(terms.len() as u64)
+                    this.circuit.meter.expect(terms.len() as u64)
                 })?;
                 Number::sum(&mut self.circuit, &terms)?
             }
@@ -70,12 +70,9 @@ impl Translator<'_> {
             return Ok(Rc::unwrap_or_clone(self.number(integer)?));
         }
         let set = self.matrix(id)?;
-        self.total(&set, set.cells.iter().filter_map(|&(atom, bit)| Some((self.bounds.value_of(atom)?, bit))).collect())
-    }
-
-    /// The sum of a value for each tuple of a relation.
-    fn total(&mut self, relation: &Matrix, values: Vec<(i64, super::circuit::Bit)>) -> Result<Number, Failure> {
-        if relation.is_lone() {
+        let values =
+            Vec::from_iter(set.cells.iter().filter_map(|&(atom, bit)| Some((self.bounds.value_of(atom)?, bit))));
+        if set.is_lone() {
             return Ok(Number::one_of(&mut self.circuit, &values));
         }
         let terms = Vec::from_iter(values.into_iter().map(|value| Number::one_of(&mut self.circuit, &[value])));
@@ -86,15 +83,15 @@ impl Translator<'_> {
     pub fn atom(&mut self, id: IntegerId) -> Result<Matrix, Failure> {
         let number = self.number(id)?;
         let (range, numbered) = (number.range()?, &self.bounds.numbered);
-        if self.bit_width == 0 {
+        if self.bounds.bit_width == 0 {
             return Ok(self.bounds.none.clone());
         } else if !numbered.contains(range.start()) || !numbered.contains(range.end()) {
             return Err(Failure::TooLarge);
         }
-        self.circuit.expect(range.end().abs_diff(*range.start()) * u64::from(self.bit_width))?;
+        self.circuit.meter.expect(range.end().abs_diff(*range.start()) * u64::from(self.bounds.bit_width))?;
         let mut cells = Vec::new();
         for value in range {
-            self.circuit.spend(self.bit_width as usize)?;
+            self.circuit.meter.spend(self.bounds.bit_width as usize)?;
             cells.push((self.bounds.atom_of(value), number.equals(&mut self.circuit, &Number::constant(value))));
         }
         Ok(self.bounds.none.with(cells).function_if(true))

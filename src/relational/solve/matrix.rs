@@ -2,6 +2,7 @@
 
 use super::Failure;
 use super::circuit::{Bit, Circuit, FALSE, TRUE};
+use super::meter::Forecast;
 
 /// The numbers of a tuple's atoms side by side, the first one highest.
 pub type Tuple = u64;
@@ -128,10 +129,10 @@ impl Matrix {
 
     pub fn product(&self, circuit: &mut Circuit, other: &Matrix) -> Result<Matrix, Failure> {
         let shape = self.of_arity(self.arity + other.arity)?;
-        circuit.expect(self.cells.len() as u64 * other.cells.len() as u64)?;
+        circuit.meter.expect(self.cells.len() as u64 * other.cells.len() as u64)?;
         let mut cells = Vec::new();
         for &(left, a) in &self.cells {
-            circuit.spend(other.cells.len())?;
+            circuit.meter.spend(other.cells.len())?;
             let left = left << self.width(other.arity);
             cells.extend(other.cells.iter().map(|&(right, b)| (left | right, circuit.and(a, b))));
         }
@@ -140,19 +141,19 @@ impl Matrix {
 
     pub fn join(&self, circuit: &mut Circuit, other: &Matrix) -> Result<Matrix, Failure> {
         let (shape, mut cells) = (self.of_arity(self.arity + other.arity - 2)?, Vec::new());
-        let mut forecast = Forecast::new(circuit, self.runs().count());
+        let mut forecast = Forecast::new(&circuit.meter, self.runs().count());
         for run in self.runs() {
             let mut ways = Vec::new();
             for &(tuple, a) in run {
                 let (left, atom) = self.split(tuple, 1);
                 let (left, row) = (left << self.width(other.arity - 1), other.row(atom));
-                circuit.spend(row.len())?;
+                circuit.meter.spend(row.len())?;
                 let right = |tuple| other.split(tuple, other.arity - 1).1;
                 ways.extend(row.iter().map(|&(tuple, b)| (left | right(tuple), circuit.and(a, b))));
             }
             cells.extend(shape.gather(circuit, ways).cells);
-            circuit.expect(cells.len() as u64)?;
-            forecast.advance(circuit)?;
+            circuit.meter.expect(cells.len() as u64)?;
+            forecast.advance(&circuit.meter)?;
         }
         Ok(shape.with(cells).function_if(self.is_function && other.is_function && other.arity > 1))
     }
@@ -160,33 +161,5 @@ impl Matrix {
     /// The tuple alone.
     pub fn only(&self, tuple: Tuple) -> Matrix {
         self.with(vec![(tuple, TRUE)])
-    }
-}
-
-/// Tells early that a loop will outgrow the memory, from the least that one of its rounds has added to the circuit.
-pub struct Forecast {
-    rounds: u64,
-    done: u64,
-    size: u64,
-    least_growth: u64,
-}
-
-impl Forecast {
-    /// The first rounds also build what later ones share.
-    const ROUNDS_TO_SEE: u64 = 3;
-    /// Later rounds may be cheaper still.
-    const DOUBT: u64 = 2;
-
-    pub fn new(circuit: &Circuit, rounds: usize) -> Forecast {
-        Forecast { rounds: rounds as u64, done: 0, size: circuit.size(), least_growth: u64::MAX }
-    }
-
-    pub fn advance(&mut self, circuit: &Circuit) -> Result<(), Failure> {
-        self.least_growth = self.least_growth.min(circuit.size() - self.size);
-        (self.size, self.done) = (circuit.size(), self.done + 1);
-        if self.done < Self::ROUNDS_TO_SEE {
-            return Ok(());
-        }
-        circuit.expect(self.least_growth * (self.rounds - self.done) / Self::DOUBT)
     }
 }

@@ -2,43 +2,45 @@
 //!
 //! One query is solved on one thread, and nothing here reads a clock or depends on the order of a hash table. So the
 //! same query always gives the same instances.
+//!
+//! | step | where |
+//! |---|---|
+//! | atoms, and a matrix of unknowns for each relation | `dealer`, `bounds`, `order` |
+//! | terms as matrices, bits and numbers | `translator`, with `expressions`, `formulas`, `integers` and `quantifiers` |
+//! | witnesses for existential variables | `skolem` |
+//! | what those are built of | `circuit`, `matrix`, `closure`, `counting`, `number` |
+//! | fewer copies of each instance, and then none | `symmetry`, `copies` |
+//! | solving | `search`, `clauses`, `sat`, `instance` |
 
 mod bounds;
 mod circuit;
 mod clauses;
 mod closure;
 mod copies;
+mod counting;
+mod dealer;
+mod expressions;
+mod formulas;
 mod instance;
 mod integers;
 mod matrix;
+mod meter;
 mod number;
 mod order;
+mod quantifiers;
 mod sat;
+mod search;
 mod sharing;
 mod skolem;
 mod symmetry;
-mod translate;
-
-use std::rc::Rc;
+mod translator;
 
 use super::problem::{Instance, Problem, Query, VariableId};
-use bounds::Bounds;
-use circuit::{Bit, Circuit, FALSE, TRUE, Values};
-use clauses::Clauses;
-use copies::Originals;
-use sharing::Sharing;
-use translate::{Binding, Kept, Translator};
+use circuit::{FALSE, TRUE};
+use search::Search;
 
-/// How many bits each swap of atoms compares, until a second instance is wanted.
-const SYMMETRY_LENGTH: usize = 20;
-/// With unbounded integers, numbers of so many more bits have atoms, though not in `Int`.
-const SPARE_BITS: u32 = 5;
 /// A question about overflow may take this many conflicts, and this many times those of the verdict.
 const OVERFLOW_CONFLICTS: (u64, u64) = (50_000, 4);
-
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
-}
 
 /// How much to look for, and when to give up.
 #[derive(Clone, Copy)]
@@ -92,15 +94,13 @@ pub enum Failure {
 /// Looks for instances of the problem's facts and the query's goal.
 pub fn solve(problem: &Problem, query: &Query, effort: &Effort) -> Result<Answer, Failure> {
     let mut search = Search::new(problem, query, effort, true)?;
-    let mut first = search.solve(TRUE)?;
+    let mut first = search.solve(TRUE, u64::MAX)?;
     let (variables, clauses) = (search.clauses.sat.variables, search.clauses.sat.clauses);
     let patience = OVERFLOW_CONFLICTS.0 + OVERFLOW_CONFLICTS.1 * search.clauses.sat.conflicts();
     let overflows = search.overflows;
     // An instance in which nothing wraps is the better one to show, and settles the question.
     if first.as_ref().is_some_and(|values| values.of(overflows)) {
-        search.clauses.sat.limit(patience);
-        first = search.solve(!overflows).ok().flatten().or(first);
-        search.clauses.sat.limit(u64::MAX);
+        first = search.solve(!overflows, patience).ok().flatten().or(first);
     }
     let mut instances = Vec::from_iter(first.as_ref().map(|values| search.translator.instance(values)));
     let is_settled = first.as_ref().is_some_and(|values| !values.of(overflows));
@@ -133,59 +133,5 @@ fn differs_unbounded(
         // One in which every number fits would have been found.
         search.translator.circuit.require(search.overflows);
     }
-    search.clauses.sat.limit(patience);
-    Ok(search.solve(TRUE)?.is_some() != has_instance)
-}
-
-struct Search<'a> {
-    translator: Translator<'a>,
-    clauses: Clauses<'a>,
-    /// Whether any number does not fit in the bit width.
-    overflows: Bit,
-}
-
-impl<'a> Search<'a> {
-    fn new(problem: &'a Problem, query: &Query, effort: &'a Effort, wraps: bool) -> Result<Self, Failure> {
-        let roots = [&problem.facts[..], &[query.goal]].concat();
-        let mut circuit = Circuit::new(effort);
-        let bounds = Bounds::new(&mut circuit, problem, query, if wraps { 0 } else { SPARE_BITS })?;
-        let mut translator = Translator {
-            problem,
-            circuit,
-            bindings: vec![Binding { value: Rc::new(bounds.none.clone()), number: 0 }; problem.variables.len()],
-            bounds,
-            sharing: Sharing::new(problem, &roots),
-            bit_width: query.bit_width,
-            wraps,
-            overflows: Vec::new(),
-            witnesses: Vec::new(),
-            kept: Kept::default(),
-        };
-        translator.require(&roots)?;
-        translator.kept = Kept::default();
-        translator.break_symmetries(knob("SL", SYMMETRY_LENGTH))?;
-        let overflows = translator.circuit.any(std::mem::take(&mut translator.overflows));
-        Ok(Search { clauses: Clauses::new(&translator.circuit), translator, overflows })
-    }
-
-    fn solve(&mut self, assumed: Bit) -> Result<Option<Values>, Failure> {
-        self.clauses.solve(&mut self.translator.circuit, assumed)
-    }
-
-    /// `instances` holds that of `last`.
-    fn add_further(&mut self, mut last: Values, instances: &mut Vec<Instance>) -> Result<(), Failure> {
-        let mut originals = Originals::default();
-        originals.insert(&mut self.translator.circuit, &instances[0])?;
-        self.translator.break_symmetries(usize::MAX)?;
-        while instances.len() < self.translator.circuit.effort.instances {
-            self.translator.rule_out(&last);
-            let Some(values) = self.solve(TRUE)? else { break };
-            let instance = self.translator.instance(&values);
-            if originals.insert(&mut self.translator.circuit, &instance)? {
-                instances.push(instance);
-            }
-            last = values;
-        }
-        Ok(())
-    }
+    Ok(search.solve(TRUE, patience)?.is_some() != has_instance)
 }

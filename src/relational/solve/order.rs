@@ -34,7 +34,7 @@ impl Order {
             let first = places().map(|b| (atoms[b], !circuit.any(places().map(|a| before[a][b])))).collect();
             let mut next = Vec::new();
             for (a, b) in places().flat_map(|a| places().map(move |b| (a, b))) {
-                circuit.spend(atoms.len())?;
+                circuit.meter.spend(atoms.len())?;
                 let none_between = Vec::from_iter(places().map(|it| !circuit.and(before[a][it], before[it][b])));
                 let is_next = circuit.all(none_between.into_iter().chain([before[a][b]]));
                 next.push((pairs.tuple([atoms[a], atoms[b]]), is_next));
@@ -50,14 +50,14 @@ impl Order {
 
 /// For each two atoms, whether the one comes before the other in some total order.
 fn sought(circuit: &mut Circuit, atoms: &[Tuple], classes: &[Range<Tuple>]) -> Result<Vec<Vec<Bit>>, Failure> {
-    circuit.expect((atoms.len() as u64).saturating_pow(3))?;
+    circuit.meter.expect((atoms.len() as u64).saturating_pow(3))?;
     let mut before = vec![vec![FALSE; atoms.len()]; atoms.len()];
     for c in 0..atoms.len() {
         for b in 0..c {
             let are_alike = classes.iter().any(|class| class.contains(&atoms[b]) && class.contains(&atoms[c]));
             before[b][c] = if are_alike { TRUE } else { circuit.input() };
             before[c][b] = !before[b][c];
-            circuit.spend(b)?;
+            circuit.meter.spend(b)?;
             for a in 0..b {
                 let round = [before[a][b], before[b][c], before[c][a]];
                 for is_cycle in [circuit.all(round), circuit.all(round.map(|bit| !bit))] {

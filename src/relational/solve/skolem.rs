@@ -6,12 +6,12 @@
 use std::rc::Rc;
 
 use super::Failure;
-use super::bounds::{has, unknown};
+use super::bounds::unknown;
 use super::circuit::Bit;
+use super::counting::has;
 use super::matrix::Matrix;
-use super::sharing::Term;
-use super::translate::{Binding, Translator};
-use crate::relational::problem::{Declaration, Formula, FormulaId, Multiplicity, VariableId};
+use super::translator::{Binding, Translator};
+use crate::relational::problem::{Declaration, Formula, FormulaId, Multiplicity, Part, VariableId};
 
 /// Tuples leave the highest bit free, so it tells a witness's number from theirs.
 const WITNESS: u64 = 1 << 63;
@@ -49,23 +49,24 @@ impl Translator<'_> {
             }
         }
         parts.reverse();
-        parts.sort_by_key(|&id| self.sharing.of(Term::Formula(id)).depth);
+        parts.sort_by_key(|&id| self.sharing.of(Part::Formula(id)).depth);
         for id in parts {
             let is_shown = self.show(id, Aim { truth: true, is_under_universal: false })?;
             self.circuit.require(is_shown);
         }
+        self.kept = Default::default();
         Ok(())
     }
 
     /// A bit that some witnesses make true just when the formula has the truth that is aimed at.
     fn show(&mut self, id: FormulaId, aim: Aim) -> Result<Bit, Failure> {
-        let profile = self.sharing.of(Term::Formula(id));
+        let profile = self.sharing.of(Part::Formula(id));
         if profile.depth == 0 || aim.is_under_universal && !profile.is_higher_order {
             return Ok(self.bit(id)?.negated_if(!aim.truth));
         }
         let earlier = self.witnesses.len();
         let table = usize::from(aim.truth);
-        let is_shown = self.once(Term::Formula(id), |kept| &mut kept.shown[table], |this| this.argue(id, aim))?;
+        let is_shown = self.once(Part::Formula(id), |kept| &mut kept.shown[table], |this| this.argue(id, aim))?;
         for witness in self.witnesses[earlier..].iter_mut().filter(|it| !it.is_under_universal) {
             witness.context.push(is_shown);
         }

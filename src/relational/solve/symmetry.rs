@@ -4,21 +4,17 @@
 use super::Failure;
 use super::circuit::{Bit, TRUE};
 use super::matrix::{Matrix, Tuple};
-use super::translate::Translator;
+use super::translator::Translator;
 
 impl Translator<'_> {
-    /// Compares at most `length` pairs of bits for each swap. A greater length only rules more copies out.
-    pub fn break_symmetries(&mut self, length: usize) -> Result<(), Failure> {
+    /// Whether that is so. It compares at most `length` pairs of bits for each swap. A greater length only rules more copies out.
+    pub fn is_greatest(&mut self, length: usize) -> Result<Bit, Failure> {
         let Translator { circuit, bounds, witnesses, .. } = self;
         let chosen = witnesses.iter().filter(|it| !it.is_under_universal).map(|it| &*it.value);
         let mut relations: Vec<&Matrix> = bounds.signatures.iter().map(|it| &**it).collect();
-        if super::knob("SK", 1) == 1 {
-            relations.extend(chosen.clone());
-        }
+
         relations.extend(bounds.fields.iter().map(|it| &**it));
-        if super::knob("SK", 1) == 2 {
-            relations.extend(chosen);
-        }
+        relations.extend(chosen);
         relations.sort_by_key(|it| it.arity);
 
         let mut swaps: Vec<Option<Vec<(Bit, Bit)>>> = vec![None; bounds.objects as usize];
@@ -27,7 +23,7 @@ impl Translator<'_> {
         }
         for relation in relations {
             for &(tuple, bit) in &relation.cells {
-                circuit.spend(relation.arity)?;
+                circuit.meter.spend(relation.arity)?;
                 for (column, atom) in relation.atoms(tuple).enumerate() {
                     let Some(Some(pairs)) = swaps.get_mut(atom as usize) else { continue };
                     // Each two cells are compared once, where the earlier one first has either atom.
@@ -40,17 +36,17 @@ impl Translator<'_> {
                 }
             }
         }
+        let mut conditions = Vec::new();
         for pairs in swaps.into_iter().flatten() {
             let mut is_tied = TRUE;
             for (bit, image) in pairs {
-                circuit.spend(1)?;
-                let is_no_less = circuit.any([!is_tied, bit, !image]);
-                circuit.require(is_no_less);
+                circuit.meter.spend(1)?;
+                conditions.push(circuit.any([!is_tied, bit, !image]));
                 let is_no_greater = circuit.or(!bit, image);
                 is_tied = circuit.and(is_tied, is_no_greater);
             }
         }
-        Ok(())
+        Ok(circuit.all(conditions))
     }
 }
 

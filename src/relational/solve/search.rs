@@ -1,0 +1,87 @@
+//! One translation of a query, and the solver that works on it.
+
+use super::bounds::Bounds;
+use super::circuit::{Bit, Circuit, TRUE, Values};
+use super::clauses::Clauses;
+use super::copies::Originals;
+use super::meter::Meter;
+use super::sat::Sat;
+use super::translator::Translator;
+use super::{Effort, Failure};
+use crate::relational::problem::{Instance, Problem, Query};
+
+/// How many bits each swap of atoms compares, until a second instance is wanted.
+const SYMMETRY_LENGTH: usize = 100;
+/// With unbounded integers, numbers of so many more bits have atoms, though not in `Int`.
+const SPARE_BITS: u32 = 5;
+/// With so many atoms alike, an instance has so many copies that any one can be far easier to find than the greatest.
+const MANY_ALIKE: u64 = 8;
+/// In conflicts.
+const FIRST_TURN: u64 = 10_000;
+
+pub struct Search<'a> {
+    pub translator: Translator<'a>,
+    pub clauses: Clauses<'a>,
+    /// Whether any number does not fit in the bit width.
+    pub overflows: Bit,
+    /// Whether no swap of atoms gives a greater solution. It is true if that is required anyway.
+    is_greatest: Bit,
+}
+
+impl<'a> Search<'a> {
+    /// Unless it `wraps`, integers are unbounded.
+    pub fn new(problem: &'a Problem, query: &Query, effort: &'a Effort, wraps: bool) -> Result<Self, Failure> {
+        let roots = [&problem.facts[..], &[query.goal]].concat();
+        let mut circuit = Circuit::new(Meter::new(effort));
+        let bounds = Bounds::new(&mut circuit, problem, query, if wraps { 0 } else { SPARE_BITS })?;
+        let mut translator = Translator::new(problem, &roots, circuit, bounds, wraps);
+        translator.require(&roots)?;
+        let is_greatest = translator.is_greatest(SYMMETRY_LENGTH)?;
+        let Translator { circuit, bounds, overflows, .. } = &mut translator;
+        if bounds.alike.iter().all(|class| class.end - class.start < MANY_ALIKE) {
+            circuit.require(is_greatest);
+        }
+        let (overflows, is_greatest) = (circuit.any(overflows.drain(..)), circuit.settled(is_greatest));
+        Ok(Search { clauses: Clauses::new(Sat::new(effort.should_stop)), translator, overflows, is_greatest })
+    }
+
+    /// A solution in which `assumed` is true. It stops after about so many conflicts.
+    ///
+    /// Breaking symmetries shortens a proof that there is none, but may hide the easy ones. So it takes turns of growing
+    /// length with a search that does without.
+    pub fn solve(&mut self, assumed: Bit, conflicts: u64) -> Result<Option<Values>, Failure> {
+        let (clauses, circuit) = (&mut self.clauses, &mut self.translator.circuit);
+        let end = clauses.sat.conflicts().saturating_add(conflicts);
+        let mut turn = if self.is_greatest == TRUE { u64::MAX } else { FIRST_TURN };
+        loop {
+            for (is_greatest, conflicts) in [(self.is_greatest, turn), (TRUE, turn / 4)] {
+                let conflicts = conflicts.min(end.saturating_sub(clauses.sat.conflicts()));
+                match clauses.solve(circuit, &[assumed, is_greatest], conflicts) {
+                    Err(Failure::Stopped) if clauses.sat.conflicts() < end && !(circuit.meter.effort.should_stop)() => {
+                    }
+                    result => return result,
+                }
+            }
+            turn = turn.saturating_mul(2);
+        }
+    }
+
+    /// `instances` holds that of `last`.
+    pub fn add_further(&mut self, mut last: Values, instances: &mut Vec<Instance>) -> Result<(), Failure> {
+        let mut originals = Originals::default();
+        originals.insert(&mut self.translator.circuit, &instances[0])?;
+        let is_greatest = self.translator.is_greatest(usize::MAX)?;
+        self.translator.circuit.require(is_greatest);
+        self.is_greatest = TRUE;
+        while instances.len() < self.translator.circuit.meter.effort.instances {
+            self.translator.rule_out(&last);
+            let Some(values) = self.solve(TRUE, u64::MAX)? else { break };
+            let instance = self.translator.instance(&values);
+            if originals.insert(&mut self.translator.circuit, &instance)? {
+                instances.push(instance);
+            }
+            last = values;
+        }
+        Ok(())
+    }
+}
