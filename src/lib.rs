@@ -40,6 +40,7 @@
 //! | explore a Petri net | [`NetJob`] |
 //! | go over the runs, or sample them | [`Job::runs`] |
 //! | make one run, or replay a saved one | [`Job::simulate`] |
+//! | check a log against the protocols | [`Job::replay_log`] |
 //! | find checked fixes, and apply them | [`Job::suggest_fixes`], [`Job::fix`] |
 //! | check purposes with many seeds | [`Job::seeds`] |
 //! | lay `.mas` files out | [`Job::tidy`] |
@@ -70,6 +71,7 @@ mod purpose;
 pub mod read;
 pub mod reduce;
 pub mod relational;
+mod replay;
 pub mod simulate;
 pub mod source;
 mod system;

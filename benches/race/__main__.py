@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import tables
 from measure import C_COMPILER, RaceError, Stopwatch, output_of
-from sections import alloy, nets, overnight, pictures, reductions, scale, stream, tasks, thesis, workers
+from sections import alloy, nets, overnight, pictures, reductions, replay, scale, stream, tasks, thesis, workers
 from track import CHEAP_SECONDS, MANY_THREADS, PROJECT, Costs, Track
 
 SPEEDUP_IN_THE_MEAN, LEAST_SPEEDUP = 1.7, 0.95
@@ -38,6 +38,7 @@ SECTIONS = {
     "tasks": Section(tasks.race, (), counts_for_speedup=False),
     "alloy": Section(alloy.race, ("models",), counts_for_speedup=False),
     "pictures": Section(pictures.race, (), counts_for_speedup=False),
+    "replay": Section(replay.race, (), counts_for_speedup=False),
     "disk": Section(overnight.section(overnight.on_disk), ("nets",), counts_for_speedup=False),
     "hosts": Section(overnight.section(overnight.among_hosts), ("nets",), counts_for_speedup=False),
     "billion": Section(overnight.section(overnight.billion), ("peers",), counts_for_speedup=False),

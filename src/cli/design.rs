@@ -56,7 +56,7 @@ fn bound_help() -> String {
     )
 }
 
-fn assignment(text: &str) -> Result<(String, Literal), String> {
+pub fn assignment(text: &str) -> Result<(String, Literal), String> {
     let (name, value) = text.split_once('=').ok_or("write a name, `=` and a value, as in `Bidders=5`")?;
     Ok((name.trim().to_owned(), value.trim().parse()?))
 }

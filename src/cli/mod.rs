@@ -16,6 +16,7 @@ mod overnight;
 mod progress;
 mod purposes;
 mod ranges;
+mod replay;
 mod reports;
 mod runs;
 mod seeds;
@@ -38,6 +39,7 @@ Examples:
   plancheck check call.mas --set Bidders=5      check a system of tasks or a process, and its properties
   plancheck draw design.mas --view plans        draw the plan graph, as SVG
   plancheck fix design.mas --write              mend its faults with small edits, each checked again
+  plancheck replay run.jsonl protocol.md        check the conversations in a log
   plancheck runs design.mas --failing           print the runs that fail, as JSON lines
   plancheck simulate design.mas --interactive   step through one run
   plancheck stats design.mas                    measure what each reduction does to a design
@@ -59,6 +61,7 @@ enum Command {
     Draw(draw::Draw),
     Fix(fix::Fix),
     Fmt(fmt::Fmt),
+    Replay(replay::Replay),
     Runs(runs::Runs),
     Simulate(simulate::Simulate),
     Seeds(seeds::Seeds),
@@ -79,6 +82,7 @@ pub fn run() -> Exit {
         Command::Draw(draw) => draw.run(),
         Command::Fix(fix) => fix.run(),
         Command::Fmt(fmt) => fmt.run(),
+        Command::Replay(replay) => replay.run(),
         Command::Runs(runs) => runs.run(),
         Command::Simulate(simulate) => simulate.run(),
         Command::Seeds(seeds) => seeds.run(),

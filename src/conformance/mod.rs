@@ -29,6 +29,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 pub(crate) use executions::check_property;
+pub(crate) use reference::{Letter, Seat, Stage};
 pub use runs::{Runs, Wanted};
 pub use settings::{Counting, Engine, Loops, Settings};
 pub use stats::DEFAULT_MOST_STATES;

@@ -9,6 +9,7 @@ mod draw;
 mod fix;
 mod html;
 mod listen;
+mod log;
 mod net;
 mod output;
 mod overrides;
@@ -45,6 +46,7 @@ pub use convert::{Conversion, Target};
 pub use draw::Drawing;
 pub use fix::FixReport;
 pub use listen::{Status, Update};
+pub use log::ReplayReport;
 pub use net::{NetJob, NetReport};
 pub use overrides::Literal;
 pub use patch::Patch;
@@ -58,6 +60,7 @@ pub use watch::Snapshot;
 
 pub use crate::engine::cluster::{BadHosts, Hosts};
 pub use crate::engine::{Notice, NoticeKind, Phase};
+pub use crate::replay::LogSettings;
 
 use crate::conformance::Settings;
 use crate::engine::{Halt, Term};

@@ -66,9 +66,19 @@ impl Monitor {
 
     /// What can follow a sequence that leads to `positions`.
     pub fn outlook(&self, positions: &[Position]) -> Outlook {
+        self.outlook_for(positions, None)
+    }
+
+    /// Whether a sequence that leads to `positions` matches the pattern.
+    pub fn accepts(&self, positions: &[Position]) -> bool {
+        self.outlook_for(positions, Some(Label::MAX)).accepts
+    }
+
+    /// As [`Self::outlook`], with `only` the moves of one label if that is given. In a wide `par` that saves much.
+    pub fn outlook_for(&self, positions: &[Position], only: Option<Label>) -> Outlook {
         let mut outlook = Outlook::default();
         for position in positions {
-            outlook.accepts |= self.explore(position, ROOT, &mut outlook.moves);
+            outlook.accepts |= self.explore(position, ROOT, only, &mut outlook.moves);
         }
         outlook.moves.sort_unstable();
         outlook.moves.dedup_by(|a, b| a.label == b.label && a.to == b.to);
@@ -89,12 +99,12 @@ impl Monitor {
     }
 
     /// Adds the moves of a thread and its regions, and says whether it can end without a label.
-    fn explore(&self, position: &Position, thread: usize, moves: &mut Vec<Move>) -> bool {
+    fn explore(&self, position: &Position, thread: usize, only: Option<Label>, moves: &mut Vec<Move>) -> bool {
         let mut id = position[thread];
         let mut joined;
         let mut position = position;
         if let Some((regions, next)) = self.join(id) {
-            if !self.explore_regions(position, regions, moves) {
+            if !self.explore_regions(position, regions, only, moves) {
                 return false;
             }
             joined = position.clone();
@@ -106,6 +116,7 @@ impl Monitor {
         let mut seen = None;
         while let Some(id) = open.pop() {
             match &self.node(id).kind {
+                &Kind::Token { label, .. } if only.is_some_and(|only| only != label) => {}
                 &Kind::Token { label, span, next } => {
                     let mut to = position.clone();
                     to[thread] = next;
@@ -121,7 +132,7 @@ impl Monitor {
                         let mut forked = position.clone();
                         forked[thread] = *join;
                         regions.iter().for_each(|&first| forked[self.node(first).thread] = first);
-                        open.extend(self.explore_regions(&forked, regions, moves).then_some(next));
+                        open.extend(self.explore_regions(&forked, regions, only, moves).then_some(next));
                     }
                 }
             }
@@ -129,8 +140,14 @@ impl Monitor {
         can_end
     }
 
-    fn explore_regions(&self, position: &Position, regions: &[NodeId], moves: &mut Vec<Move>) -> bool {
-        let unfinished = regions.iter().filter(|&&first| !self.explore(position, self.node(first).thread, moves));
+    fn explore_regions(
+        &self,
+        position: &Position,
+        regions: &[NodeId],
+        only: Option<Label>,
+        moves: &mut Vec<Move>,
+    ) -> bool {
+        let unfinished = regions.iter().filter(|&&first| !self.explore(position, self.node(first).thread, only, moves));
         // Counting explores every region, where `all` would stop at the first that cannot end.
         unfinished.count() == 0
     }

@@ -116,7 +116,8 @@ fn most_edits(length: usize, other_length: usize) -> usize {
     (length.max(other_length) / 3).min(3)
 }
 
-fn key(spelling: &str) -> String {
+/// The spelling less what names ignore.
+pub(crate) fn key(spelling: &str) -> String {
     let kept = spelling.chars().filter(|&c| !c.is_whitespace() && c != '_' && c != '-');
     if spelling.is_ascii() {
         kept.map(|c| c.to_ascii_lowercase()).collect()

@@ -27,6 +27,7 @@ pub use diff::diff;
 pub(crate) use diff::file_diff;
 pub use format::Format;
 pub(crate) use html::html;
+pub(crate) use json::replay_json;
 pub(crate) use json::seeds_json;
 pub(crate) use json::whole_json;
 pub use json::{json, simulation_json};
@@ -45,6 +46,7 @@ pub use runs::run_line;
 pub use sarif::sarif;
 pub(crate) use sarif::whole_sarif;
 pub use stats_json::stats_json;
+pub(crate) use text::replay_text;
 pub(crate) use text::seeds_text;
 pub use text::{
     Severity, Text, crossroads_text, diagnostics, diff_text, fixes_text, net_text, reduction_table, repairs_text,

@@ -5,11 +5,13 @@ mod copies;
 mod goals;
 mod library;
 mod script;
+mod stage;
 mod tokens;
 mod unfold;
 
 pub(super) use binding::{Binding, bindings};
 pub(super) use library::Library;
+pub(crate) use stage::{Letter, Seat, Stage};
 pub(super) use tokens::{TokenKind, Tokens};
 pub(super) use unfold::unfold;
 

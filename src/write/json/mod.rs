@@ -5,6 +5,7 @@
 mod fault;
 mod fix;
 mod purpose;
+mod replay;
 mod simulation;
 
 use std::borrow::Cow;
@@ -19,6 +20,7 @@ use crate::source::{Diagnostic, Sources, Span};
 use fault::{Fault, Pair, Step, strings};
 pub(crate) use purpose::seeds_json;
 use purpose::{PurposeFields, PurposeStats};
+pub(crate) use replay::replay_json;
 pub use simulation::simulation_json;
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.

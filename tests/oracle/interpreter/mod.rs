@@ -29,7 +29,8 @@ pub use cast::Cast;
 pub use coverage::Coverage;
 pub use roles::{Binding, bindings};
 pub use runs::{Fault, Runs, Tally};
-pub use term::Token;
+pub use script::Script;
+pub use term::{Language, Token};
 
 use std::collections::BTreeSet;
 
@@ -44,9 +45,8 @@ use opening::Scene;
 use others::Others;
 use paths::Place;
 use program::Address;
-use script::{Script, Sort};
+use script::Sort;
 use search::Search;
-use term::Language;
 
 /// Why a check has no figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
