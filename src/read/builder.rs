@@ -153,7 +153,8 @@ impl Builder {
     }
 
     pub fn has_checks(&self) -> bool {
-        !(self.design.references.is_empty() && self.design.systems.is_empty() && self.design.processes.is_empty())
+        let Design { references, systems, processes, purposes, .. } = &self.design;
+        !(references.is_empty() && systems.is_empty() && processes.is_empty() && purposes.is_empty())
     }
 
     /// The agent of this name, to add to. It is declared if it is new.

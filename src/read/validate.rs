@@ -31,11 +31,15 @@ pub(super) fn design(design: &Design, errors: &mut Errors) {
 fn checks_with_one_name(design: &Design) -> impl Iterator<Item = Diagnostic> {
     let mut references = Vec::from_iter(design.references.iter().map(|it| it.name));
     distinct(&mut references);
-    let simulated = design.environments.iter().map(|it| it.name).chain(design.purposes.iter().map(|it| it.name));
-    let properties = design.properties.iter().map(|it| it.name).chain(simulated);
     let help = "every protocol, scenario, system, process, property, environment and purpose needs a name of its own";
-    declared_twice("name", references.into_iter().chain(subjects(design)).chain(properties), &design.names)
+    declared_twice("name", references.into_iter().chain(besides_references(design)), &design.names)
         .map(|error| error.help(help.to_owned()))
+}
+
+/// All else whose name no protocol or scenario may have.
+pub(super) fn besides_references(design: &Design) -> impl Iterator<Item = Ident> {
+    let simulated = design.environments.iter().map(|it| it.name).chain(design.purposes.iter().map(|it| it.name));
+    subjects(design).chain(design.properties.iter().map(|it| it.name)).chain(simulated)
 }
 
 /// The systems and processes.

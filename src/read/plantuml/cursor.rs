@@ -4,7 +4,7 @@
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a>(pub &'a str);
 
-const QUOTES: [char; 5] = ['"', '“', '”', '«', '»'];
+const QUOTES: [char; 3] = ['"', '“', '”'];
 
 pub(super) fn is_word(character: char) -> bool {
     character == '_' || character.is_alphanumeric() || unicode_ident::is_xid_continue(character)

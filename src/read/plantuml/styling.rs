@@ -45,6 +45,8 @@ pub(super) fn pass(
     cursor.skip_spaces();
     signs.add_sequence(OF_SEQUENCE.contains(&word));
     match word {
+        // A broken arrow must not be lost for being from a lifeline called `Box` or `Page`.
+        _ if !TEXTS.contains(&word) && ["->", "-->", "<-"].iter().any(|arrow| cursor.0.starts_with(arrow)) => Ok(false),
         "skinparam" | "skinparamlocked" | "sprite" if line.contains("<svg") && !line.ends_with("</svg>") => {
             skip(lines, "</svg>", span)
         }

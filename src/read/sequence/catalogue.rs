@@ -11,7 +11,7 @@ use crate::model::{Block, Caveat, Design, Entry, Ident, Place, Reference, Refere
 use crate::read::auml::SKIPPED;
 use crate::read::builder::Builder;
 use crate::read::errors::note_on;
-use crate::read::limits;
+use crate::read::{limits, validate};
 use crate::source::{Diagnostic, Name, Span};
 
 /// The lifelines that are drawn as actors, each with its alias.
@@ -128,9 +128,7 @@ impl Catalogue {
     fn name_apart(&self, design: &mut Design) -> Vec<Ident> {
         let drawn = AHashSet::from_iter(self.drawn.iter().map(|&(position, _)| position));
         let written = design.references.iter().enumerate().filter(|(at, _)| !drawn.contains(at)).map(|(_, it)| it.name);
-        let others = design.systems.iter().map(|it| it.name).chain(design.processes.iter().map(|it| it.name));
-        let all = written.chain(others).chain(design.properties.iter().map(|it| it.name));
-        let mut taken = AHashSet::from_iter(all.map(|it| it.name));
+        let mut taken = AHashSet::from_iter(written.chain(validate::besides_references(design)).map(|it| it.name));
         let (mut counts, mut numbered) = (AHashMap::<Name, usize>::new(), Vec::new());
         for &(position, _) in &self.drawn {
             let ident = &mut design.references[position].name;

@@ -92,6 +92,7 @@ fn an_error_has_its_place_and_cause() {
         ("A -> B : m\nend", "2:1 this stands outside any fragment"),
         ("A -> B : m\nnote left\nA -> B : n", "2:1 this has no `end note`"),
         ("note left\nA -> B : n", "1:1 this has no `end note`"),
+        ("Page -> my shop : m", "1:1 `Page -> my shop : m` is no statement of a sequence diagram"),
         ("A => B : m", "1:1 `A => B : m` is no statement of a sequence diagram"),
         ("A -> B : m\ngroup\nend\nreturn x", "4:1 this `return` answers no message"),
         ("@startuml\nA -> B : m", "1:1 this diagram has no `@enduml`"),

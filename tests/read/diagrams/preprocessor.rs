@@ -27,6 +27,7 @@ fn macros_and_variables_give_lines() {
             "A -> B: m24",
         ),
         ("!unquoted function U($x) !return %upper(%substr($x, 1))\nA -> B : U(xy z)", "A -> B: Y Z"),
+        ("!$a = -2 * 3\n!$b = 0.8\nA -> B : m$a $b", "A -> B: m-6 0.8"),
         ("!startsub S\nA -> B : m\n!endsub\n!includesub S", "A -> B: m; A -> B: m"),
         ("!theme plain\n!include <logos/rust>\n!$day = %date()\nfooter $day\nA -> B : <$rust> m($day)", "A -> B: m"),
     ] {

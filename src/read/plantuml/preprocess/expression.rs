@@ -57,27 +57,23 @@ impl Preprocessor<'_> {
             return Ok(value);
         }
         let start = *cursor;
-        cursor.eat("-");
         let word = name(cursor);
-        if let Ok(number) = start.0[..start.0.len() - cursor.0.len()].parse::<i64>() {
-            return Ok(number.into());
+        if !word.is_empty() && cursor.0.starts_with('(') {
+            return self.call(word, cursor);
         }
-        *cursor = start;
-        name(cursor);
-        if !start.0.starts_with('-') && !word.is_empty() {
-            if cursor.0.starts_with('(') {
-                return self.call(word, cursor);
-            }
-            if let Some(value) = self.read(word, cursor)? {
-                return Ok(value);
-            }
+        if let Some(value) = self.read(word, cursor)? {
+            return Ok(value);
         }
-        // Any other word stands for itself.
+        // Any other word is a number, or stands for itself.
         *cursor = start;
+        let sign = if cursor.eat("-") { "-" } else { "" };
         match cursor.take_while(|it| !it.is_whitespace() && !"\"'()],;+-*/<>=!&|".contains(it)) {
             "" => Err(self.unreadable(start)),
             word if word.starts_with('$') && self.expansion.library.is_some() => Ok(unknown(word)),
-            word => Ok(word.into()),
+            word => {
+                let word = format!("{sign}{word}");
+                Ok(word.parse::<i64>().map_or(word.into(), Value::from))
+            }
         }
     }
 
