@@ -98,6 +98,35 @@ fn files_of_several_kinds_become_one_with_their_comments() {
 }
 
 #[test]
+fn a_program_and_its_diagram_convert_apart_or_together() {
+    let project = Project::new(&[
+        ("shop.mas2j", "MAS shop { agents: buyer #2; seller; }"),
+        ("buyer.asl", "!buy.\n+!buy <- .send(seller, tell, order(\"tea\")).\n+goods[source(S)] <- .drop_all_desires."),
+        ("seller.asl", "+order(X)[source(B)] : X \\== \"gin\" <- .send(B, tell, goods)."),
+        ("sale.md", "# Sale\n```mermaid\nsequenceDiagram\nbuyer->>seller: order(X)\nseller->>buyer: goods\n```"),
+    ]);
+    let (together, _) = project.convert_to_mas("shop.mas2j sale.md");
+    assert!(together.contains("agent buyer[2] {") && together.contains("\nunmodelled "), "{together}");
+    project.convert("shop.mas2j --to mas", "program.mas");
+    project.convert("sale.md --to mas", "diagram.mas");
+    let verdict = |files| project.run(&format!("check {files} --format json")).checks()[0]["verdict"].clone();
+    assert_eq!(verdict("program.mas diagram.mas"), verdict("shop.mas2j sale.md"));
+}
+
+#[test]
+fn labels_are_settled_once() {
+    let sale = "start Sale\nmessage C S Invoice\nmessage S C Order\nmessage S Log Line\nmessage S C Goods";
+    let labels = "label Order is Invoice # Swapped.\nlabel Invoice is Order\nlifeline C is Buyer lifeline S is Seller
+        hide lifeline Log
+        protocol Opening { # Short.\n C -> S: Invoice }";
+    let project = Project::new(&[("a.mas", &[BUYER, SELLER].concat()), ("sale.auml", sale), ("labels.mas", labels)]);
+    let (text, _) = project.convert_to_mas("a.mas sale.auml labels.mas");
+    assert!(text.contains("# label Order is Invoice\n") && text.contains("# Swapped."), "{text}");
+    assert!(text.ends_with("# Short.\nprotocol Opening { Buyer -> Seller: Order }\n"), "{text}");
+    assert_eq!(project.run("check kept.mas").status, 0);
+}
+
+#[test]
 fn the_datasets_convert_to_their_own_text() {
     for file in fs::read_dir("datasets").unwrap().map(|entry| entry.unwrap().path()) {
         if file.extension().is_some_and(|it| it == "mas") {

@@ -95,9 +95,10 @@ fn omissions(design: &Design, written: &[&Reference], scenarios: &[&Reference]) 
         steps(&reference.body)
             .any(|it| matches!(&it.shape, Shape::Derived(it, _) if !matches!(**it, Construct::Let(..))))
     };
-    let has_more = !(design.agents.is_empty() && design.goals.is_empty() && design.rulings.is_empty());
+    let Design { agents, goals, percepts, rulings, caveats, .. } = design;
+    let has_more = agents.len() + goals.len() + percepts.len() + rulings.len() + caveats.len() > 0;
     let notes = [
-        has_more.then(|| Diagnostic::new("a diagram has no agents' plans, goals or rulings; `--to mas` keeps them")),
+        has_more.then(|| Diagnostic::new("a diagram has no plans or other declarations; `--to mas` keeps them")),
         note("scenarios are left out, unless `--only` names them", scenarios, |_| true),
         note("these are scenarios, so their diagrams are for people and cannot be checked", written, |it| {
             it.kind == ReferenceKind::Scenario

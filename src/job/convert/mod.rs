@@ -1,11 +1,13 @@
 //! Writes a design in another language.
 
 mod diagrams;
+mod mas;
+mod net;
 mod promela;
 
 use super::{Job, pool};
-use crate::conformance::{Checker, Loops};
-use crate::model::{Reference, ReferenceKind};
+use crate::conformance::Loops;
+use crate::model::Reference;
 use crate::read::{BadInput, Input, NetInput};
 use crate::source::{Diagnostic, Sources};
 use crate::write::{self, Notation, quoted_list};
@@ -139,47 +141,6 @@ impl Job {
         let errors =
             Vec::from_iter(idle.map(|(flag, _)| Diagnostic::new(format!("`{flag}` does not apply to {what}"))));
         if errors.is_empty() { Ok(()) } else { Err(errors) }
-    }
-
-    fn mas(&self, input: &Input) -> Written {
-        let (design, names) = (&input.design, &input.design.names);
-        let set = Vec::from_iter(self.overrides.constants.iter().filter_map(|(name, _)| names.get(name)));
-        let changed = Vec::from_iter(design.constants.iter().filter(|it| set.contains(&it.name.name)));
-        let text = write::mas(input, &changed).map_err(|error| vec![error])?;
-        if text.is_empty() {
-            return Err(vec![super::select::with_reasons(
-                Diagnostic::new("the files hold nothing to convert"),
-                &input.notes,
-            )]);
-        }
-        let broken = design.references.iter().filter_map(|reference| {
-            let (name, error) = (&names[reference.name.name], reference.errors.first()?.clone());
-            let message = format!("`{name}` is marked `broken`, and may lack its steps: {}", error.message);
-            Some(Diagnostic { message, ..error })
-        });
-        Ok((text, broken.collect()))
-    }
-
-    fn pnml(&self, input: &Input) -> Written {
-        let (mut references, passed) = self.chosen_references(input, "convert --to pnml")?;
-        if self.only.is_empty() && !self.overrides.together.is_empty() {
-            references.retain(|reference| reference.kind == ReferenceKind::Together);
-        }
-        let [reference] = references[..] else {
-            return Err(vec![Diagnostic::new("a net is that of one check").help(choose(input, &references))]);
-        };
-        let (net, checks) = Checker::new(&input.design, &self.settings).petri_net(reference)?;
-        let bound = (checks.len() > 1).then(|| {
-            let roles =
-                write::listed(checks[0].binding.iter().map(|(role, agent)| format!("{agent} is {role}")), "and");
-            Diagnostic::new(format!("the roles can be bound in {} ways, and in this net {roles}", checks.len()))
-                .at(reference.name.span, "")
-                .help("for another, name the agents in place of the roles".to_owned())
-        });
-        let caveats = input.design.caveats.first().map(|caveat| {
-            Diagnostic::new("a net cannot say what the design assumes or leaves unmodelled").at(caveat.span, "")
-        });
-        Ok((write::pnml(&net), passed.into_iter().chain(bound).chain(caveats).collect()))
     }
 }
 

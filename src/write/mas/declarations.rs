@@ -16,8 +16,8 @@ use crate::source::Span;
 type IsWanted<'a> = &'a dyn Fn(Span) -> bool;
 
 impl Printer<'_> {
-    /// With an empty line between them.
-    pub(super) fn declarations(self, design: &Design, is_wanted: IsWanted) -> String {
+    /// The references that it `takes`, and of all else what `is_wanted`, with an empty line between them.
+    pub(super) fn declarations(self, design: &Design, takes: IsWanted, is_wanted: IsWanted) -> String {
         let listed = |keyword, all| clause(keyword, self.list(wanted(all, is_wanted)));
         let constants = design.constants.iter().filter(|it| is_wanted(it.name.span));
         let constants =
@@ -27,7 +27,7 @@ impl Printer<'_> {
             joined([listed("actor", &design.actors), listed("percept", &design.percepts)], "\n"),
             joined(design.goals.iter().filter(|it| is_wanted(it.name.span)).map(|it| self.goal(it)), "\n"),
         ];
-        parts.extend(design.references.iter().filter(|it| is_wanted(it.name.span)).map(|it| self.reference(it)));
+        parts.extend(design.references.iter().filter(|it| takes(it.name.span)).map(|it| self.reference(it)));
         parts.extend(design.agents.iter().filter_map(|agent| self.agent(agent, is_wanted)));
         parts.push(joined(design.caveats.iter().filter(|it| is_wanted(it.span)).map(|it| self.caveat(it)), "\n"));
         joined(parts, "\n\n")

@@ -9,7 +9,8 @@ use plancheck::{Job, read};
 
 use super::{answers, converted, designs, job};
 
-const NOTATIONS: [(Target, &str); 1] = [(Target::Auml, "a.auml")];
+const NOTATIONS: [(Target, &str); 3] =
+    [(Target::Auml, "a.auml"), (Target::PlantUml, "a.puml"), (Target::Markdown, "a.md")];
 
 /// The runs are compared up to this length.
 const LONGEST: usize = 5;
@@ -109,7 +110,7 @@ fn random_protocols_keep_their_runs() {
 }
 
 /// Names that are directives, markup or comments somewhere.
-pub const ODD_NAMES: &[&str] = &[
+const ODD_NAMES: &[&str] = &[
     "end",
     "Title",
     "note",
@@ -147,10 +148,14 @@ pub const ODD_NAMES: &[&str] = &[
     "<br/>",
     "style:#a;",
     "Bidder[1]",
+    "it's",
+    "w/x//y",
+    "z[[a]]",
+    "'quoted'",
     "\u{fffd}",
 ];
 
-pub fn odd_design() -> String {
+fn odd_design() -> String {
     let quoted =
         Vec::from_iter(ODD_NAMES.iter().map(|it| format!("\"{}\"", it.replace('\\', "\\\\").replace('"', "\\\""))));
     let protocol = |it: &[String]| format!("protocol {0} {{ {0} -> {1}: {0} {1} -> Plain: {1} }}\n", it[0], it[1]);

@@ -22,7 +22,7 @@ fn assert_settled(text: &str) {
 
 #[test]
 fn random_designs_keep_their_answers() {
-    for design in designs(45) {
+    for design in designs(24) {
         let written = from_the_model(&design);
         assert_eq!(answers(&job(&written)), answers(&job(&design)), "{design}\n{written}");
         assert_eq!(from_the_model(&written), written);

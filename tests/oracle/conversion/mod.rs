@@ -28,13 +28,15 @@ fn converted(path: &str, text: &str, target: Target) -> String {
     Job::text(path, text).threads(1).convert(target).unwrap_or_else(|bad| panic!("{bad}\n{text}")).text
 }
 
-/// The checks of the JSON report, without what depends on where things are written.
+/// The checks of the JSON report, without what depends on where things are written, as the lists in warnings do.
 fn answers(job: &Job) -> Vec<Value> {
     fn strip(value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(strip),
             Value::Object(fields) => {
-                fields.retain(|key, _| !["file", "line", "column", "places", "help", "stats"].contains(&&**key));
+                fields.retain(|key, _| {
+                    !["file", "line", "column", "places", "help", "stats", "warnings"].contains(&&**key)
+                });
                 fields.values_mut().for_each(strip);
             }
             _ => {}

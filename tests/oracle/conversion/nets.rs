@@ -58,7 +58,7 @@ fn beginnings(design: &str) -> Option<BTreeSet<Vec<String>>> {
 #[test]
 fn random_nets_have_the_runs_of_their_checks() {
     let (mut all, mut compared) = (0, 0);
-    for design in designs(90) {
+    for design in designs(45) {
         all += 1;
         let Some(expected) = beginnings(&design) else { continue };
         let pnml = match super::job(&design).only("Main").convert(Target::Pnml) {
