@@ -9,7 +9,8 @@ const MANUAL: &str = include_str!("../../docs/experiments.md");
 #[test]
 fn the_sweeps_in_the_manual_print_what_it_shows() {
     let lab = Lab::new();
-    fs::read_dir("datasets").unwrap().for_each(|entry| lab.copy(entry.unwrap().path().to_str().unwrap()));
+    let datasets = fs::read_dir("datasets").unwrap().map(|entry| entry.unwrap().path());
+    datasets.filter(|path| path.is_file()).for_each(|path| lab.copy(path.to_str().unwrap()));
     let blocks = Vec::from_iter(MANUAL.split("```").skip(1).step_by(2));
     let mut shown_lines = 0;
     for (index, block) in blocks.iter().enumerate() {

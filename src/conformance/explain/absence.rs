@@ -9,7 +9,7 @@ use crate::conformance::reference::TokenKind;
 use crate::engine::Label;
 use crate::model::{Block, Shape, leaves, steps};
 use crate::outcome::{Cause, CauseKind};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, nearest};
 
 /// Hidden work is followed only so far.
 const MOST_HIDDEN_STEPS: usize = 10_000;
@@ -53,6 +53,20 @@ pub(super) fn never_made(words: Words, label: Label, written: Span) -> Cause {
     }
     let sites = || index.makers(token.name).iter().copied();
     let is_own = |site: &SiteId| agent.is_none_or(|agent| index.sites[*site].agent == agent);
+    let misspelt = |site: SiteId| {
+        let message = format!("{} looks like a misspelling of {name}", words.name(index.sites[site].name));
+        cause(CauseKind::Misspelling, Diagnostic::new(message).at(words.span(site), "").at(written, "expected here"))
+    };
+    // A design tool's names keep their arguments, and a program's do not.
+    if let Some((functor, _)) = index.spelling(token.name).split_once('(').filter(|_| sites().next().is_none()) {
+        let sends =
+            (0..index.sites.len()).filter(|site| is_own(site) && matches!(index.sites[*site].verb, Verb::Send(_)));
+        let plain = sends.map(|site| (site, index.spelling(index.sites[site].name))).filter(|it| !it.1.contains('('));
+        let is_other = |&site: &SiteId| index.design.names.get(functor) != Some(index.sites[site].name);
+        if let Some(site) = nearest(functor, plain).filter(is_other) {
+            return misspelt(site);
+        }
+    }
     let owned = owner.and_then(|(agent, it)| Some((agent, it.owns.iter().find(|it| it.name == token.name)?)));
     if let Some((agent, owned)) = owned.filter(|_| !sites().any(|site| is_own(&site))) {
         let message = format!("{agent} owns {name}, but none of its plans does");
@@ -82,8 +96,7 @@ pub(super) fn never_made(words: Words, label: Label, written: Span) -> Cause {
         let message = format!("{nothing}{role}; {} {}{to}", words.owner(site), words.doing(site));
         cause(CauseKind::WrongParty, Diagnostic::new(message).at(words.span(site), "").at(written, "expected here"))
     } else if let Some(site) = near().and_then(|near| index.makers(near).iter().copied().find(is_own)) {
-        let message = format!("{} looks like a misspelling of {name}", words.name(index.sites[site].name));
-        cause(CauseKind::Misspelling, Diagnostic::new(message).at(words.span(site), "").at(written, "expected here"))
+        misspelt(site)
     } else {
         cause(CauseKind::NothingMakes, expected(nothing))
     }

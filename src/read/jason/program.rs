@@ -64,12 +64,15 @@ impl Loader<'_> {
     pub fn find(&mut self, (written, at): &Word) -> Loaded<Option<FileId>> {
         let path = written.trim_start_matches("file:").replace('\\', "/");
         let file = path.rsplit('/').next().unwrap_or_default();
+        let has_archive =
+            self.folders.iter().any(|folder| folder.iter().any(|it| it.as_encoded_bytes().starts_with(b"$")));
         if !path.starts_with('$') && !path.starts_with("jar:") {
             let path = if file.contains('.') { path.clone() } else { format!("{path}.asl") };
             match self.files.include(&path, *at, self.folders) {
                 Ok(file) => return Ok(Some(file)),
                 Err(refusal) if refusal.cause == Cause::Remote => {}
-                Err(refusal) if refusal.cause == Cause::Missing && QUIET_LIBRARIES.contains(&file) => {}
+                Err(refusal) if refusal.cause == Cause::Missing && (QUIET_LIBRARIES.contains(&file) || has_archive) => {
+                }
                 Err(refusal) => return Err(refusal.error),
             }
         }

@@ -9,7 +9,7 @@ use super::syntax::Key;
 const DEPTH: usize = 4;
 const MOST_NUMBERS: usize = 8;
 /// So many terms inside one are told apart.
-const MOST_PARTS: usize = 2000;
+const MOST_PARTS: usize = 200;
 
 /// The answer for all the terms of a set.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -194,6 +194,9 @@ impl Value {
 
     /// Adds the terms of `other`, and says whether any is new.
     pub fn grow(&mut self, other: &Value) -> bool {
+        if self == other {
+            return false;
+        }
         let grown = self.clone().or(other).bounded();
         let is_new = grown != *self;
         *self = grown;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::expressions::{binary, expression, named};
-use super::{Emitter, Kept};
-use crate::model::{Block, Construct, Expression, Form, Ident, Operator, Quantifier, Shape, Statement, Step};
+use super::Emitter;
+use super::expressions::{expression, named};
+use crate::model::{Block, Construct, Expression, Form, Ident, Quantifier, Shape, Statement, Step};
 use crate::read::jason::cast::{AgentId, Instance};
 use crate::read::jason::formula::Formula;
 use crate::read::jason::moves::{Answer, Move, Moves, Party, maybe, one_of, rounds, side_by_side};
@@ -181,19 +181,11 @@ impl Emitter<'_, '_> {
         told: Option<&Key>,
     ) -> Vec<Block<Statement>> {
         let span = letter.span;
-        let tellers =
-            told.and_then(|key| self.variables.get(&Kept::Tellers(key.clone(), agent))).map(|&it| named(it, span));
-        let until = |condition: Expression| leaf(Statement::WaitUntil(condition.into()), span);
-        match (tellers, self.some_of(agent, all)) {
-            (Some(set), _) if self.has_instances(agent) => {
-                let (one, size) = (self.naming.ident("one", span), expression(Form::Size(set.clone().into()), span));
-                let has_one = until(binary(size, Operator::Greater, expression(Form::Number(0), span)));
-                vec![[has_one, quantified(Construct::Some, one, set, None, letter.to(named(one, span)))].concat()]
-            }
-            (Some(has_told), _) => vec![[until(has_told), letter.to(self.instance((agent, 1), span))].concat()],
-            (None, Some(some)) => some.into_iter().map(|it| letter.to(self.instance(it, span))).collect(),
-            (None, None) => vec![self.send_to_all(Construct::Some, letter, agent, false)],
-        }
+        let guarded = told.and_then(|key| self.for_a_teller(key, agent, span, |one| letter.to(one)));
+        guarded.unwrap_or_else(|| match self.some_of(agent, all) {
+            Some(some) => some.into_iter().map(|it| letter.to(self.instance(it, span))).collect(),
+            None => vec![self.send_to_all(Construct::Some, letter, agent, false)],
+        })
     }
 }
 

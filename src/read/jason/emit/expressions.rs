@@ -1,13 +1,11 @@
 //! The variables that stand for beliefs, and the expressions that read and write them.
 
-use super::blocks::{leaf, quantified};
+use super::blocks::leaf;
 use super::{Emitter, Kept};
-use crate::model::{
-    Assignment, Block, Construct, Domain, Expression, Form, Ident, Indexed, Operator, Statement, Variable,
-};
+use crate::model::{Assignment, Block, Domain, Expression, Form, Ident, Indexed, Operator, Statement, Variable};
 use crate::read::jason::cast::{AgentId, Instance};
 use crate::read::jason::formula::{Fact, Formula};
-use crate::read::jason::moves::{Change, one_of};
+use crate::read::jason::moves::Change;
 use crate::read::jason::syntax::Key;
 use crate::source::Span;
 
@@ -48,6 +46,7 @@ impl Emitter<'_, '_> {
                     let brackets = if key.1 == 0 { String::new() } else { format!("({arguments})") };
                     (format!("has {}{brackets}", key.0), Domain::Truth, form.is_initial)
                 }
+                Kept::Receipts(..) => continue,
                 Kept::Count(key) => (format!("count of {}", key.0), Domain::Range(number(0), number(top)), false),
                 &Kept::Tellers(ref key, teller) => {
                     let domain =
@@ -142,42 +141,9 @@ impl Emitter<'_, '_> {
         };
         set(variable, value)
     }
-
-    /// A plan is typed once for each sender, so `sender` cannot simply be put into the set of one type.
-    fn note_teller(&mut self, key: &Key, span: Span) -> Block<Statement> {
-        let tellers = &self.facts.beliefs[&(self.id, key.clone())].tellers;
-        let variable = |it: &Self, teller| it.variables.get(&Kept::Tellers(key.clone(), teller)).copied();
-        if tellers.iter().all(|&teller| variable(self, teller).is_none()) {
-            return Vec::new();
-        }
-        let until = |condition: Expression| leaf(Statement::WaitUntil(condition.into()), span);
-        let regions = tellers.iter().map(|&teller| match variable(self, teller) {
-            Some(variable) if self.has_instances(teller) => {
-                let one = self.naming.ident("one", span);
-                let is_it = until(binary(expression(Form::Sender, span), Operator::Equal, named(one, span)));
-                let add = set(variable, binary(named(variable, span), Operator::Plus, named(one, span)));
-                quantified(
-                    Construct::Some,
-                    one,
-                    expression(Form::All(self.agents[teller]), span),
-                    None,
-                    [is_it, add].concat(),
-                )
-            }
-            variable => {
-                let is_it = (tellers.len() > 1).then(|| until(self.sender_is_a(teller, span)));
-                is_it
-                    .into_iter()
-                    .chain(variable.map(|it| set(it, expression(Form::Truth(true), span))))
-                    .flatten()
-                    .collect()
-            }
-        });
-        one_of(regions.collect(), span)
-    }
 }
 
-fn set(variable: Ident, value: Expression) -> Block<Statement> {
+pub(super) fn set(variable: Ident, value: Expression) -> Block<Statement> {
     let span = value.span;
     leaf(Statement::Set(Assignment { variable: Ident { span, ..variable }, value }.into()), span)
 }

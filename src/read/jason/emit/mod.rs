@@ -6,6 +6,7 @@ mod expressions;
 mod naming;
 mod outline;
 mod plans;
+mod tellers;
 
 pub(super) use naming::on_one_line;
 
@@ -50,13 +51,15 @@ pub(super) fn design(cast: &Cast, facts: &Facts, sources: &Sources, builder: &mu
     caveats::add_all(cast, facts, sources, (&agents, &events), builder);
 }
 
-/// What a variable of the design keeps.
+/// What the design keeps of an agent's beliefs.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Kept {
     Form(Key, usize),
     Count(Key),
     /// The instances of an agent that have told a belief.
     Tellers(Key, AgentId),
+    /// The same, as kept deliveries.
+    Receipts(Key, AgentId),
 }
 
 /// Writes one agent.

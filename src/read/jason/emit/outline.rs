@@ -16,6 +16,8 @@ use crate::read::jason::syntax::Sort;
 const MOST_FORMS: usize = 12;
 /// The members of a set of the model.
 const MOST_TELLERS: usize = 64;
+/// Receipts name instances by their numbers, so each binding of a role is then a check of its own.
+const MOST_RECEIPTS: usize = 5;
 
 pub(super) struct Outline {
     /// Each agent's events that something raises, in the order of their plans.
@@ -48,7 +50,8 @@ impl Outline {
         }
         outline.find_events(facts);
         outline.find_failures(cast, facts);
-        outline.kept = (0..count).map(|agent| outline.variables(cast, facts, agent)).collect();
+        let recurring = super::tellers::recurring_messages(facts);
+        outline.kept = (0..count).map(|agent| outline.variables(cast, facts, agent, &recurring)).collect();
         outline
     }
 
@@ -110,7 +113,13 @@ impl Outline {
         }
     }
 
-    fn variables(&self, cast: &Cast, facts: &Facts, agent: AgentId) -> BTreeMap<Kept, usize> {
+    fn variables(
+        &self,
+        cast: &Cast,
+        facts: &Facts,
+        agent: AgentId,
+        recurring: &AHashSet<&str>,
+    ) -> BTreeMap<Kept, usize> {
         let choices = Vec::from_iter(self.events[agent].iter().flat_map(|&id| self.choices(&facts.events[id])));
         let arrivals = self.arrivals[agent].values().flatten().map(|&id| &facts.arrivals[id].moves);
         let mut formulas = Vec::from_iter(choices.iter().map(|it| &it.context));
@@ -123,7 +132,11 @@ impl Outline {
                 Move::Until(formula) | Move::While(formula, _) => formulas.push(formula),
                 Move::Send { to: Party::OneOf(among, Some(key)), .. } => {
                     let tellers = among.iter().map(|it| it.0).filter(|&it| cast.agents[it].instances <= MOST_TELLERS);
-                    kept.extend(tellers.map(|teller| (Kept::Tellers(key.clone(), teller), 1)));
+                    kept.extend(tellers.map(|teller| {
+                        let are_few =
+                            cast.agents[teller].instances <= MOST_RECEIPTS && !recurring.contains(key.0.as_str());
+                        (if are_few { Kept::Receipts } else { Kept::Tellers }(key.clone(), teller), 1)
+                    }));
                 }
                 _ => {}
             }
@@ -147,9 +160,11 @@ impl Outline {
         let is_kept = |kept: Kept| self.kept[arrival.agent].contains_key(&kept);
         let mut needed = arrival.moves.iter().filter(|step| match &step.shape {
             Shape::Leaf(Move::Change(key, Change::Form(form, _))) => is_kept(Kept::Form(key.clone(), *form)),
-            Shape::Leaf(Move::Change(key, Change::Told)) => {
-                arrival.inflow.sites.keys().any(|&teller| is_kept(Kept::Tellers(key.clone(), teller)))
-            }
+            Shape::Leaf(Move::Change(key, Change::Told)) => arrival
+                .inflow
+                .sites
+                .keys()
+                .any(|&teller| [Kept::Tellers, Kept::Receipts].iter().any(|it| is_kept(it(key.clone(), teller)))),
             Shape::Leaf(Move::Change(key, _)) => is_kept(Kept::Count(key.clone())),
             _ => true,
         });

@@ -101,6 +101,14 @@ impl Parser<'_> {
             path += ":";
             path += &self.word("a file").unwrap_or_else(|_| (String::from("//"), start)).0;
         }
+        // JaCaMo ignores blanks in a file's name.
+        while self.peek(0).kind == Kind::Atom
+            && !self.peek(0).starts_line
+            && !BLOCKS.contains(&self.peek(0).text)
+            && self.has_value()
+        {
+            path += &self.word("a file")?.0;
+        }
         Ok((path, self.since(start)))
     }
 

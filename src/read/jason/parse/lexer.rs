@@ -19,6 +19,7 @@ pub(in crate::read::jason) struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     pub span: Span,
+    pub starts_line: bool,
 }
 
 const LONG_SYMBOLS: &[&str] = &["|&|", "|||", "\\==", "=..", "<-", "<:", ":-", "::", "!!", "<=", ">=", "==", "**"];
@@ -51,7 +52,9 @@ pub(in crate::read::jason) fn tokens(file: FileId, text: &str, offset: usize) ->
                 (Kind::Symbol, long.map_or(first.len_utf8(), |symbol| symbol.len()))
             }
         };
-        tokens.push(Token { kind, text: &rest[..length], span: span(length) });
+        let end = tokens.last().map_or(offset, |last: &Token| last.span.range().end);
+        let starts_line = text[end - offset..start - offset].contains(['\n', '\r']);
+        tokens.push(Token { kind, text: &rest[..length], span: span(length), starts_line });
         if kind == Kind::End {
             return Ok(tokens);
         }
