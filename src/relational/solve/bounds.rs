@@ -12,6 +12,9 @@ use super::number::range_of;
 use super::order::Order;
 use crate::relational::problem::{Column, Field, Parent, Problem, Query, SignatureId};
 
+/// Each cell of a field is an input, and is tied to the atoms in its first and last columns.
+const LEAST_OPERANDS_OF_A_CELL: u64 = 5;
+
 pub struct Bounds {
     /// Atoms are numbered from 0, and the integers come after so many.
     pub objects: Tuple,
@@ -127,7 +130,9 @@ impl Bounds {
         let mut cells = Vec::new();
         for product in &field.products {
             let columns = product.iter().map(|&it| self.column(circuit, it)).collect::<Result<Vec<_>, _>>()?;
-            circuit.meter.expect(columns.iter().fold(1, |size: u64, it| size.saturating_mul(it.cells.len() as u64)))?;
+            circuit.meter.expect(
+                columns.iter().fold(LEAST_OPERANDS_OF_A_CELL, |size, it| size.saturating_mul(it.cells.len() as u64)),
+            )?;
             cells.extend(columns.iter().fold(vec![(0, TRUE)], |tuples, column| {
                 let longer = |&(tuple, _): &_| column.cells.iter().map(move |it| (column.tuple([tuple, it.0]), TRUE));
                 tuples.iter().flat_map(longer).collect()
@@ -138,6 +143,7 @@ impl Bounds {
         if let Some(product) = field.products.first() {
             let owners = self.column(circuit, product[0])?;
             for &(tuple, bit) in &relation.cells {
+                circuit.meter.spend(1)?;
                 let has_owner = circuit.or(!bit, owners.get(relation.split(tuple, field.arity - 1).0));
                 circuit.require(has_owner);
             }

@@ -32,6 +32,7 @@ impl<'a> Clauses<'a> {
     }
 
     /// A solution of all that the circuit requires by now, in which the `assumed` bits are true as well.
+    /// It stops once the solver has had so many conflicts in all.
     pub fn solve(&mut self, circuit: &mut Circuit, assumed: &[Bit], conflicts: u64) -> Result<Option<Values>, Failure> {
         if assumed.contains(&FALSE) || circuit.required.contains(&FALSE) {
             return Ok(None);

@@ -40,7 +40,7 @@ use circuit::{FALSE, TRUE};
 use search::Search;
 
 /// A question about overflow may take this many conflicts, and this many times those of the verdict.
-const OVERFLOW_CONFLICTS: (u64, u64) = (50_000, 4);
+const OVERFLOW_CONFLICTS: (u64, u64) = (50_000, 2);
 
 /// How much to look for, and when to give up.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ pub struct Effort<'a> {
     pub instances: usize,
     /// In bytes.
     pub memory: u64,
-    /// It is asked many times a second.
+    /// It is asked many times a second. Once it says yes, it must go on saying so.
     pub should_stop: &'a (dyn Fn() -> bool + Sync),
 }
 

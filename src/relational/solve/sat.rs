@@ -18,7 +18,7 @@ impl Callbacks for Watch<'_> {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
         if let ClauseKind::Learnt = kind {
             self.conflicts += 1;
-            self.is_stopped |= self.conflicts > self.most_conflicts || (self.should_stop)();
+            self.is_stopped |= self.conflicts >= self.most_conflicts || (self.should_stop)();
         }
     }
 
@@ -53,10 +53,10 @@ impl<'a> Sat<'a> {
         self.solver.cb().conflicts
     }
 
-    /// It stops after so many conflicts.
+    /// It stops once it has had so many conflicts in all.
     pub fn solve(&mut self, assumptions: &[Literal], conflicts: u64) -> Result<bool, Failure> {
         let watch = self.solver.cb_mut();
-        (watch.most_conflicts, watch.is_stopped) = (watch.conflicts.saturating_add(conflicts), false);
+        (watch.most_conflicts, watch.is_stopped) = (conflicts, false);
         let answer = self.solver.solve_limited(assumptions);
         if answer == lbool::UNDEF { Err(Failure::Stopped) } else { Ok(answer == lbool::TRUE) }
     }

@@ -55,10 +55,9 @@ impl<'a> Search<'a> {
         let mut turn = if self.is_greatest == TRUE { u64::MAX } else { FIRST_TURN };
         loop {
             for (is_greatest, conflicts) in [(self.is_greatest, turn), (TRUE, turn / 4)] {
-                let conflicts = conflicts.min(end.saturating_sub(clauses.sat.conflicts()));
-                match clauses.solve(circuit, &[assumed, is_greatest], conflicts) {
-                    Err(Failure::Stopped) if clauses.sat.conflicts() < end && !(circuit.meter.effort.should_stop)() => {
-                    }
+                let end_of_turn = clauses.sat.conflicts().saturating_add(conflicts).min(end);
+                match clauses.solve(circuit, &[assumed, is_greatest], end_of_turn) {
+                    Err(Failure::Stopped) if (end_of_turn..end).contains(&clauses.sat.conflicts()) => {}
                     result => return result,
                 }
             }
