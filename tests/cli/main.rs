@@ -14,6 +14,7 @@ mod names;
 mod overnight;
 #[cfg(target_os = "linux")]
 mod process;
+mod purposes;
 mod replay;
 mod reports;
 mod runs;

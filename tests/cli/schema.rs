@@ -60,6 +60,11 @@ fn the_reports_of_systems_processes_and_properties_are_valid() {
 }
 
 #[test]
+fn the_reports_of_purposes_are_valid() {
+    is_valid(&schema(), &check(&[purposes::KENNEL, purposes::PURPOSES].concat(), "--format json").stdout);
+}
+
+#[test]
 fn the_reports_of_known_designs_are_valid() {
     let schema = schema();
     let mut settings = Settings::default();

@@ -16,6 +16,7 @@ mod overnight;
 mod plain;
 mod ports;
 mod processes;
+mod purposes;
 mod replay;
 mod searches;
 mod spin;
