@@ -163,7 +163,7 @@ pub enum Cue {
 }
 
 /// How a stimulus or an action changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shift {
     /// A stimulus begins.
     Beginning,
@@ -200,7 +200,14 @@ impl Design {
 impl Environment {
     /// The first member that is a program, if there is one.
     pub fn first_program(&self) -> Option<&Member> {
-        self.members.iter().find(|member| matches!(member.nature, Nature::Program(_)))
+        self.members.iter().find(|member| member.agent().is_none())
+    }
+}
+
+impl Member {
+    /// What it is a copy of, unless it is a program.
+    pub fn agent(&self) -> Option<Ident> {
+        if let Nature::Agent(agent) = self.nature { Some(agent) } else { None }
     }
 }
 

@@ -24,11 +24,12 @@ pub(super) struct Answer {
 /// The stimuli of a mind that are not absent, in order.
 pub(super) type Stimuli = Box<[(u32, Stage)]>;
 
-/// One step of a run that is shown: what a mind was given, which of its answers was taken, and what that was.
-pub(super) struct Line<'a> {
+/// One step of a mind: where it begins, what it is given, and which of its answers is taken.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Line {
+    pub state: u32,
     pub stimuli: Stimuli,
     pub choice: usize,
-    pub answer: &'a Answer,
 }
 
 /// A program, or some agents with plans. What it answers depends on its arguments alone.

@@ -6,10 +6,12 @@
 //! | `guide.rs` | the purpose, as a table |
 //! | `cast.rs` | the members as black boxes, and the cache of their answers |
 //! | `plans.rs`, `program/` | the two kinds of member |
+//! | `world.rs`, `commit.rs` | the states of an environment with its members, and what a commit does to them |
 //! | `product.rs`, `space.rs` | all of these together, worked out on the fly, and as the engine's space |
 //! | `search.rs`, `tell.rs` | the search for a run that decides the relation, and that run in words |
 
 mod cast;
+mod commit;
 mod guide;
 mod numbering;
 mod plans;
@@ -20,6 +22,7 @@ mod roster;
 mod search;
 mod space;
 mod tell;
+mod world;
 
 use std::path::Path;
 use std::time::Instant;
@@ -41,10 +44,10 @@ use cast::{Cast, Mind};
 use guide::Guide;
 use plans::Plans;
 use plot::Plot;
-use product::World;
 use program::{Program, Script};
 use roster::{Roster, Signals};
 use search::Setback;
+use world::{World, Worlds};
 
 /// What the simulations of one job share.
 #[derive(Clone, Copy)]
@@ -119,7 +122,7 @@ impl Theatre<'_> {
                 Err(error) => return Ok(Err(vec![error])),
             };
             let (Play { roster, plot, guide, facts }, supervisor) = (&play, self.supervisor);
-            let worlds = World::numbering(plot, cast.minds.len());
+            let worlds = Worlds::new(&World { scene: plot.opening(), answers: vec![0; cast.minds.len()] });
             work(&Product { roster, facts, guide: guide.as_ref(), cast, plot, troupes, supervisor, worlds }).map(Ok)
         };
         with_troupes(&self.input.design, &parts, self.settings, &mut on_troupes).flatten()
@@ -185,8 +188,7 @@ impl<'d> Play<'d> {
             .zip(by_member(&self.roster.actions))
             .zip(by_member(&self.facts));
         members.iter().zip(lists).enumerate().filter_map(|(at, (member, ((senses, does), facts)))| {
-            let Nature::Agent(agent) = member.nature else { return None };
-            Some((at, Part { name: member.name, agent, senses, does, facts }))
+            Some((at, Part { name: member.name, agent: member.agent()?, senses, does, facts }))
         })
     }
 }

@@ -1,37 +1,25 @@
 //! The product of an environment, its members and a purpose, worked out where it is needed.
 
-use std::sync::Arc;
+use std::cell::LazyCell;
 
 use ahash::AHashSet;
-use serde::{Deserialize, Serialize};
 
-use super::cast::{Cast, Line, Stimuli};
+use super::cast::Cast;
 use super::guide::{Guide, Place};
-use super::numbering::Numbering;
-use super::plot::{Plot, Scene};
+use super::plot::Plot;
 use super::roster::{Event, Roster, Signals};
+use super::world::{Moment, World, Worlds};
 use crate::conformance::{Outgrown, Troupe};
-use crate::engine::{Supervisor, to_bytes};
-use crate::model::purpose::Shift;
+use crate::engine::Supervisor;
 use crate::source::{Diagnostic, Span};
 
 /// The most turns that one state may have.
 pub(super) const MOST_TURNS: usize = (1 << 20) - 1;
 
-/// The state of an environment with its members.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct World {
-    pub scene: Scene,
-    /// For each mind, the number of its last answer.
-    pub answers: Vec<u32>,
-    /// The events that the last commit still has to show, the next one last.
-    due: Vec<Event>,
-}
-
 /// A state of the product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Spot {
-    pub(super) world: u32,
+    pub(super) moment: Moment,
     pub(super) place: Place,
 }
 
@@ -62,144 +50,65 @@ pub(crate) struct Product<'a> {
     pub(super) plot: &'a Plot,
     pub(super) troupes: &'a [Troupe<'a>],
     pub(super) supervisor: &'a Supervisor,
-    pub(super) worlds: Numbering<Arc<[u8]>>,
-}
-
-impl World {
-    /// The numbering in which the first world is 0.
-    pub fn numbering(plot: &Plot, minds: usize) -> Numbering<Arc<[u8]>> {
-        Numbering::new(to_bytes(&Self { scene: plot.opening(), answers: vec![0; minds], due: Vec::new() }).into())
-    }
+    pub(super) worlds: Worlds,
 }
 
 impl Spot {
-    pub const START: Self = Self { world: 0, place: Place::In(0) };
+    pub const START: Self = Self { moment: Moment { world: 0, due: 0 }, place: Place::In(0) };
 }
 
 impl Product<'_> {
-    /// No member takes a step unless the purpose allows the commit, and goes on after it.
+    /// No member takes a step unless the purpose allows the commit.
     pub fn turns(&self, spot: Spot) -> Turns {
-        let (Place::In(state), mut turns) = (spot.place, Turns::default()) else { return Turns::default() };
-        let world = self.world(spot);
-        let targets = |event| self.targets(&world, state, event);
-        let mut seen = AHashSet::new();
-        let mut add = |event, after: &World| {
-            let world = self.worlds.number(to_bytes(after).into());
-            let each = targets(event).into_iter().map(|(place, span)| Turn { event, span, to: Spot { world, place } });
-            turns.each.extend(each.filter(|&turn| seen.insert(turn)));
-            turns.each.len() <= MOST_TURNS
+        let (world, mut each, mut seen) = (LazyCell::new(|| self.world(spot)), Vec::new(), AHashSet::new());
+        let targets = |event| self.targets(spot, event, &|fact| self.has_fact(&world, fact));
+        let to = |event, moment| move |(place, span)| Turn { event, span, to: Spot { moment, place } };
+        if let Some((event, after)) = self.worlds.due(spot.moment) {
+            return Turns { each: targets(event).into_iter().map(to(event, after)).collect(), limit: None };
+        }
+        let mut add = |event, after| {
+            each.extend(targets(event).into_iter().map(to(event, after)).filter(|&turn| seen.insert(turn)));
+            each.len() <= MOST_TURNS
         };
-        if let Some((&event, due)) = world.due.split_last() {
-            add(event, &World { due: due.to_vec(), ..world.clone() });
-            return turns;
+        let (mover, is_allowed) = (self.plot.mover(self.supervisor), |event| !targets(event).is_empty());
+        for (event, scene) in mover.events(&world.scene, &is_allowed) {
+            add(event, self.worlds.moment(&World { scene, answers: world.answers.clone() }, &[]));
         }
-        let (mover, mut has_room, mut limit) = (self.plot.mover(self.supervisor), true, None);
-        for (event, scene) in mover.events(&world.scene, &|event| !targets(event).is_empty()) {
-            has_room &= add(event, &World { scene, answers: world.answers.clone(), due: Vec::new() });
+        let rests = is_allowed(Event::Commit).then(|| mover.rests(&world.scene)).filter(|rests| !rests.is_empty());
+        let mut limit = rests.and_then(|rests| self.commit(&world, &rests, &mut |after| add(Event::Commit, after)));
+        if each.len() > MOST_TURNS {
+            each.truncate(MOST_TURNS);
+            let message = format!("a state has more than the limit of {MOST_TURNS} next states");
+            limit = Some(Diagnostic::new(message).at(self.roster.environment.name.span, ""));
         }
-        let after_commit = targets(Event::Commit);
-        let rests = if after_commit.is_empty() { Vec::new() } else { mover.rests(&world.scene) };
-        if after_commit.iter().any(|(place, _)| matches!(place, Place::In(_))) && !rests.is_empty() {
-            limit = self.commit(&world, &rests, &mut |after| {
-                has_room &= add(Event::Commit, after);
-                has_room
-            });
-        } else if !rests.is_empty() {
-            add(Event::Commit, &world);
-        }
-        turns.each.truncate(MOST_TURNS);
-        let too_wide = || Diagnostic::new(format!("a state has more than the limit of {MOST_TURNS} next states"));
-        Turns {
-            limit: if has_room { limit } else { Some(too_wide().at(self.roster.environment.name.span, "")) },
-            ..turns
-        }
+        Turns { each, limit }
     }
 
     /// Whether the purpose allows any next event. No member takes a step for this.
     pub(super) fn can_go_on(&self, spot: Spot) -> bool {
-        let (Place::In(state), world) = (spot.place, self.world(spot)) else { return false };
-        self.possible(spot).into_iter().any(|event| !self.targets(&world, state, event).is_empty())
+        let world = self.world(spot);
+        self.possible(spot)
+            .into_iter()
+            .any(|it| !self.targets(spot, it, &|fact| self.has_fact(&world, fact)).is_empty())
     }
 
-    fn targets(&self, world: &World, state: u32, event: Event) -> Vec<(Place, Span)> {
-        match self.guide {
-            Some(guide) => guide.targets(state, event, &|fact| self.has_fact(world, fact)),
-            None => vec![(Place::In(state), self.roster.environment.name.span)],
+    fn targets(&self, from: Spot, event: Event, has_fact: &dyn Fn(u32) -> bool) -> Vec<(Place, Span)> {
+        match (self.guide, from.place) {
+            (_, Place::At(_)) => Vec::new(),
+            (Some(guide), Place::In(state)) => guide.targets(state, event, has_fact),
+            (None, place) => vec![(place, self.roster.environment.name.span)],
         }
-    }
-
-    /// Shows `add` the world after each combination of a rest and the minds' answers, until it says no. It gives the
-    /// limit that has left answers out.
-    fn commit(&self, world: &World, rests: &[Scene], add: &mut dyn FnMut(&World) -> bool) -> Option<Diagnostic> {
-        let questions = self.stimuli_by_mind(world).into_iter().zip(&world.answers).enumerate();
-        let all =
-            questions.map(|(mind, (stimuli, &last))| self.cast.ask(mind, last, stimuli)).collect::<Option<Vec<_>>>()?;
-        let mut picks = vec![0; all.len()];
-        while let Some(answers) =
-            all.iter().zip(&picks).map(|(it, &pick)| it.each.get(pick).copied()).collect::<Option<Vec<_>>>()
-        {
-            self.supervisor.poll();
-            if !rests.iter().all(|rest| add(&self.after_commit(rest.clone(), &world.answers, answers.clone()))) {
-                break;
-            }
-            let Some(last) = (0..all.len()).rfind(|&mind| picks[mind] + 1 < all[mind].each.len()) else { break };
-            picks[last] += 1;
-            picks[last + 1..].fill(0);
-        }
-        all.iter().find_map(|answers| answers.limit.clone())
-    }
-
-    fn after_commit(&self, mut scene: Scene, before: &[u32], answers: Vec<u32>) -> World {
-        let (mut due, mut changes) = (Vec::new(), Vec::new());
-        self.plot.tick(&mut scene, &mut due);
-        for (&before, &after) in before.iter().zip(&answers).filter(|(before, after)| before != after) {
-            let [before, after] = [before, after].map(|answer| &self.cast.answers[answer].actions);
-            changes.extend(after.iter().filter(|it| before.binary_search(it).is_err()).map(|&it| (it, true)));
-            changes.extend(before.iter().filter(|it| after.binary_search(it).is_err()).map(|&it| (it, false)));
-        }
-        changes.sort_unstable();
-        for (action, is_on) in changes {
-            due.push(Event::Signal(if is_on { Shift::Emit } else { Shift::Stop }, action));
-            self.plot.respond(&mut scene, action, is_on);
-        }
-        due.reverse();
-        World { scene, answers, due }
-    }
-
-    fn stimuli_by_mind(&self, world: &World) -> Vec<Stimuli> {
-        let mut all = vec![Vec::new(); self.cast.minds.len()];
-        for &(stimulus, stage) in &world.scene.stimuli {
-            let mind = self.cast.mind_of[self.roster.stimuli.member(stimulus)];
-            all[mind].extend(self.cast.minds[mind].heeds(stage).then_some((stimulus, stage)));
-        }
-        all.into_iter().map(Vec::into_boxed_slice).collect()
     }
 
     /// The events that the environment could have next, whatever the purpose allows.
     pub(super) fn possible(&self, spot: Spot) -> Vec<Event> {
-        let (world, mover) = (self.world(spot), self.plot.mover(self.supervisor));
-        if let Some(&event) = world.due.last() {
+        if let Some((event, _)) = self.worlds.due(spot.moment) {
             return vec![event];
         }
+        let (world, mover) = (self.world(spot), self.plot.mover(self.supervisor));
         let (events, mut seen) = (mover.events(&world.scene, &|_| true).into_iter(), AHashSet::new());
         let commit = (!mover.rests(&world.scene).is_empty()).then_some(Event::Commit);
         events.map(|(event, _)| event).chain(commit).filter(|&event| seen.insert(event)).collect()
-    }
-
-    /// Has every program take the steps of `run` again, from the start and with no snapshot.
-    pub fn confirm(&self, run: &[Turn]) -> Result<(), Diagnostic> {
-        let (mut parts, mut from) = (Vec::from_iter(self.cast.minds.iter().map(|_| Vec::new())), Spot::START);
-        for turn in run.iter().take_while(|turn| matches!(turn.to.place, Place::In(_))) {
-            let (before, after) = (self.world(std::mem::replace(&mut from, turn.to)), self.world(turn.to));
-            for (mind, stimuli) in
-                self.stimuli_by_mind(&before).into_iter().enumerate().filter(|_| turn.event == Event::Commit)
-            {
-                let answers = self.cast.ask(mind, before.answers[mind], stimuli.clone()).expect("it has been asked");
-                let choice = answers.each.iter().position(|&it| it == after.answers[mind]).expect("it is one of them");
-                parts[mind].push(Line { stimuli, choice, answer: &self.cast.answers[after.answers[mind]] });
-            }
-        }
-        self.cast.minds.iter().zip(&parts).try_for_each(|(mind, lines)| mind.confirm(lines))
     }
 
     /// An error if some member has failed. The turns since then are incomplete.
@@ -213,7 +122,7 @@ impl Product<'_> {
     }
 
     pub(super) fn world(&self, spot: Spot) -> World {
-        postcard::from_bytes(&self.worlds[spot.world]).expect("it was written whole")
+        self.worlds.world(spot.moment)
     }
 
     pub(super) fn has_fact(&self, world: &World, fact: u32) -> bool {

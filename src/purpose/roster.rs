@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use ahash::AHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::model::purpose::{Environment, Shift, Signal};
 use crate::model::{Ident, declared_twice, unknown};
 use crate::source::{Diagnostic, Name, Names};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Event {
     Commit,
     /// With the number of the stimulus or the action.

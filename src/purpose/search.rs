@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::guide::Guide;
 use super::product::{Product, Spot, Turn};
-use super::space::{GOAL, Notes, Runs, STUCK, TOO_DEEP, ending_in, pack};
+use super::space::{GOAL, Notes, Packed, Runs, STUCK, TOO_DEEP, WORDS, ending_in, pack};
 use super::tell::{Evidence, Finish};
 use crate::conformance::{Counting, Outgrown, Settings};
-use crate::engine::{Class, Halt, Label, State, Tour};
+use crate::engine::{Class, Halt, Label, Tour};
 use crate::model::purpose::Demand;
 use crate::outcome::Outcome;
 use crate::source::Diagnostic;
@@ -60,7 +60,7 @@ pub(super) fn run(product: &Product, settings: &Settings, outcome: &mut Outcome)
 }
 
 impl<'a> Search<'a> {
-    fn explore<'t>(&mut self, tour: &mut Tour<'t, Runs<'a>, 1>) -> Result<(), Setback> {
+    fn explore(&mut self, tour: &mut Tour<Runs<'a>, WORDS>) -> Result<(), Setback> {
         let (relation, most_events) =
             (self.guide.purpose.relation, u64::from(self.settings.depth.unwrap_or(Settings::DEFAULT_DEPTH)));
         let is_of_every_run = relation.demand == Demand::Every;
@@ -91,6 +91,7 @@ impl<'a> Search<'a> {
                 let lasso = self.lasso(tour);
                 self.take_stock(tour, most_events.min(depth + 1))?;
                 lasso.into_iter().for_each(|(stem, cycle)| self.keep(stem, &cycle));
+                self.outcome.faults.iter_mut().for_each(|fault| fault.shortest = is_over);
             }
             if is_over {
                 break;
@@ -113,7 +114,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn take_stock(&mut self, tour: &Tour<Runs<'a>, 1>, depth: u64) -> Result<(), Setback> {
+    fn take_stock(&mut self, tour: &Tour<Runs<'a>, WORDS>, depth: u64) -> Result<(), Setback> {
         let product = self.runs.product;
         product.failure().map_err(Setback::Failed)?;
         product.fits().map_err(Setback::Outgrown)?;
@@ -130,16 +131,16 @@ impl<'a> Search<'a> {
     }
 
     /// The first of the shortest runs of a class that has been met.
-    fn run_to(&self, tour: &Tour<Runs<'a>, 1>, class: Class) -> Vec<Turn> {
+    fn run_to(&self, tour: &Tour<Runs<'a>, WORDS>, class: Class) -> Vec<Turn> {
         self.follow(Spot::START, &tour.tracer().shortest_run(&self.runs, class, "run"))
     }
 
     /// A shortest run to a state on a cycle, among the states met so far, and the labels of a shortest cycle from there.
-    fn lasso(&self, tour: &mut Tour<Runs<'a>, 1>) -> Option<(Vec<Turn>, Vec<Label>)> {
+    fn lasso(&self, tour: &mut Tour<Runs<'a>, WORDS>) -> Option<(Vec<Turn>, Vec<Label>)> {
         let tracer = tour.tracer();
         let (stem, cycle) = tour.look(&self.runs, &|_| true, false, |chart| {
             let accepting = chart.accepting()?;
-            let is_on_cycle = |state: &State<1>| accepting.has(state);
+            let is_on_cycle = |state: &Packed| accepting.has(state);
             let stem = tracer.shortest_run(&Runs { goal: Some(&is_on_cycle), ..self.runs }, GOAL, "stem");
             let cycle = accepting.cycle(&pack(end_of(&self.follow(Spot::START, &stem))));
             Some((stem, cycle))
@@ -176,7 +177,7 @@ impl<'a> Search<'a> {
     }
 
     /// Replays the run that is shown against the programs. If none is shown, another tries them in its place.
-    fn confirm(&self, tour: &Tour<Runs<'a>, 1>) -> Result<(), Setback> {
+    fn confirm(&self, tour: &Tour<Runs<'a>, WORDS>) -> Result<(), Setback> {
         let product = self.runs.product;
         let run = match (&self.found, self.met.last()) {
             _ if product.roster.environment.first_program().is_none() => return Ok(()),

@@ -7,9 +7,14 @@ use dashmap::DashSet;
 
 use super::guide::Place;
 use super::product::{MOST_TURNS, Product, Spot, Turns};
+use super::world::Moment;
 use crate::engine::{Class, Label, Marked, Space, State, Successors};
 use crate::model::purpose::End;
 use crate::source::Diagnostic;
+
+pub(super) const WORDS: usize = 2;
+
+pub(super) type Packed = State<WORDS>;
 
 /// The classes of the runs that are over. Those that end in `success` or `failure` are [`ending_in`] it.
 pub(super) const STUCK: Class = 2;
@@ -30,14 +35,14 @@ pub(super) struct Notes {
     /// While it is set, the states that are expanded lie at the greatest depth.
     pub is_deepest: AtomicBool,
     /// Those states. No pass goes on from them.
-    deepest: DashSet<State<1>, ahash::RandomState>,
+    deepest: DashSet<Packed, ahash::RandomState>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Runs<'a> {
     pub product: &'a Product<'a>,
     pub notes: &'a Notes,
-    pub goal: Option<&'a (dyn Fn(&State<1>) -> bool + Sync)>,
+    pub goal: Option<&'a (dyn Fn(&Packed) -> bool + Sync)>,
 }
 
 impl Notes {
@@ -47,17 +52,17 @@ impl Notes {
     }
 }
 
-pub(super) fn pack(spot: Spot) -> State<1> {
+pub(super) fn pack(spot: Spot) -> Packed {
     let Place::In(state) = spot.place else { unreachable!("an end is no state of the engine's") };
-    [u64::from(spot.world) << 32 | u64::from(state)]
+    [u64::from(spot.moment.world) << 32 | u64::from(spot.moment.due), state.into()]
 }
 
-impl Space<1> for Runs<'_> {
+impl Space<WORDS> for Runs<'_> {
     type Context = ();
 
     fn context(&self) {}
 
-    fn initial(&self) -> State<1> {
+    fn initial(&self) -> Packed {
         pack(Spot::START)
     }
 
@@ -65,9 +70,10 @@ impl Space<1> for Runs<'_> {
         MOST_TURNS
     }
 
-    fn successors(&self, (): &mut (), packed: &State<1>, out: &mut Successors<1>) {
-        let (Self { product, notes, goal }, state) = (self, packed[0] as u32);
-        let spot = Spot { world: (packed[0] >> 32) as u32, place: Place::In(state) };
+    fn successors(&self, (): &mut (), packed: &Packed, out: &mut Successors<WORDS>) {
+        let (Self { product, notes, goal }, state) = (self, packed[1] as u32);
+        let spot =
+            Spot { moment: Moment { world: (packed[0] >> 32) as u32, due: packed[0] as u32 }, place: Place::In(state) };
         if !notes.is_reached[state as usize].load(Relaxed) {
             notes.is_reached[state as usize].store(true, Relaxed);
         }
@@ -99,7 +105,7 @@ impl Space<1> for Runs<'_> {
 }
 
 /// Every edge has all marks, so every cycle is accepting.
-impl Marked<1> for Runs<'_> {
+impl Marked<WORDS> for Runs<'_> {
     fn mark_words(&self) -> usize {
         1
     }

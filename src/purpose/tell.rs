@@ -7,8 +7,8 @@ use crate::model::purpose::{Demand, End};
 use crate::outcome::{self, Change, Fault, FaultKind, RunStep, StepKind};
 use crate::source::Span;
 
-/// So many events are named of those that a purpose does not allow.
-const MOST_NAMED: usize = 5;
+/// So many events or states are named in a message.
+const MOST_NAMED: usize = 8;
 
 /// What a run shows about the relation of a purpose.
 pub(crate) enum Evidence {
@@ -109,10 +109,8 @@ impl Product<'_> {
         if goes_round {
             return (FaultKind::NeverEnds, state.span, format!("a run goes round for ever, through `{name}`"));
         }
-        let possible = self.possible(spot);
-        let named = possible.iter().take(MOST_NAMED).map(|&event| format!("`{}`", self.roster.spell_event(event)));
-        let more = (possible.len() > MOST_NAMED).then(|| format!("{} more", possible.len() - MOST_NAMED));
-        let events = Vec::from_iter(named.chain(more)).join(" or ");
+        let events =
+            first_few(&Vec::from_iter(self.possible(spot).into_iter().map(|it| self.roster.spell_event(it))), " or ");
         (FaultKind::Stuck, state.span, format!("a run is stuck in `{name}`, which does not allow {events}"))
     }
 
@@ -126,7 +124,12 @@ impl Product<'_> {
             Demand::Every => format!("every run ends in `{end}`"),
         };
         let reached = Vec::from_iter(states.map(|state| self.roster.names[guide.state_name(state).name].to_owned()));
-        let message = Some(format!("{gist}; the runs reach `{}`", reached.join("`, `")));
+        let message = Some(format!("{gist}; the runs reach {}", first_few(&reached, ", ")));
         Fault { message, reached, ..Fault::new(FaultKind::Unreachable, guide.purpose.name.span) }
     }
+}
+
+fn first_few(names: &[String], joint: &str) -> String {
+    let more = (names.len() > MOST_NAMED).then(|| format!("{} more", names.len() - MOST_NAMED));
+    Vec::from_iter(names.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).chain(more)).join(joint)
 }

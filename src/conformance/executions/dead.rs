@@ -40,7 +40,11 @@ impl Life {
             return Vec::new();
         }
         let alive = reached(self.bodies.ones().map(|body| index.bodies[body].span).collect(), checker, supervisor);
-        let plans = index.design.agents.iter().flat_map(|agent| agent.plans.iter().map(move |plan| (agent, plan)));
+        // A purpose's runs may start any plan of a member.
+        let members = index.design.purposes.iter().flat_map(|purpose| &index.design.environment_of(purpose).members);
+        let simulated = AHashSet::from_iter(members.filter_map(|member| Some(member.agent()?.name)));
+        let agents = index.design.agents.iter().filter(|agent| !simulated.contains(&agent.name.name));
+        let plans = agents.flat_map(|agent| agent.plans.iter().map(move |plan| (agent, plan)));
         let mut dead = Vec::from_iter(plans.filter(|(_, plan)| !alive.contains(&plan.name.span)));
         dead.sort_by_key(|(_, plan)| plan.name.span);
         let warnings = dead.into_iter().map(|(agent, plan)| {

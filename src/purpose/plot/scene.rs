@@ -75,19 +75,19 @@ impl Plot {
         scene
     }
 
-    /// Lets time pass for the stimuli and the threads. It adds the events of that to `events`.
-    pub fn tick(&self, scene: &mut Scene, events: &mut Vec<Event>) {
-        scene.stimuli.retain_mut(|(stimulus, stage)| {
-            match std::mem::replace(stage, Stage::Stable) {
-                Stage::Beginning => events.push(Event::Signal(Shift::Stable, *stimulus)),
-                Stage::Stable => {}
-                Stage::Ending => return (events.push(Event::Signal(Shift::Absent, *stimulus)), false).1,
-            }
-            true
-        });
+    /// Lets time pass for the stimuli and the threads. It gives the events of that.
+    pub fn tick(&self, scene: &mut Scene) -> Vec<Event> {
+        let settled = |&(stimulus, stage): &(u32, Stage)| match stage {
+            Stage::Beginning => Some(Event::Signal(Shift::Stable, stimulus)),
+            Stage::Stable => None,
+            Stage::Ending => Some(Event::Signal(Shift::Absent, stimulus)),
+        };
+        let events = scene.stimuli.iter().filter_map(settled).collect();
+        scene.stimuli.retain_mut(|(_, stage)| std::mem::replace(stage, Stage::Stable) != Stage::Ending);
         let after_tick = |thread: NodeId| if let Node::Tick(next) = *self.node(thread) { Some(next) } else { None };
         let nexts = Vec::from_iter(scene.threads.extract_if(.., |it| after_tick(*it).is_some()).filter_map(after_tick));
         nexts.into_iter().for_each(|next| _ = self.put(scene, next));
+        events
     }
 
     /// Starts what an action sets off as it comes on or goes off.

@@ -6,9 +6,12 @@ mod session;
 mod tether;
 mod wire;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
+
+use dashmap::DashMap;
 
 pub(crate) use pool::Programs;
 
@@ -19,7 +22,7 @@ use super::roster::{Roster, Signals};
 use crate::engine::Supervisor;
 use crate::source::{Diagnostic, Span};
 use pool::Idle;
-use session::Session;
+use session::{Said, Session};
 
 /// Which program a member is, and what it is told.
 #[derive(Clone, Copy)]
@@ -39,20 +42,15 @@ pub(super) struct Program<'a> {
     pool: &'a Programs,
     user: u64,
     states: States,
+    /// Every reply to a step, to hold a replay against.
+    said: DashMap<Line, Arc<Said>, ahash::RandomState>,
 }
 
 enum States {
     /// Each as its JSON.
     Snapshots(Numbering<Arc<str>>),
-    /// Each as its last step. The state of number `n` is at `n - 1`, since the first has none.
-    Histories(boxcar::Vec<Past>),
-}
-
-struct Past {
-    before: u32,
-    stimuli: Stimuli,
-    choice: usize,
-    answer: Answer,
+    /// Each as its last step. The first has none.
+    Histories(Numbering<Option<Line>>),
 }
 
 impl Script<'_> {
@@ -72,23 +70,23 @@ impl<'a> Program<'a> {
         let mut session = Session::new(&script, pool.take(script.span(), |_| 0).map(|idle| idle.process))?;
         let states = match session.init()? {
             true => States::Snapshots(Numbering::new(session.save()?.into())),
-            false => States::Histories(boxcar::Vec::new()),
+            false => States::Histories(Numbering::new(None)),
         };
-        let program = Self { script, pool, user: pool.new_user(), states };
-        program.release(session, 0);
+        let program = Self { script, pool, user: pool.new_user(), states, said: DashMap::default() };
+        program.release(session, Some(0));
         Ok(program)
     }
 
     /// A process, and the state that it is in if that is known. One that is in `state` is preferred.
     fn acquire(&self, state: u32) -> Result<(Session<'_>, Option<u32>), Diagnostic> {
-        let fitness = |idle: &Idle| if idle.user == self.user { 1 + u8::from(idle.state == state) } else { 0 };
-        let idle = self.pool.take(self.script.span(), fitness);
-        let at = idle.as_ref().filter(|idle| idle.user == self.user).map(|idle| idle.state);
+        let at = |idle: &Idle| idle.state.filter(|_| idle.user == self.user);
+        let idle = self.pool.take(self.script.span(), |idle| at(idle).map_or(0, |at| 1 + u8::from(at == state)));
+        let at = idle.as_ref().and_then(at);
         Ok((Session::new(&self.script, idle.map(|idle| idle.process))?, at))
     }
 
     /// A process that is not released, as after an error or a halt, is killed.
-    fn release(&self, session: Session, state: u32) {
+    fn release(&self, session: Session, state: Option<u32>) {
         self.pool.give_back(self.script.span(), Idle { process: session.process, user: self.user, state });
     }
 
@@ -101,20 +99,36 @@ impl<'a> Program<'a> {
             }
             States::Histories(all) => {
                 let missing = Vec::from_iter(history(all, state).take_while(|&(after, _)| Some(after) != at));
-                let first = missing.last().map_or(state, |(_, past)| past.before);
+                let first = missing.last().map_or(state, |(_, line)| line.state);
                 (at != Some(first)).then(|| session.init()).transpose()?;
-                missing.into_iter().rev().try_for_each(|(_, Past { stimuli, choice, answer, .. })| {
-                    session.repeat(&Line { stimuli: stimuli.clone(), choice: *choice, answer })
-                })
+                missing.into_iter().rev().try_for_each(|(_, line)| self.repeat(session, line))
             }
         }
+    }
+
+    fn repeat(&self, session: &mut Session, line: &Line) -> Result<(), Diagnostic> {
+        let before = self.said.get(line).expect("the step has been taken").clone();
+        session.repeat(line, &before)
+    }
+
+    /// Takes a step for the first time. It gives the number of choices too.
+    fn step(&self, session: &mut Session, line: Line) -> Result<(Answer, usize), Diagnostic> {
+        let (Script { roster, facts, member, .. }, said) = (self.script, Arc::new(session.step(&line)?));
+        self.said.insert(line.clone(), said.clone());
+        let state = match &self.states {
+            States::Snapshots(snapshots) => snapshots.number(session.save()?.into()),
+            States::Histories(all) => all.number(Some(line)),
+        };
+        let asked = BTreeSet::from_iter(said.facts.iter().filter_map(|it| facts.get(member, roster.names.get(it)?)));
+        let [actions, facts] = [&said.actions, &asked].map(|set| set.iter().copied().collect());
+        Ok((Answer { state, actions, facts }, said.choices))
     }
 }
 
 /// The steps that have led to `state`, the last one first, each with the state after it.
-fn history(all: &boxcar::Vec<Past>, state: u32) -> impl Iterator<Item = (u32, &Past)> {
-    let last_step = |state: u32| Some((state, &all[state.checked_sub(1)? as usize]));
-    std::iter::successors(last_step(state), move |(_, past)| last_step(past.before))
+fn history(all: &Numbering<Option<Line>>, state: u32) -> impl Iterator<Item = (u32, &Line)> {
+    let last_step = |state: u32| Some((state, all[state].as_ref()?));
+    std::iter::successors(last_step(state), move |(_, line)| last_step(line.state))
 }
 
 impl Mind for Program<'_> {
@@ -123,23 +137,15 @@ impl Mind for Program<'_> {
     }
 
     fn answer(&self, state: u32, stimuli: &Stimuli) -> Result<(Vec<Answer>, Option<Diagnostic>), Diagnostic> {
-        let ((mut session, mut at), mut answers, mut choices) = (self.acquire(state)?, Vec::new(), 1);
-        while answers.len() < choices {
-            let choice = answers.len();
+        let ((mut session, mut at), mut answers, mut choices) = (self.acquire(state)?, Vec::new(), None);
+        while answers.len() < choices.unwrap_or(1) {
             self.bring(&mut session, at, state)?;
-            let (answer, said) = session.step(stimuli, choice)?;
-            choices = if choice == 0 { said } else { choices };
-            let next = match &self.states {
-                States::Snapshots(snapshots) => snapshots.number(session.save()?.into()),
-                States::Histories(all) => {
-                    1 + all.push(Past { before: state, stimuli: stimuli.clone(), choice, answer: answer.clone() })
-                        as u32
-                }
-            };
-            answers.push(Answer { state: next, ..answer });
-            at = Some(next);
+            let (answer, said) =
+                self.step(&mut session, Line { state, stimuli: stimuli.clone(), choice: answers.len() })?;
+            (at, choices) = (Some(answer.state), choices.or(Some(said)));
+            answers.push(answer);
         }
-        self.release(session, at.expect("it has taken a step"));
+        self.release(session, at);
         Ok((answers, None))
     }
 
@@ -155,8 +161,8 @@ impl Mind for Program<'_> {
     fn confirm(&self, lines: &[Line]) -> Result<(), Diagnostic> {
         let (mut session, _) = self.acquire(0)?;
         session.init()?;
-        lines.iter().try_for_each(|line| session.repeat(line))?;
-        self.release(session, lines.last().map_or(0, |line| line.answer.state));
+        lines.iter().try_for_each(|line| self.repeat(&mut session, line))?;
+        self.release(session, None);
         Ok(())
     }
 }

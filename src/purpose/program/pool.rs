@@ -19,9 +19,9 @@ pub(crate) struct Programs {
 
 pub(super) struct Idle {
     pub process: Process,
-    /// Who has used it last, and that one's number for the state that it is in.
+    /// Who has used it last, and that one's number for the state that it is in, if that is known.
     pub user: u64,
-    pub state: u32,
+    pub state: Option<u32>,
 }
 
 impl Programs {
@@ -29,7 +29,7 @@ impl Programs {
         self.users.fetch_add(1, Relaxed)
     }
 
-    /// The one that is the `fittest` for a user, if any is idle.
+    /// The one of the greatest `fitness`, if any is idle.
     pub(super) fn take(&self, member: Span, fitness: impl Fn(&Idle) -> u8) -> Option<Idle> {
         let mut all = self.lock();
         let idle = all.get_mut(&member)?;

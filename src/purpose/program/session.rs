@@ -1,12 +1,14 @@
 //! The exchanges with one process of a member, and the errors that show the last of them.
 
+use std::collections::BTreeSet;
+
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::Script;
 use super::process::{Mishap, Process};
 use super::wire::{self, Initialised, Request, Restored, Saved, Stepped};
-use crate::purpose::cast::{Answer, Line, Stimuli};
+use crate::purpose::cast::Line;
 use crate::source::Diagnostic;
 
 const PROTOCOL: u32 = 1;
@@ -16,6 +18,15 @@ const MOST_CHOICES: usize = 10_000;
 
 /// So much of a request or a reply is shown.
 const SHOWN_CHARACTERS: usize = 300;
+
+/// The reply to a step.
+pub(super) struct Said {
+    pub actions: BTreeSet<u32>,
+    pub facts: BTreeSet<String>,
+    pub choices: usize,
+    /// As an error shows it.
+    text: String,
+}
 
 pub(super) struct Session<'a> {
     script: &'a Script<'a>,
@@ -46,41 +57,34 @@ impl<'a> Session<'a> {
         self.last[1].parse().or_else(|_| self.reply().map(|Initialised { snapshot }| snapshot))
     }
 
-    /// The answer, with no state yet, and the number of choices.
-    pub fn step(&mut self, stimuli: &Stimuli, choice: usize) -> Result<(Answer, usize), Diagnostic> {
-        let Script { roster, member, facts, .. } = *self.script;
-        let named = stimuli.iter().map(|&(it, stage)| (&roster.names[roster.stimuli.all[it as usize].1.name], stage));
-        self.send(&Request::Step { stimuli: named.collect(), choice })?;
-        let (said, mut answer): (Stepped, _) = (self.reply()?, Answer::default());
-        for action in &said.actions {
-            let number = roster.names.get(action).and_then(|name| roster.actions.get(member, name));
+    pub fn step(&mut self, line: &Line) -> Result<Said, Diagnostic> {
+        let Script { roster, member, .. } = *self.script;
+        let name = |stimulus: u32| &roster.names[roster.stimuli.all[stimulus as usize].1.name];
+        let stimuli = line.stimuli.iter().map(|&(stimulus, stage)| (name(stimulus), stage)).collect();
+        self.send(&Request::Step { stimuli, choice: line.choice })?;
+        let Stepped { actions, facts, choices } = self.reply()?;
+        let number = |action: &String| {
             let undeclared = || self.error(&format!("did `{}`, which is not among what it `does`", shown(action)));
-            answer.actions.push(number.ok_or_else(undeclared)?);
-        }
-        answer.facts.extend(said.facts.iter().flatten().filter_map(|fact| facts.get(member, roster.names.get(fact)?)));
-        for list in [&mut answer.actions, &mut answer.facts] {
-            list.sort_unstable();
-            list.dedup();
-        }
-        match said.choices.unwrap_or(1) {
-            choices @ 1..=MOST_CHOICES => Ok((answer, choices)),
+            roster.names.get(action).and_then(|name| roster.actions.get(member, name)).ok_or_else(undeclared)
+        };
+        let (actions, facts) = (actions.iter().map(number).collect::<Result<_, _>>()?, facts.unwrap_or_default());
+        match choices.unwrap_or(1) {
+            choices @ 1..=MOST_CHOICES => Ok(Said { actions, facts, choices, text: shown(&self.last[1]) }),
             choices => Err(self.error(&format!("has {choices} choices, and a step may have from 1 to {MOST_CHOICES}"))),
         }
     }
 
-    /// Takes a step that the program has taken before.
-    pub fn repeat(&mut self, line: &Line) -> Result<(), Diagnostic> {
-        let (now, before) = (self.step(&line.stimuli, line.choice)?.0, line.answer);
-        if (&now.actions, &now.facts) == (&before.actions, &before.facts) {
+    /// Takes a step that the program has taken `before`.
+    pub fn repeat(&mut self, line: &Line, before: &Said) -> Result<(), Diagnostic> {
+        let now = self.step(line)?;
+        if (&now.actions, &now.facts, now.choices) == (&before.actions, &before.facts, before.choices) {
             return Ok(());
         }
-        let Script { roster, facts, .. } = self.script;
-        let [actions, facts] = [(&roster.actions, &before.actions), (*facts, &before.facts)]
-            .map(|(all, said)| Vec::from_iter(said.iter().map(|&it| &roster.names[all.all[it as usize].1.name])));
-        let error = self.error(&format!(
-            "answered differently on replay: before, it had the actions {actions:?} and the facts {facts:?}"
-        ));
-        Err(error.help("a step may depend only on the seed, the state, the stimuli and `choice`; `init` must reset all of the state, and `save` give all of it".to_owned()))
+        let help = "a step may depend only on the seed, the state, the stimuli and `choice`; \
+                    `init` must reset all of the state, and `save` must give all of it";
+        Err(self
+            .error(&format!("answered differently on replay, where it had written {}", before.text))
+            .help(help.to_owned()))
     }
 
     pub fn save(&mut self) -> Result<String, Diagnostic> {

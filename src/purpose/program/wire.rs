@@ -1,6 +1,6 @@
 //! The requests and replies of the line protocol.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub(super) struct Initialised {
 #[derive(Deserialize)]
 pub(super) struct Stepped {
     pub actions: Vec<String>,
-    pub facts: Option<Vec<String>>,
+    pub facts: Option<BTreeSet<String>>,
     pub choices: Option<usize>,
 }
 

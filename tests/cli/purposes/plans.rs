@@ -41,6 +41,12 @@ fn members_and_those_whom_they_send_to_talk_within_one_commit() {
 }
 
 #[test]
+fn a_members_plans_are_not_dead_for_want_of_a_protocol() {
+    let run = check(&[&passing(), KENNEL, PURPOSES].concat(), "");
+    assert!(run.status == 1 && !run.stdout.contains("dead_plan"), "{run:?}");
+}
+
+#[test]
 fn plans_that_overlap_get_as_large_a_net_as_they_need() {
     let agents = "agent A { var n: 0..3
         plan Fork on Poke when n < 3 { set n = n + 1; par { achieve Rest } and { achieve Rest }; act Y }

@@ -22,7 +22,8 @@ for line in sys.stdin:
         pokes = 0 if "Shake" in new else min(2, pokes + len(new))
         reply["actions"] = ["x"] if pokes == 2 and ("choose" not in mode or request["choice"] == 2) else []
         reply["choices"] = 3 if "choose" in mode else 1
-        if "drift" in mode: reply["actions"] += ["Y"] * (steps == 1)
+        if "drift" in mode: reply["actions"] += ["Y"] * (steps < 3)
+        if "gossip" in mode: reply["facts"] = [f"Step{steps}"]
         if "crash" in mode and pokes: sys.exit("I give up")
         if "stray" in mode: reply["actions"] = ["Fly"]
         if "mute" in mode: del reply["actions"]
@@ -106,7 +107,7 @@ fn replay_finds_the_same_run_as_snapshots_but_no_cycle() {
 
 #[test]
 fn a_program_that_misbehaves_is_an_error_with_the_last_exchange() {
-    let cases: [(&[&str], _, _); 11] = [
+    let cases: [(&[&str], _, _); 12] = [
         (&["crash"], "ended before it replied (exit status: 1)", "and wrote nothing"),
         (&["stray"], "did `Fly`", "Fly"),
         (&["mute"], "missing field `actions`", "ignored"),
@@ -117,6 +118,7 @@ fn a_program_that_misbehaves_is_an_error_with_the_last_exchange() {
         (&["close"], "closed its output", "and wrote nothing"),
         (&["flood"], "a line of more than 16 MiB", "xxx..."),
         (&["drift", "replay"], "answered differently on replay", "ignored"),
+        (&["gossip"], "answered differently on replay", "Step"),
         (&["drift"], "answered differently on replay", "ignored"),
     ];
     for (mode, what, reply) in cases {
