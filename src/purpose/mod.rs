@@ -24,7 +24,6 @@ mod space;
 mod tell;
 mod world;
 
-use std::path::Path;
 use std::time::Instant;
 
 use ahash::AHashSet;
@@ -141,10 +140,9 @@ impl Theatre<'_> {
         }
         let (seed, patience) =
             (settings.seed.unwrap_or(0), settings.agent_timeout.unwrap_or(Settings::DEFAULT_AGENT_TIMEOUT));
-        let folder = Path::new(input.sources.path(roster.environment.name.span.file)).parent().unwrap_or(Path::new(""));
         for (member, declared) in roster.environment.members.iter().enumerate() {
             let Nature::Program(command) = &declared.nature else { continue };
-            let script = Script { roster, facts, member, command, folder, seed, patience, supervisor };
+            let script = Script { roster, facts, member, command, sources: &input.sources, seed, patience, supervisor };
             mind_of[member] = minds.len();
             minds.push(Box::new(Program::new(script, self.programs)?));
         }

@@ -8,6 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::builder::distinct;
 use super::errors::{Errors, did_you_mean};
+use crate::model::purpose::Purpose;
 use crate::model::{Agent, Design, Goal, Ident, Property, Shape, Statement, declared_twice, leaves, steps, unknown};
 use crate::source::{Diagnostic, Name, Names, Span};
 
@@ -74,8 +75,9 @@ fn unknown_places(design: &Design) -> impl Iterator<Item = Diagnostic> {
 
 fn wrong_environments(design: &Design) -> impl Iterator<Item = Diagnostic> {
     let known = AHashSet::from_iter(design.environments.iter().map(|it| it.name.name));
-    design.purposes.iter().map(|purpose| purpose.environment).filter_map(move |name| {
-        (!known.contains(&name.name)).then(|| unknown("environment", name, known.iter().copied(), &design.names))
+    design.purposes.iter().filter_map(move |&Purpose { environment, .. }| {
+        let is_unknown = !known.contains(&environment.name);
+        is_unknown.then(|| unknown("environment", environment, known.iter().copied(), &design.names))
     })
 }
 

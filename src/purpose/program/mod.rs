@@ -20,7 +20,9 @@ use super::numbering::Numbering;
 use super::plot::Stage;
 use super::roster::{Roster, Signals};
 use crate::engine::Supervisor;
-use crate::source::{Diagnostic, Span};
+use crate::model::Ident;
+use crate::read::syntax::Word;
+use crate::source::{Diagnostic, Sources, Span};
 use pool::Idle;
 use session::{Said, Session};
 
@@ -31,7 +33,7 @@ pub(super) struct Script<'a> {
     pub facts: &'a Signals,
     pub member: usize,
     pub command: &'a [String],
-    pub folder: &'a Path,
+    pub sources: &'a Sources,
     pub seed: u64,
     pub patience: Duration,
     pub supervisor: &'a Supervisor,
@@ -56,6 +58,16 @@ enum States {
 impl Script<'_> {
     fn span(&self) -> Span {
         self.roster.environment.members[self.member].name.span
+    }
+
+    /// That of the file that declares the member.
+    fn folder(&self) -> &Path {
+        Path::new(self.sources.path(self.span().file)).parent().unwrap_or(Path::new(""))
+    }
+
+    /// A program compares strings, so it gets a name as its member's declaration has it, and not as first seen.
+    fn spelling(&self, Ident { span, .. }: Ident) -> String {
+        Word { text: &self.sources.text(span.file)[span.range()], start: 0 }.spelling(span.file)
     }
 
     /// `what` is a clause about the program.

@@ -39,7 +39,7 @@ impl<'a> Session<'a> {
     /// With no `process`, it starts one.
     pub fn new(script: &'a Script<'a>, process: Option<Process>) -> Result<Self, Diagnostic> {
         let start = || {
-            Process::start(script.command, script.folder).map_err(|cause| {
+            Process::start(script.command, script.folder()).map_err(|cause| {
                 let help = "`runs` takes the program and then each argument, with commas between; no shell reads them";
                 script.error(&format!("cannot be started as `{}` ({cause})", script.command[0])).help(help.to_owned())
             })
@@ -49,17 +49,17 @@ impl<'a> Session<'a> {
 
     /// Resets the program, and says whether it takes snapshots.
     pub fn init(&mut self) -> Result<bool, Diagnostic> {
-        let Script { roster, member, seed, .. } = *self.script;
-        let declared = &roster.environment.members[member];
+        let (script, declared) = (self.script, &self.script.roster.environment.members[self.script.member]);
         let [senses, does] =
-            [&declared.senses, &declared.does].map(|all| all.iter().map(|it| &roster.names[it.name]).collect());
-        self.send(&Request::Init { protocol: PROTOCOL, member: roster.member_name(member), senses, does, seed })?;
+            [&declared.senses, &declared.does].map(|all| all.iter().map(|&it| script.spelling(it)).collect());
+        let member = script.spelling(declared.name);
+        self.send(&Request::Init { protocol: PROTOCOL, member, senses, does, seed: script.seed })?;
         self.last[1].parse().or_else(|_| self.reply().map(|Initialised { snapshot }| snapshot))
     }
 
     pub fn step(&mut self, line: &Line) -> Result<Said, Diagnostic> {
         let Script { roster, member, .. } = *self.script;
-        let name = |stimulus: u32| &roster.names[roster.stimuli.all[stimulus as usize].1.name];
+        let name = |stimulus: u32| self.script.spelling(roster.stimuli.all[stimulus as usize].1);
         let stimuli = line.stimuli.iter().map(|&(stimulus, stage)| (name(stimulus), stage)).collect();
         self.send(&Request::Step { stimuli, choice: line.choice })?;
         let Stepped { actions, facts, choices } = self.reply()?;

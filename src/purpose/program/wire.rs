@@ -14,8 +14,8 @@ const MOST_DEPTH: usize = 64;
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "lowercase")]
 pub(super) enum Request<'a> {
-    Init { protocol: u32, member: &'a str, senses: Vec<&'a str>, does: Vec<&'a str>, seed: u64 },
-    Step { stimuli: BTreeMap<&'a str, Stage>, choice: usize },
+    Init { protocol: u32, member: String, senses: Vec<String>, does: Vec<String>, seed: u64 },
+    Step { stimuli: BTreeMap<String, Stage>, choice: usize },
     Save,
     Restore { state: &'a RawValue },
 }

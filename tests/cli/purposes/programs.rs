@@ -50,7 +50,8 @@ const NEVER: &str = "purpose Never in E is not refutable { state Q { any -> Q } 
 fn lab(mode: &[&str], purposes: &str) -> Project {
     let arguments = String::from_iter(mode.iter().map(|word| format!(", {word:?}")));
     let design = format!(
-        r#"environment E {{
+        r#"const SHAKE = 0  # The program must still be told of `Shake`.
+           environment E {{
              member A runs "python3", "-S", "agent.py"{arguments} senses Poke, Shake does X, Y
              behaviour {{ forever {{ alt {{ stimulate A.Shake }} or {{ stimulate A.Poke }} }} }}
            }} {purposes}"#
