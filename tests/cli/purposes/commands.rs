@@ -94,6 +94,32 @@ fn a_witness_is_replayed_against_the_live_program() {
 }
 
 #[test]
+fn guidance_saves_the_steps_that_the_manual_says() {
+    let whistle = |at: usize| {
+        let next = if at < 5 { format!("Q{}", at + 1) } else { "success".to_owned() };
+        format!("state Q{at} {{ beginning Dog.Whistle -> {next}; beginning Dog.Bell -> skip; other -> Q{at} }}\n")
+    };
+    let design = format!(
+        "{} purpose Five in Lab is feasible {{ {} }} purpose Unguided in Lab is feasible {{ state Q {{ any -> Q }} }}",
+        DOG[0].1,
+        String::from_iter((1..=5).map(whistle))
+    );
+    let dogs = ["True", "False"]
+        .map(|snapshot| Project::new(&[("dog.mas", &design), ("dog.py", &DOG[1].1.replacen("True", snapshot, 1))]));
+    let stats = |dog: &Project, flags: String| {
+        dog.run(&format!("check dog.mas --allow-exec --format json {flags}")).checks()[0]["stats"].clone()
+    };
+    for purpose in ["Conditioning", "SecondWhistle", "Untrained", "Five"] {
+        let guided = dogs.each_ref().map(|dog| stats(dog, format!("--only {purpose}")));
+        let depth = &guided[0]["depth"];
+        let unguided = dogs.each_ref().map(|dog| stats(dog, format!("--only Unguided --depth {depth}")));
+        let steps = [&guided[0], &unguided[0], &guided[1], &unguided[1]].map(|stats| stats["agent_steps"].to_string());
+        let row = format!("| {depth} | {} |", steps.join(" | "));
+        assert!(include_str!("../../../docs/purposes.md").contains(&row), "{purpose}: {row}");
+    }
+}
+
+#[test]
 fn an_environment_runs_at_random_with_no_purpose() {
     let project = Project::new(&[("design.mas", KENNEL)]);
     let [one, other, again] =
