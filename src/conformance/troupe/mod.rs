@@ -4,6 +4,7 @@
 //! The reference that this needs only lists what the members sense and do.
 
 mod company;
+mod endless;
 mod rest;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -6,12 +6,10 @@ use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ahash::{AHashMap, AHashSet};
-use fixedbitset::FixedBitSet;
 
-use super::Troupe;
+use super::{Troupe, endless};
 use crate::conformance::explain;
-use crate::conformance::index::SiteId;
-use crate::conformance::lower::{Deed, Meaning};
+use crate::conformance::lower::Meaning;
 use crate::conformance::search::Ending;
 use crate::conformance::walk::Outgrown;
 use crate::engine::Supervisor;
@@ -27,13 +25,19 @@ pub(crate) struct Rest {
 }
 
 /// A marking on the way, with the actions so far.
-struct Moment {
-    marking: Marking,
+pub(super) struct Moment {
+    pub marking: Marking,
     actions: Vec<u32>,
     /// Each step, with the position of the moment that it leads to.
-    steps: Vec<(TransitionId, usize)>,
+    pub steps: Vec<(TransitionId, usize)>,
     /// The limit that keeps its steps unknown.
     cut: Option<Cut>,
+}
+
+impl Moment {
+    pub fn is_at_rest(&self) -> bool {
+        self.steps.is_empty() && self.cut.is_none()
+    }
 }
 
 impl Troupe<'_> {
@@ -63,10 +67,9 @@ impl Troupe<'_> {
             }
             self.is_outgrown.fetch_or(lowered.is_extendable(cut), Relaxed);
         }
-        let is_at_rest = |moment: &Moment| moment.steps.is_empty() && moment.cut.is_none();
-        if let Some(round) = endless(&moments, is_at_rest).filter(|_| !cuts.iter().any(|&it| lowered.is_extendable(it)))
+        if !cuts.iter().any(|&cut| lowered.is_extendable(cut))
+            && let Some(sites) = endless::round(lowered, &moments)
         {
-            let sites = round.into_iter().filter_map(|id| self.site(id)).collect();
             return Err(explain::endless_work(lowered.graph, sites));
         }
         let rest = |Moment { marking, actions, .. }| {
@@ -77,7 +80,7 @@ impl Troupe<'_> {
             let bound = lowered.settings.bound();
             limit.help(format!("runs were followed up to the bound of {bound} at a time; `--bound N` raises it"))
         });
-        Ok((moments.into_iter().filter(is_at_rest).map(rest).collect(), limit))
+        Ok((moments.into_iter().filter(Moment::is_at_rest).map(rest).collect(), limit))
     }
 
     /// An error if some reaction so far has needed a larger net. What it gave is then incomplete.
@@ -140,10 +143,6 @@ impl Troupe<'_> {
         fewest
     }
 
-    fn site(&self, id: TransitionId) -> Option<SiteId> {
-        if let Deed::Statement(site, _) = self.machine.lowered.deed(id) { Some(site) } else { None }
-    }
-
     /// Forgets the deliveries that no `wait` can take any more, which would otherwise pile up for ever.
     fn without_dead_mail(&self, mut marking: Marking) -> Marking {
         let (lowered, stepper) = (self.machine.lowered, &self.machine.stepper);
@@ -163,42 +162,4 @@ impl Troupe<'_> {
         marking.retain(|place| !is_mail(*place) || wanted.contains(place));
         marking
     }
-}
-
-/// The steps of a round that work cannot get out of, if there is one. It may pile more work up each time.
-fn endless(moments: &[Moment], is_at_rest: impl Fn(&Moment) -> bool) -> Option<Vec<TransitionId>> {
-    let first_outside = |set: FixedBitSet| set.zeroes().next();
-    let trapped = first_outside(leading_to(moments, |moment| moment.steps.is_empty()));
-    let mut at = trapped.or_else(|| first_outside(leading_to(moments, is_at_rest)))?;
-    let (mut way, mut places) = (Vec::<(usize, TransitionId)>::new(), AHashMap::new());
-    let round = |way: &[(usize, TransitionId)]| way.iter().map(|&(_, step)| step).collect();
-    while let Some(&(step, next)) = moments[at].steps.first() {
-        if let Some(first) = places.insert(at, way.len()) {
-            // Where a limit lies ahead too, the way out may be beyond it.
-            return trapped.map(|_| round(&way[first..]));
-        }
-        way.push((at, step));
-        at = next;
-    }
-    let is_outgrown = |earlier: &Marking, later: &Marking| {
-        let mut rest = later.iter();
-        earlier.len() < later.len() && earlier.iter().all(|place| rest.any(|other| other == place))
-    };
-    let first = way.iter().rposition(|&(earlier, _)| is_outgrown(&moments[earlier].marking, &moments[at].marking))?;
-    Some(round(&way[first..]))
-}
-
-/// The moments from which one can be reached that `is_goal`.
-fn leading_to(moments: &[Moment], is_goal: impl Fn(&Moment) -> bool) -> FixedBitSet {
-    let mut sources = vec![Vec::new(); moments.len()];
-    for (at, moment) in moments.iter().enumerate() {
-        moment.steps.iter().for_each(|&(_, next)| sources[next].push(at));
-    }
-    let mut open = Vec::from_iter((0..moments.len()).filter(|&at| is_goal(&moments[at])));
-    let mut reached = FixedBitSet::with_capacity(moments.len());
-    while let Some(at) = open.pop() {
-        reached.insert(at);
-        open.append(&mut sources[at]);
-    }
-    reached
 }

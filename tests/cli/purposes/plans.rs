@@ -62,6 +62,7 @@ fn work_that_cannot_end_is_an_error_that_names_its_cycle() {
             "the cycle through the plans",
         ),
         ("plan Spin on Poke { alt { forever { act X } } or {} }", "the loop in A's plan `Spin`"),
+        ("plan Deep on Poke { achieve Poke; act X }", "the cycle through A's plan `Deep`"),
         ("plan Twice on Poke { post Poke; post Poke }", "the cycle through A's plan `Twice`"),
     ];
     for (plans, cycle) in cases {
@@ -70,6 +71,8 @@ fn work_that_cannot_end_is_an_error_that_names_its_cycle() {
             &[cycle, "cannot end within one commit"],
         );
     }
+    let may_nest = "agent A { plan P on Poke { opt { achieve Poke; act X } } }";
+    assert_eq!(poked("", may_nest, "emit A.Y", "")["verdict"], "inconclusive");
     let can_end = "agent A { plan P on Poke { loop { post T } } plan Q on T { act X } }";
     assert_eq!(poked("", can_end, "emit A.Y", "")["faults"][0]["kind"], "unreachable");
 }
