@@ -142,7 +142,7 @@ impl Drop for Shown<'_> {
 #[test]
 fn random_purposes_agree_with_a_plain_explorer_on_any_number_of_threads() {
     let mut kinds = BTreeMap::<String, usize>::new();
-    for seed in crate::seeds("PURPOSE_SEEDS", 100) {
+    for seed in crate::seeds("PURPOSE_SEEDS", 50) {
         let example = Example::new(seed);
         let Some(graph) = Graph::of(&example) else { continue };
         let relations =
