@@ -1,4 +1,4 @@
-//! What `convert` writes means what its source does. `CONVERT_SEEDS=5000` tries so many random designs.
+//! What `convert` writes means what its source does. `CONVERT_SEEDS=500` tries so many random designs.
 
 mod diagrams;
 mod mas;
