@@ -27,7 +27,7 @@ pub(super) fn heed(graph: &PlanGraph, outcome: &mut Outcome) {
     let (mut said, mut gaps) = (AHashSet::new(), Vec::new());
     for caveat in design.caveats.iter().filter(concerns) {
         let runs = caveat.after.is_none_or(|place| running.contains(&spot(&place)));
-        if runs && !said.insert((&caveat.text, caveat.span)) {
+        if !said.insert((&caveat.text, runs.then_some(caveat.span))) {
             continue;
         }
         let diagnostic = |text: String| Diagnostic::new(text).at(caveat.span, "");

@@ -190,14 +190,14 @@ impl Literal {
 
 /// Every deed of `body`, at any depth.
 pub(super) fn deeds(body: &Body) -> Vec<&Deed> {
-    let inner = |deed| -> Vec<&Body> {
+    fn inner(deed: &Deed) -> Vec<&Body> {
         match deed {
-            &Deed::If(_, ref then, ref otherwise) => vec![then, otherwise],
+            Deed::If(_, then, otherwise) => vec![then, otherwise],
             Deed::For(_, body) | Deed::While(_, body) => vec![body],
             Deed::Fork { branches, .. } => branches.iter().collect(),
             _ => Vec::new(),
         }
-    };
+    }
     body.iter().flat_map(|(deed, _)| [deed].into_iter().chain(inner(deed).into_iter().flat_map(deeds))).collect()
 }
 

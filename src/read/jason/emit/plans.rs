@@ -54,11 +54,10 @@ impl<'a> Emitter<'a, '_> {
         let all = if are_handlers { &event.handlers } else { &event.choices };
         let (mut choices, mut earlier) = (Vec::new(), Vec::new());
         for choice in self.outline.shown(self.id, all) {
-            let ruled_out = earlier.iter().cloned().take(if self.cast.agents[self.id].keeps_plan_order {
-                MOST_RULED_OUT
-            } else {
-                0
-            });
+            let ruled_out = earlier
+                .iter()
+                .take(if self.cast.agents[self.id].keeps_plan_order { MOST_RULED_OUT } else { 0 })
+                .cloned();
             choices.push((choice, Formula::all([self.bound(&choice.context, true)].into_iter().chain(ruled_out))));
             earlier.extend(Some(self.bound(&choice.context, false).negated()).filter(|it| *it != Formula::TRUE));
         }

@@ -96,7 +96,7 @@ impl Follower<'_> {
             _ if ON_ALL_GOALS.contains(&name) => ("stops goals from outside their plans", own),
             _ => return None,
         };
-        self.leave_out(format!("`{name}` {what}"), span, about);
+        self.leave_out(format!("{} {what}", self.quoted(span)), span, about);
         Some(Vec::new())
     }
 

@@ -11,6 +11,7 @@ mod events;
 mod facts;
 mod library;
 mod messages;
+mod queries;
 mod receivers;
 mod scope;
 

@@ -1,15 +1,14 @@
 //! A set of terms: all that a variable or an argument may be.
 
+mod joining;
+mod unifying;
+
+pub(super) use unifying::all_unify;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::syntax::Key;
-
-/// Below this depth a term may be anything, so that sets cannot grow for ever.
-const DEPTH: usize = 4;
-const MOST_NUMBERS: usize = 8;
-/// So many terms inside one are told apart.
-const MOST_PARTS: usize = 200;
 
 /// The answer for all the terms of a set.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -186,110 +185,6 @@ impl Value {
         let items = self.list.iter().flat_map(|it| it.items.iter().chain(it.rest.as_deref()));
         items.fold(if self.is_any { Value::any() } else { Value::default() }, Value::or)
     }
-
-    pub fn or(mut self, other: &Value) -> Self {
-        self.join(other);
-        self
-    }
-
-    /// Adds the terms of `other`, and says whether any is new.
-    pub fn grow(&mut self, other: &Value) -> bool {
-        if self == other {
-            return false;
-        }
-        let grown = self.clone().or(other).bounded();
-        let is_new = grown != *self;
-        *self = grown;
-        is_new
-    }
-
-    fn join(&mut self, other: &Value) {
-        // That a variable may have no value says nothing against where its value comes from.
-        let is_void = |it: &Value| it.kinds() == usize::from(it.is_free);
-        if is_void(self) {
-            self.origin = other.origin.clone();
-        } else if self.origin != other.origin && !is_void(other) {
-            self.origin = None;
-        }
-        self.is_any |= other.is_any;
-        self.is_free |= other.is_free;
-        self.constants.extend(other.constants.iter().cloned());
-        self.is_any_number |=
-            other.is_any_number || self.constants.iter().filter_map(|it| number(it)).count() > MOST_NUMBERS;
-        if self.is_any_number {
-            self.constants.retain(|it| number(it).is_none());
-        }
-        for (key, fields) in &other.structures {
-            let own = self.structures.entry(key.clone()).or_insert_with(|| vec![Value::default(); fields.len()]);
-            own.iter_mut().zip(fields).for_each(|(own, field)| own.join(field));
-        }
-        match (&mut self.list, &other.list) {
-            (Some(own), Some(other)) => own.join(other),
-            (own, other) => *own = own.take().or(other.clone()),
-        }
-    }
-
-    /// The same or a larger set, of a size that is cheap to keep.
-    pub fn bounded(mut self) -> Self {
-        let mut depth = DEPTH;
-        self.cut(depth);
-        while self.size() > MOST_PARTS && depth > 1 {
-            depth -= 1;
-            self.cut(depth);
-        }
-        self
-    }
-
-    fn size(&self) -> usize {
-        1 + self.parts().map(Value::size).sum::<usize>()
-    }
-
-    fn cut(&mut self, depth: usize) {
-        if depth == 0 && self.parts().next().is_some() {
-            (self.is_any, self.structures, self.list) = (true, BTreeMap::new(), None);
-        }
-        self.parts_mut().for_each(|part| part.cut(depth - 1));
-    }
-
-    /// Its alternatives, each of one shape at the top. A list is empty or it is not.
-    pub fn cases(&self) -> Vec<Value> {
-        let flags =
-            [(self.is_any, Value::any()), (self.is_any_number, Value::any_number()), (self.is_free, Value::free())];
-        let mut cases = Vec::from_iter(flags.into_iter().filter(|it| it.0).map(|it| it.1));
-        cases.extend(self.constants.iter().map(Value::constant));
-        cases.extend(self.structures.clone().into_iter().map(|it| Self { structures: [it].into(), ..Self::default() }));
-        match &self.list {
-            Some(List { items, rest: Some(rest), .. }) if items.is_empty() => {
-                cases.extend([Value::list(Vec::new(), None), Value::list(vec![*rest.clone()], Some(*rest.clone()))])
-            }
-            list => cases.extend(list.clone().map(|list| Self { list: Some(list), ..Self::default() })),
-        }
-        cases
-    }
-
-    /// Whether a term of this set unifies with one of `other`.
-    pub fn unifies(&self, other: &Value) -> Truth {
-        let is_one_agent = self.origin == other.origin && matches!(self.origin, Some(Origin::Sender | Origin::Own));
-        if self.is_only_free() || other.is_only_free() || is_one_agent {
-            return Truth::Yes;
-        }
-        let takes = |one: &Value, other: &Value| {
-            let has_number = other.is_any_number || other.constants.iter().any(|it| number(it).is_some());
-            (one.is_any || one.is_free) && !other.is_empty() || one.is_any_number && has_number
-        };
-        let keys =
-            self.structures.keys().chain(other.structures.keys().filter(|key| !self.structures.contains_key(key)));
-        let literals = keys.filter_map(|key| Some(all_unify(&self.fields(key)?, &other.fields(key)?)));
-        let lists = self.list.as_ref().zip(other.list.as_ref()).map(|(one, other)| one.unifies(other));
-        let open = (takes(self, other) || takes(other, self)).then_some(Truth::Maybe);
-        let constants = Truth::from(!self.constants.is_disjoint(&other.constants));
-        let best = literals.chain(lists).chain(open).fold(constants, Truth::max);
-        if self.kinds() > 1 || other.kinds() > 1 { best.min(Truth::Maybe) } else { best }
-    }
-}
-
-pub(super) fn all_unify(ones: &[Value], others: &[Value]) -> Truth {
-    ones.iter().zip(others).map(|(one, other)| one.unifies(other)).min().unwrap_or(Truth::Yes)
 }
 
 pub(super) fn number(constant: &str) -> Option<f64> {
@@ -297,15 +192,6 @@ pub(super) fn number(constant: &str) -> Option<f64> {
 }
 
 impl List {
-    fn join(&mut self, other: &List) {
-        let common = self.items.len().min(other.items.len());
-        let own = self.items.split_off(common).into_iter().chain(self.rest.take().map(|rest| *rest));
-        let further = own.chain(other.items[common..].iter().chain(other.rest.as_deref()).cloned());
-        self.rest = further.reduce(|all, one| all.or(&one)).map(Box::new);
-        self.items.iter_mut().zip(&other.items).for_each(|(own, item)| own.join(item));
-        self.is_shuffled |= other.is_shuffled;
-    }
-
     /// With each item as any that can stand in its place.
     pub fn in_order(&self) -> List {
         if !self.is_shuffled {
@@ -317,18 +203,5 @@ impl List {
             rest: self.rest.as_ref().map(|_| any.into()),
             is_shuffled: false,
         }
-    }
-
-    fn unifies(&self, other: &List) -> Truth {
-        let (short, long) = if self.items.len() <= other.items.len() { (self, other) } else { (other, self) };
-        let takes_all = |list: &List| list.rest.as_ref().is_some_and(|rest| rest.is_only_free());
-        let is_even = short.items.len() == long.items.len();
-        let lengths = match (&short.rest, &long.rest) {
-            _ if takes_all(short) || is_even && takes_all(long) => Truth::Yes,
-            (None, _) if !is_even => return Truth::No,
-            (None, None) => Truth::Yes,
-            _ => Truth::Maybe,
-        };
-        lengths.min(all_unify(&short.in_order().items, &long.in_order().items))
     }
 }
