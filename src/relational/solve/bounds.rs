@@ -43,7 +43,7 @@ impl Bounds {
             objects: dealer.dealt,
             numbered: range_of(query.bit_width + spare_bits),
             bit_width: query.bit_width,
-            signatures: vec![Rc::new(none.clone()); count],
+            signatures: (0..count).map(|_| Rc::new(none.clone())).collect(),
             tops: dealer.tops.clone(),
             none,
             fields: Vec::new(),
