@@ -32,7 +32,9 @@ impl Job {
             let help = "`plancheck check` checks it, and `plancheck simulate` shows its runs";
             return Err(vec![error.at(name.span, "").help(help.to_owned())]);
         }
-        self.ensure_heeded(design, &references)?;
+        // `fix` says how the purposes stand too, so it takes their flags.
+        let purposes = others.iter().filter(|other| other.purpose().is_some());
+        self.ensure_heeded(design, &Vec::from_iter(references.iter().chain(purposes).copied()))?;
         let passed = quoted_list(others.iter().map(|other| &design.names[other.name().name]), "and");
         let note = (!others.is_empty()).then(|| Diagnostic::new(format!("{scope}, so it passes by {passed}")));
         Ok((references.into_iter().filter_map(Check::reference).collect(), note))

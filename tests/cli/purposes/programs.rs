@@ -83,6 +83,13 @@ fn no_command_starts_a_program_without_the_flag() {
 }
 
 #[test]
+fn with_the_flag_a_fix_says_how_the_purposes_stand() {
+    let statuses = [ACTS, &ACTS.replace("feasible", "refutable")]
+        .map(|purpose| lab(&[], &[purpose, &failing()].concat()).run("fix lab --allow-exec").status);
+    assert_eq!(statuses, [0, 1]);
+}
+
+#[test]
 fn a_program_is_started_once_for_a_thread_and_no_shell_reads_its_arguments() {
     let lab = lab(&["$HOME; *", "a b"], &[ACTS, NEVER].concat());
     assert_eq!(checked(&lab, "--threads 1").status, 0);
