@@ -33,6 +33,7 @@ impl<'a> Desk<'a> {
         fixed.references.retain(|it| !is_mas(it.name.span) || it.kind == ReferenceKind::Together);
         fixed.goals.retain(|goal| !is_mas(goal.name.span));
         (fixed.constants, fixed.systems, fixed.processes, fixed.properties) = Default::default();
+        (fixed.environments, fixed.purposes) = Default::default();
         for agent in &mut fixed.agents {
             (agent.plans, agent.variables, agent.counts) = Default::default();
             agent.starts.retain(|start| !is_mas(start.span));
