@@ -126,3 +126,10 @@ fn the_new_words_are_still_names_and_fmt_keeps_the_declarations() {
         "label \"A b\", C from X is d of P, Q  # why\nlifeline X is w[1]\nhide self\n"
     );
 }
+
+#[test]
+fn a_misspelt_message_to_oneself_is_paired_and_not_hidden() {
+    let design = "protocol P { miner -> miner: \"comitted_to(X1,Y)\"  miner -> miner: think }
+        agent miner { start { send committed_to to miner } }";
+    assert_eq!(suggestions(&[("a.mas", design)]), ["label \"comitted_to(X1,Y)\" is committed_to", "hide label think"]);
+}

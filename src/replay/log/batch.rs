@@ -65,7 +65,10 @@ pub(super) struct Batch {
 impl Batch {
     pub fn parse(&mut self, parse: impl FnOnce(&[u8], &mut Records) -> Result<Extent, BadLine>) {
         let Records { all, ids, agents, messages } = &mut self.records;
-        (all.clear(), ids.clear(), agents.trim(), messages.trim());
+        all.clear();
+        ids.clear();
+        agents.trim();
+        messages.trim();
         (self.extent, self.failure) = match parse(&self.text, &mut self.records) {
             Ok(extent) => (extent, None),
             Err(bad) => (Extent::default(), Some(bad)),

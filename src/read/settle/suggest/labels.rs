@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ahash::AHashSet;
 
 use super::lifelines::{Cast, Standing};
-use super::likeness::{Likeness, Score, TELLING};
+use super::likeness::{Likeness, SPELT_ALIKE, Score, TELLING};
 use super::traffic::Traffic;
 use super::{Arrow, Found, Subject, Suggestion};
 use crate::read::syntax::written;
@@ -28,10 +28,10 @@ pub(super) fn pair(
     is_named: impl Fn(Name) -> bool,
 ) -> Vec<Found> {
     let route = |arrow: &Arrow| arrow.ends.map(|end| cast[&end.name]);
-    let (to_self, others): (Vec<&Arrow>, Vec<_>) =
-        arrows.iter().filter(|it| !route(it).contains(&Standing::Unknown)).partition(|it| it.is_to_self);
+    let placed = arrows.iter().filter(|it| !route(it).contains(&Standing::Unknown));
+    let (own_work, mut open): (Vec<&Arrow>, Vec<_>) = placed.partition(|it| is_own_work(it, traffic));
+    let is_all_self = !open.iter().any(|it| it.is_to_self);
     let mut seen = AHashSet::new();
-    let mut open = others;
     open.retain(|it| !is_known(it.label.name, route(it), traffic) && seen.insert(it.label.name));
     let mut used = AHashSet::from_iter(arrows.iter().map(|arrow| arrow.label.name));
 
@@ -58,7 +58,7 @@ pub(super) fn pair(
         let declaration = format!("label {} is {}", written(&names[label.name]), written(&names[event]));
         (Subject::Label(label.name), Suggestion { declaration, reason, span: label.span })
     });
-    found.chain(hide_self(&to_self, traffic)).collect()
+    found.chain(hide_self(own_work, is_all_self, traffic)).collect()
 }
 
 /// A label that the wrong agent sends is known: that is a fault, and no matter of names.
@@ -110,13 +110,18 @@ fn way(arrow: &Arrow, route: Route, traffic: &Traffic) -> String {
     format!("from {} to {}", &traffic.names[from], &traffic.names[to])
 }
 
-/// Diagrams show an agent's own work as arrows to itself.
-fn hide_self(to_self: &[&Arrow], traffic: &Traffic) -> Vec<Found> {
-    let mut unsent = to_self.to_vec();
-    unsent.retain(|arrow| !traffic.anyone.sends.contains_key(&arrow.label.name));
+/// Diagrams show an agent's own work as arrows to itself. One whose label is nearly a message is not taken for that, since
+/// hiding it would hide a misspelling.
+fn is_own_work(arrow: &Arrow, traffic: &mut Traffic) -> bool {
+    let alike = arrow.is_to_self.then(|| traffic.events_like(arrow.label.name));
+    alike.is_some_and(|all| !all.iter().any(|it| it.1.score >= SPELT_ALIKE && traffic.anyone.sends.contains_key(&it.0)))
+}
+
+/// `is_all` says that the protocol has no other arrow from a lifeline to itself.
+fn hide_self(unsent: Vec<&Arrow>, is_all: bool, traffic: &Traffic) -> Vec<Found> {
     let reason = "no plan sends what these arrows to oneself say";
     let found = |subject, declaration, span| (subject, Suggestion { declaration, reason: reason.to_owned(), span });
-    if let Some(first) = unsent.first().filter(|_| unsent.len() == to_self.len()) {
+    if let Some(first) = unsent.first().filter(|_| is_all) {
         return vec![found(Subject::SelfArrows, "hide self".to_owned(), first.label.span)];
     }
     let hide = |Arrow { label, .. }: &Arrow| {

@@ -10,6 +10,7 @@ pub(super) type Score = usize;
 
 /// A likeness of this score speaks for a pair by itself.
 pub(super) const TELLING: Score = 50;
+pub(super) const SPELT_ALIKE: Score = 90;
 
 #[derive(Clone, Copy)]
 pub(super) struct Likeness {
@@ -20,6 +21,8 @@ pub(super) struct Likeness {
 /// A name, taken apart once for all comparisons.
 pub(super) struct Wording {
     pub name: Name,
+    /// Without the arguments that a label of AUML may have.
+    text: String,
     /// In lower case, without the fillers.
     words: Vec<String>,
     /// The initials, with and without those of the fillers.
@@ -28,20 +31,24 @@ pub(super) struct Wording {
 
 impl Wording {
     pub fn new(name: Name, names: &Names) -> Self {
-        let all = words(&names[name]);
+        // After a space, what stands in brackets is prose, as in "Holon 1 (Station A)".
+        let stem = names[name].split_once('(').map(|it| it.0).filter(|it| it.ends_with(char::is_alphanumeric));
+        let text = stem.unwrap_or(&names[name]).to_owned();
+        let all = words(&text);
         let mut words = all.clone();
         words.retain(|word| all.len() == 1 || !FILLERS.contains(&word.as_str()));
         let acronyms = [&all, &words].map(|words| words.iter().filter_map(|word| word.chars().next()).collect());
-        Self { name, words, acronyms }
+        Self { name, text, words, acronyms }
     }
 
     pub fn likeness(&self, other: &Self, names: &Names) -> Option<Likeness> {
         let (one, two) = (self.name, other.name);
-        let is_near = || names.may_be_near(one, two) && nearest(&names[one], [((), &names[two])]).is_some();
+        let may_be_near =
+            self.text.len() < names[one].len() || names.may_be_near(one, two) && !names.are_numbered_apart(one, two);
         let (score, reason) = if one == two {
             (100, "the same name")
-        } else if !names.are_numbered_apart(one, two) && is_near() {
-            (90, "spelt alike")
+        } else if may_be_near && nearest(&self.text, [((), &other.text[..])]).is_some() {
+            (SPELT_ALIKE, "spelt alike")
         } else if self.abbreviates(other) || other.abbreviates(self) {
             (85, "an acronym")
         } else {
