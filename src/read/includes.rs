@@ -49,6 +49,11 @@ impl Files {
         Self { libraries: libraries.to_vec(), allowed, ..Self::default() }
     }
 
+    /// Makes this a folder of the project too.
+    pub fn allow(&mut self, folder: &Path) {
+        self.allowed.extend(folder.canonicalize());
+    }
+
     /// The file's text, which can be kept while more files are added.
     pub fn text(&self, file: FileId) -> Arc<str> {
         self.sources.shared_text(file)

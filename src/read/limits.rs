@@ -40,6 +40,12 @@ pub const INCLUDES: usize = 5000;
 /// Characters that the macros and loops of one PlantUML diagram may read and write, beyond a share for its own text.
 pub const MACRO_WORK: usize = 4_000_000;
 
+/// Terms of a relational model, once every call and `let` is written out.
+pub const RELATIONAL_TERMS: usize = 2_000_000;
+
+/// Levels of such a term. Solving and evaluating recurse over them.
+pub const RELATIONAL_DEPTH: usize = 1000;
+
 /// Errors reported in one go.
 pub const ERRORS: usize = 20;
 

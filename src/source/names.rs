@@ -29,14 +29,24 @@ struct Outline {
 impl Names {
     /// The name that `spelling` stands for, made if it is new.
     pub fn intern(&mut self, spelling: &str) -> Name {
-        *self.by_key.entry(key(spelling)).or_insert_with_key(|key| {
-            let characters = key.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 61));
-            let add_digit = |hash: u64, digit: char| hash.wrapping_mul(1_000_003).wrapping_add(digit.into());
-            let digits = key.chars().filter(|c| c.is_numeric()).fold(0, add_digit);
-            self.outlines.push(Outline { length: key.chars().count(), characters, digits });
-            self.spellings.push(spelling.to_owned());
-            Name(self.spellings.len() as u32 - 1)
-        })
+        let key = key(spelling);
+        self.by_key.get(&key).copied().unwrap_or_else(|| self.add(spelling, key))
+    }
+
+    /// The same for a language in which every letter counts. A name that is spelt otherwise stays another name.
+    pub(crate) fn intern_exactly(&mut self, spelling: &str) -> Name {
+        self.get(spelling).filter(|&known| self[known] == *spelling).unwrap_or_else(|| self.add(spelling, key(spelling)))
+    }
+
+    fn add(&mut self, spelling: &str, key: String) -> Name {
+        let name = Name(self.spellings.len() as u32);
+        let characters = key.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 61));
+        let add_digit = |hash: u64, digit: char| hash.wrapping_mul(1_000_003).wrapping_add(digit.into());
+        let digits = key.chars().filter(|c| c.is_numeric()).fold(0, add_digit);
+        self.outlines.push(Outline { length: key.chars().count(), characters, digits });
+        self.spellings.push(spelling.to_owned());
+        self.by_key.entry(key).or_insert(name);
+        name
     }
 
     /// The name that `spelling` stands for, if it has been seen.
