@@ -55,7 +55,7 @@ fn interleavings(lengths: &[u32]) -> u64 {
 fn every_dataset_has_an_expected_result_and_a_row_in_the_table() {
     let files = fs::read_dir("datasets").unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let designs: BTreeSet<_> =
-        files.filter(|file| file != "README.md" && file != "expected.json" && file != "dog.py").collect();
+        files.filter(|file| file != "README.md" && !file.ends_with(".json") && file != "dog.py").collect();
     assert_eq!(designs, expected().into_keys().collect());
     let table = dataset("README.md");
     for file in designs {

@@ -1,5 +1,7 @@
 //! `plancheck check`
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
@@ -44,6 +46,14 @@ pub struct Check {
 
     #[command(flatten)]
     fairness: Fairness,
+
+    /// Find up to N instances of each command of an .als file [default: 1]
+    #[arg(long, value_name = "N")]
+    instances: Option<NonZeroUsize>,
+
+    /// Evaluate an .als file's facts and assertions on the instance in this JSON file, such as a recorded run
+    #[arg(long, value_name = "FILE")]
+    recorded: Option<PathBuf>,
 
     #[command(flatten)]
     reports: Reports,
@@ -93,6 +103,7 @@ impl Check {
     pub fn run(self) -> Exit {
         let job = self.design.job(self.settings()).threads(self.threads.count());
         let job = self.deny.iter().fold(self.allow.iter().fold(job, Job::allow), Job::deny);
+        let job = self.recorded.iter().fold(job, Job::recorded);
         match self.reports.admit(&job) {
             Ok(()) if self.watch => watch::repeat(&job, || self.check(&job)),
             Ok(()) => self.check(&job),
@@ -122,6 +133,7 @@ impl Check {
     fn settings(&self) -> Settings {
         let mut settings = self.purposes.apply(self.design.settings());
         settings.first_fault = self.first_fault;
+        settings.instances = self.instances;
         settings.fair = self.fairness.fair;
         settings.most_states = self.overnight.max_states;
         settings.reduce = self.reduce.clone();

@@ -9,7 +9,7 @@ use plancheck::{Job, Loops, Settings};
 
 #[derive(Args)]
 pub struct Design {
-    /// The design: .mas, AUML and Prometheus .pd files, PlantUML and Mermaid diagrams, or folders of them
+    /// The design: .mas, AUML and Prometheus .pd files, PlantUML and Mermaid diagrams, Alloy models, or folders of them
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 

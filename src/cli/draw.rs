@@ -59,6 +59,14 @@ pub struct Draw {
     #[arg(long)]
     no_shrink: bool,
 
+    /// For an .als file: draw up to N instances of each command [default: 1]
+    #[arg(long, value_name = "N")]
+    instances: Option<NonZeroUsize>,
+
+    /// For an .als file: draw each instance once for each atom of this signature
+    #[arg(long, value_name = "SIGNATURE")]
+    project: Option<String>,
+
     #[command(flatten)]
     design: Design,
 
@@ -107,6 +115,7 @@ impl Draw {
         let mut settings = self.purposes.apply(self.design.settings());
         settings.reduce = self.reduce.clone().unwrap_or_default();
         settings.fair = self.fairness.fair;
+        (settings.instances, settings.project) = (self.instances, self.project.clone());
         let job = self.design.job(settings).threads(self.threads.count());
         self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(refuse)?;
 

@@ -1,5 +1,6 @@
 //! What a user can choose about a check.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use crate::engine::Term;
@@ -80,6 +81,10 @@ pub struct Settings {
     pub seed: Option<u64>,
     /// The events after which a run of a purpose is cut. With none, it is [`Settings::DEFAULT_DEPTH`].
     pub depth: Option<u32>,
+    /// How many instances to find of each command of a relational model. With none, it is one.
+    pub instances: Option<NonZeroUsize>,
+    /// The signature that the pictures of those instances are projected over.
+    pub project: Option<String>,
 }
 
 impl Settings {
@@ -112,6 +117,8 @@ impl Settings {
                 most_states_to_count,
                 first_fault,
                 fair,
+                instances,
+                project: _,
                 most_states: _,
                 // No checkpoint has a purpose.
                 allow_exec: _,
@@ -129,6 +136,7 @@ impl Settings {
                 ("`--counts`", format!("{counting:?} {most_states_to_count}")),
                 ("`--first-fault`", first_fault.to_string()),
                 ("`--fair`", fair.to_string()),
+                ("`--instances`", instances.map_or(1, NonZeroUsize::get).to_string()),
             ]
         };
         let defaults = all(&Self::default());
@@ -158,6 +166,8 @@ impl Default for Settings {
             agent_timeout: None,
             seed: None,
             depth: None,
+            instances: None,
+            project: None,
         }
     }
 }

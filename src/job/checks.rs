@@ -2,6 +2,7 @@
 
 use ahash::AHashSet;
 
+use crate::model::alloy::{Command, Model};
 use crate::model::purpose::Purpose;
 use crate::model::{Claim, Design, Ident, Process, Property, Reference, System};
 use crate::outcome::{CheckKind, Outcome, Verdict};
@@ -15,6 +16,7 @@ pub(super) enum Check<'d> {
     Process(&'d Process),
     Property(&'d Property),
     Purpose(&'d Purpose),
+    Command(&'d Model, &'d Command),
 }
 
 impl<'d> Check<'d> {
@@ -23,6 +25,9 @@ impl<'d> Check<'d> {
         let mut others = Vec::from_iter(Self::subjects(design).chain(design.properties.iter().map(Self::Property)));
         others.extend(design.purposes.iter().map(Self::Purpose));
         others.sort_by_key(|check| check.name().span);
+        others.extend(
+            design.models.iter().flat_map(|model| model.commands.iter().map(move |it| Self::Command(model, it))),
+        );
         // References keep the order that their reader gave them, which in a `.pd` file is not that of their places.
         let (mut others, mut all) = (others.into_iter().peekable(), Vec::new());
         for reference in &design.references {
@@ -45,6 +50,7 @@ impl<'d> Check<'d> {
             Self::Process(process) => process.name,
             Self::Property(property) => property.name,
             Self::Purpose(purpose) => purpose.name,
+            Self::Command(_, command) => command.name,
         }
     }
 
@@ -55,6 +61,9 @@ impl<'d> Check<'d> {
             Self::Process(_) => CheckKind::Process,
             Self::Property(_) => CheckKind::Property,
             Self::Purpose(_) => CheckKind::Purpose,
+            Self::Command(model, _) if model.record.is_some() => CheckKind::Recorded,
+            Self::Command(_, command) if command.is_check => CheckKind::Check,
+            Self::Command(..) => CheckKind::Run,
         }
     }
 
@@ -88,7 +97,7 @@ impl<'d> Check<'d> {
     /// That system or process, if there is one.
     pub fn subject(self, design: &'d Design) -> Option<Self> {
         match self {
-            Self::Reference(_) | Self::Purpose(_) => None,
+            Self::Reference(_) | Self::Purpose(_) | Self::Command(..) => None,
             Self::System(_) | Self::Process(_) => Some(self),
             Self::Property(property) => Self::subjects(design).find(|it| it.name().name == property.subject.name),
         }

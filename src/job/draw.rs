@@ -56,13 +56,15 @@ impl Job {
     /// As [`Job::draw`], and tells `observe` how the searches go.
     pub fn draw_observed(&self, view: View, observe: impl FnMut(Update<'_>)) -> Result<Drawing, BadInput> {
         let pool = pool::start(self.threads)?;
+        let mut has_models = false;
         let (sources, notes, attempts) = match pool.install(|| self.read_net()) {
             Some(input) => {
                 let NetInput { sources, net, notes } = input?;
                 (sources, notes, vec![of_net(&net, view)])
             }
             None => {
-                let input = pool.install(|| self.read())?;
+                let input = pool.install(|| self.read_with_models())?;
+                has_models = !input.design.models.is_empty();
                 let attempts = self.attempts(&pool, &input, view, observe).unwrap_or_else(|errors| vec![Err(errors)]);
                 (input.sources, input.notes, attempts)
             }
@@ -72,7 +74,7 @@ impl Job {
             attempt.map_or_else(|more| errors.extend(more), |picture| pictures.push(picture));
         }
         if pictures.is_empty() {
-            errors.extend(errors.is_empty().then(|| nothing_to_draw(view)));
+            errors.extend(errors.is_empty().then(|| nothing_to_draw(view, has_models)));
             return Err(BadInput { sources, errors });
         }
         Ok(Drawing { sources, notes, errors, pictures })
@@ -103,7 +105,9 @@ impl Job {
                 return Ok(Vec::from_iter((!design.goals.is_empty()).then(|| Ok(titled("Goals", trees)))));
             }
             View::Plans { .. } | View::Outline
-                if design.references.is_empty() && (view != View::Outline || Check::all(design).is_empty()) =>
+                if design.references.is_empty()
+                    && design.models.is_empty()
+                    && (view != View::Outline || Check::all(design).is_empty()) =>
             {
                 return Ok(vec![
                     pool.install(|| checker.depict_all_plans(&input.sources)).map(|graph| titled("All plans", graph)),
@@ -148,10 +152,13 @@ fn titled(title: &str, graph: Graph) -> Picture {
     Picture { title: title.to_owned(), diagram: Diagram::Graph(graph) }
 }
 
-fn nothing_to_draw(view: View) -> Diagnostic {
+fn nothing_to_draw(view: View, has_models: bool) -> Diagnostic {
     let lacking =
         |kind| (format!("none of the chosen checks is a {kind}"), "without `--view`, each is drawn as it is written");
     let (reason, help) = match view {
+        View::Outline | View::Run { .. } if has_models => {
+            ("no chosen command has such an instance".to_owned(), "`plancheck check` says which have")
+        }
         View::Run { fault } => {
             (format!("no check has a fault {} with a run", fault + 1), "`plancheck check` lists the faults")
         }

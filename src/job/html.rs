@@ -39,6 +39,7 @@ impl Report {
             Some(Check::Reference(reference)) => Vec::from_iter(
                 checker.backdrops(sources, reference, outcomes).into_iter().map(|it| it.map(Stage::Plans)),
             ),
+            Some(Check::Command(..)) => vec![None],
             check => {
                 let portrait = |it: &Outcome| Some(check.filter(|_| it.errors.is_empty())?.portrait(sources, design));
                 outcomes.iter().map(|outcome| portrait(outcome).map(Stage::Subject)).collect()

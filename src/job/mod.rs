@@ -17,6 +17,7 @@ mod patch;
 mod pool;
 mod portray;
 mod purposes;
+mod relational;
 mod replay;
 mod report;
 mod resources;
@@ -85,6 +86,7 @@ pub struct Job {
     origin: Origin,
     libraries: Vec<PathBuf>,
     only: Vec<String>,
+    record: Option<PathBuf>,
     overrides: Overrides,
     settings: Settings,
     threads: Option<NonZeroUsize>,
@@ -113,6 +115,7 @@ impl Job {
             origin,
             libraries: Vec::new(),
             only: Vec::new(),
+            record: None,
             overrides: Overrides::default(),
             settings: Settings::default(),
             threads: None,
@@ -235,7 +238,7 @@ impl Job {
         let started = Instant::now();
         let (limits, job) = (self.resources.limits(started), self.clone());
         let pool = pool::start_within(self.threads, limits.budget())?;
-        let mut input = read_within((&pool, limits), move || job.read())?;
+        let mut input = read_within((&pool, limits), move || job.read_with_models())?;
         let prepared = admit(&input).and_then(|note| {
             input.notes.extend(note);
             let checks = self.chosen(&input)?;
@@ -294,13 +297,22 @@ impl Job {
         }
     }
 
-    /// The design, with the job's own constants and buffer.
+    /// The design, with the job's own constants and buffer, for a command that takes no relational model.
     fn read(&self) -> Result<Input, BadInput> {
+        let input = self.read_with_models()?;
+        match relational::refuse_models(&input.design) {
+            Ok(()) => Ok(input),
+            Err(errors) => Err(BadInput { sources: input.sources, errors }),
+        }
+    }
+
+    fn read_with_models(&self) -> Result<Input, BadInput> {
         let mut input = match &self.origin {
             Origin::Files(paths) => read::files_with(paths, &self.libraries),
             Origin::Text { path, text } => read::text_with(path, text, &self.libraries),
         }?;
-        match self.overrides.apply(&mut input.design) {
+        let recorded = self.record.iter().try_for_each(|path| read::record(&mut input, path, !self.only.is_empty()));
+        match recorded.map_err(|error| vec![error]).and_then(|()| self.overrides.apply(&mut input.design)) {
             Ok(()) => Ok(input),
             Err(errors) => Err(BadInput { sources: input.sources, errors }),
         }

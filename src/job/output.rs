@@ -43,7 +43,9 @@ impl Job {
     /// The files that the job would read now, but for those that they include.
     pub(super) fn input_files(&self) -> Vec<PathBuf> {
         match &self.origin {
-            Origin::Files(paths) => paths.iter().flat_map(|path| read::files_at(path)).collect(),
+            Origin::Files(paths) => {
+                paths.iter().flat_map(|path| read::files_at(path)).chain(self.record.clone()).collect()
+            }
             Origin::Text { .. } => Vec::new(),
         }
     }

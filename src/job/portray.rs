@@ -47,6 +47,9 @@ impl Verifier<'_> {
         view: View,
         supervisor: &Supervisor,
     ) -> Result<Vec<Picture>, Vec<Diagnostic>> {
+        if check.kind().is_relational() {
+            return self.depict_instances(check, view, supervisor);
+        }
         let (sources, design) = (&self.input.sources, &self.input.design);
         let title = |view| write::picture_title(view, check.kind(), &design.names[check.name().name], &[]);
         if let View::Run { fault } = view {

@@ -55,7 +55,11 @@ pub(super) fn run(
             outcomes.iter_mut().for_each(|outcome| Severities::of(design).apply(outcome));
             outcomes
         };
-        check_in_batches(&check, checks.len(), supervisor, sender);
+        match checks.iter().all(|check| check.kind().is_relational()) && !supervisor.is_followed() {
+            // Each has one thread, so waiting for the end of a batch would leave the others idle.
+            true => (0..checks.len()).par_bridge().for_each(|position| _ = sender.send((position, check(position)))),
+            false => check_in_batches(&check, checks.len(), supervisor, sender),
+        }
         let _ = is_whole.then(|| warns.send(checker.overall_warnings(supervisor)));
         let _ = supervisor.conclude().map_err(|halt| ends.send(halt));
     };

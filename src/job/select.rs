@@ -23,6 +23,7 @@ impl Job {
         command: &str,
     ) -> Result<(Vec<&'a Reference>, Option<Diagnostic>), Vec<Diagnostic>> {
         let design = &input.design;
+        super::relational::refuse_models(design)?;
         let (references, others): (Vec<_>, Vec<_>) =
             checks(input, &self.only)?.into_iter().partition(|check| check.reference().is_some());
         let scope = format!("`{command}` is for protocols and scenarios");
@@ -51,6 +52,10 @@ impl Job {
         let is_unguided = self.unguided(design).is_some();
         let purposes = (is_unguided || checks.iter().any(|check| check.purpose().is_some()), "purposes");
         let has_bound = has_plans || has_process || purposes.0;
+        let has_command = checks.iter().any(|check| matches!(check.kind(), CheckKind::Run | CheckKind::Check));
+        let commands = (has_command, "the commands of relational models, without `--recorded`");
+        let searches =
+            (checks.is_empty() || checks.iter().any(|it| !it.kind().is_relational()), "checks that search states");
         let flags = [
             ("--allow-exec", settings.allow_exec, purposes),
             ("--agent-timeout", settings.agent_timeout.is_some(), purposes),
@@ -63,6 +68,9 @@ impl Job {
             ("--loops", settings.loops != Loops::default(), plans),
             ("--no-prune", !settings.prune, references),
             ("--engine stream", settings.engine == Engine::Stream, references),
+            ("--instances", settings.instances.is_some(), commands),
+            ("--project", settings.project.is_some(), commands),
+            ("--max-states", settings.most_states.is_some(), searches),
         ];
         let idle = flags.into_iter().filter(|&(_, is_given, (is_heeded, _))| is_given && !is_heeded);
         let errors = Vec::from_iter(idle.map(|(flag, _, (_, takers))| {
@@ -80,7 +88,10 @@ fn checks<'a>(input: &'a Input, only: &[String]) -> Result<Vec<Check<'a>>, Vec<D
     if all.is_empty() {
         return Err(vec![nothing_to_check(&input.notes)]);
     }
+    // Two commands of a relational model may differ only in letter case.
+    let spellings = ahash::AHashSet::from_iter(all.iter().map(|check| &design.names[check.name().name]));
     let is_called = |check: &Check, name: &str| match design.names.get(name) {
+        _ if spellings.contains(name) => design.names[check.name().name] == *name,
         Some(known) if all.iter().any(|it| it.name().name == known) => check.name().name == known,
         _ => design.names.may_read(check.name().name, name),
     };
@@ -90,7 +101,11 @@ fn checks<'a>(input: &'a Input, only: &[String]) -> Result<Vec<Check<'a>>, Vec<D
         return Err(errors);
     }
     let is_wanted = |check: &Check| {
-        only.is_empty() || check.kind() == CheckKind::Together || only.iter().any(|name| is_called(check, name))
+        let asks_of_facts = matches!(check, Check::Command(model, command) if model.asks_of_facts(command));
+        only.is_empty()
+            || check.kind() == CheckKind::Together
+            || asks_of_facts
+            || only.iter().any(|name| is_called(check, name))
     };
     Ok(all.iter().copied().filter(is_wanted).collect())
 }

@@ -12,6 +12,7 @@ use crate::outcome::{Change, FaultKind, Outcome, Premises};
 use crate::process::Enactment;
 use crate::purpose::{Programs, Theatre};
 use crate::read::Input;
+use crate::relational::Analyzer;
 use crate::source::{Diagnostic, Name};
 use crate::tasks::Tasks;
 use crate::verify::{self, Options};
@@ -36,7 +37,8 @@ pub(super) fn build<'d>(design: &'d Design, name: Ident, settings: &Settings) ->
 pub(super) struct Verifier<'d> {
     pub input: &'d Input,
     subjects: AHashMap<Name, Built<'d>>,
-    settings: Settings,
+    pub settings: Settings,
+    analyzer: Analyzer,
     options: Options,
     programs: Programs,
 }
@@ -44,12 +46,22 @@ pub(super) struct Verifier<'d> {
 impl<'d> Verifier<'d> {
     pub fn new(input: &'d Input, checks: &[Check], settings: &Settings) -> Self {
         let mut subjects = AHashMap::new();
-        for name in
-            checks.iter().filter(|check| check.conversation(&input.design).is_none()).map(|check| check.subject_name())
+        for name in checks
+            .iter()
+            .filter(|check| check.conversation(&input.design).is_none() && !check.kind().is_relational())
+            .map(|check| check.subject_name())
         {
             subjects.entry(name.name).or_insert_with(|| build(&input.design, name, settings));
         }
-        Self { input, subjects, settings: settings.clone(), options: options(settings), programs: Programs::default() }
+        let analyzer = Analyzer::new(settings.instances.map_or(1, Into::into));
+        Self {
+            input,
+            subjects,
+            analyzer,
+            settings: settings.clone(),
+            options: options(settings),
+            programs: Programs::default(),
+        }
     }
 
     /// The system or the process of one of the checks that it was made for.
@@ -64,6 +76,9 @@ impl<'d> Verifier<'d> {
             let theatre = Theatre { input: self.input, settings: &self.settings, programs: &self.programs, supervisor };
             let blank = Outcome { premises: premises(design, purpose.environment), ..check.blank(design) };
             return vec![theatre.check(purpose, blank)];
+        }
+        if let Check::Command(model, command) = check {
+            return vec![self.analyzer.check(model, command, supervisor, check.blank(design))];
         }
         let Some(claim) = check.conversation(design).zip(check.property()) else {
             return vec![self.check_subject(check, supervisor)];

@@ -1,11 +1,11 @@
 //! A relational model: a problem, and the commands that ask about it.
 
+use std::collections::BTreeSet;
+
 use ahash::AHashMap;
 
 use super::Ident;
-use crate::relational::problem::{
-    Declaration, Expression, ExpressionId, Formula, FormulaId, Integer, IntegerId, Problem, Query, Scope, SignatureId,
-};
+use crate::relational::problem::{FieldId, Formula, FormulaId, Instance, Part, Problem, Query, Scope, SignatureId};
 use crate::source::{Diagnostic, Span};
 
 /// One `.als` file, with the modules that it opens.
@@ -16,6 +16,10 @@ pub struct Model {
     pub problem: Problem,
     /// In the order written. There is at least one.
     pub commands: Vec<Command>,
+    /// A `check` of each assertion of the file, and a `run` of each predicate that has no parameters, to try on a record.
+    pub(crate) paragraphs: Vec<Command>,
+    /// The instance that the commands are asked of, if they are not to look for one.
+    pub(crate) record: Option<Record>,
     /// The goal of `run {}`.
     pub facts_alone: FormulaId,
     /// Where each term is written, or the first of those that are the same.
@@ -24,6 +28,25 @@ pub struct Model {
     pub declared: Vec<Span>,
     /// What its types show to be pointless.
     pub warnings: Vec<Diagnostic>,
+}
+
+/// An instance that is given, such as a recorded negotiation.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub instance: Instance,
+    /// The name of each atom, by its number. Atoms are numbered across all signatures.
+    pub atoms: Vec<String>,
+    /// The fields that it does not give. They are empty in `instance`.
+    pub omitted: BTreeSet<FieldId>,
+    /// The start of its file.
+    pub span: Span,
+}
+
+impl Model {
+    /// Whether `command` is the one that asks if the record satisfies the declarations and the facts.
+    pub(crate) fn asks_of_facts(&self, command: &Command) -> bool {
+        self.record.as_ref().is_some_and(|record| record.span == command.name.span)
+    }
 }
 
 /// A `run` or a `check`.
@@ -55,80 +78,24 @@ pub struct Scopes {
 }
 
 impl Scopes {
+    /// The bit width of a command that gives none.
+    pub const USUAL_BIT_WIDTH: u32 = 4;
+
     /// Asks for an instance of `goal` within them.
     pub fn query(&self, goal: FormulaId) -> Query {
         Query { goal, scopes: self.signatures.clone(), bit_width: self.bit_width }
     }
 }
 
-/// A term of any sort.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Part {
-    /// A relation.
-    Expression(ExpressionId),
-    /// A formula.
-    Formula(FormulaId),
-    /// A number.
-    Integer(IntegerId),
-}
-
-impl From<ExpressionId> for Part {
-    fn from(id: ExpressionId) -> Self {
-        Self::Expression(id)
+/// The premise and the conclusion, if it has the form of an implication.
+pub(crate) fn implication(problem: &Problem, formula: FormulaId) -> Option<(FormulaId, FormulaId)> {
+    match &problem[formula] {
+        Formula::Or(both)
+            if let [unless, then] = both[..]
+                && let Formula::Not(premise) = problem[unless] =>
+        {
+            Some((premise, then))
+        }
+        _ => None,
     }
-}
-
-impl From<FormulaId> for Part {
-    fn from(id: FormulaId) -> Self {
-        Self::Formula(id)
-    }
-}
-
-impl From<IntegerId> for Part {
-    fn from(id: IntegerId) -> Self {
-        Self::Integer(id)
-    }
-}
-
-/// The variables that a term itself declares.
-pub(crate) fn declarations(problem: &Problem, whole: Part) -> &[Declaration] {
-    match whole {
-        Part::Expression(id) if let Expression::Comprehension(declared, _) = &problem[id] => declared,
-        Part::Formula(id) if let Formula::All(declared, _) | Formula::Quantified(_, declared, _) = &problem[id] => declared,
-        Part::Integer(id) if let Integer::SumOver(declared, _) = &problem[id] => declared,
-        _ => &[],
-    }
-}
-
-/// The terms directly below one, with the bounds of its variables.
-pub(crate) fn parts(problem: &Problem, whole: Part) -> Vec<Part> {
-    let mut parts: Vec<Part> = match whole {
-        Part::Expression(id) => match problem[id] {
-            Expression::Atom(a) => vec![a.into()],
-            Expression::Transpose(a) | Expression::Closure(a) => vec![a.into()],
-            Expression::Union(ref all) => all.iter().map(|&it| it.into()).collect(),
-            Expression::Binary(_, a, b) => vec![a.into(), b.into()],
-            Expression::If(condition, a, b) => vec![condition.into(), a.into(), b.into()],
-            Expression::Comprehension(_, body) => vec![body.into()],
-            _ => Vec::new(),
-        },
-        Part::Formula(id) => match problem[id] {
-            Formula::And(ref all) | Formula::Or(ref all) => all.iter().map(|&it| it.into()).collect(),
-            Formula::Not(a) | Formula::All(_, a) | Formula::Quantified(_, _, a) => vec![a.into()],
-            Formula::Iff(a, b) => vec![a.into(), b.into()],
-            Formula::If(condition, a, b) => vec![condition.into(), a.into(), b.into()],
-            Formula::Has(_, a) => vec![a.into()],
-            Formula::Subset(a, b) | Formula::Equal(a, b) => vec![a.into(), b.into()],
-            Formula::Less(a, b) => vec![a.into(), b.into()],
-        },
-        Part::Integer(id) => match problem[id] {
-            Integer::Literal(_) | Integer::Least | Integer::Greatest => Vec::new(),
-            Integer::Count(a) | Integer::Sum(a) => vec![a.into()],
-            Integer::SumOver(_, a) => vec![a.into()],
-            Integer::Binary(_, a, b) => vec![a.into(), b.into()],
-            Integer::If(condition, a, b) => vec![condition.into(), a.into(), b.into()],
-        },
-    };
-    parts.extend(declarations(problem, whole).iter().map(|it| Part::from(it.bound)));
-    parts
 }

@@ -1,6 +1,7 @@
 //! A design as plain data, whatever files it was read from.
 
 mod agent;
+pub mod alloy;
 mod block;
 mod caveat;
 mod expression;
@@ -68,6 +69,8 @@ pub struct Design {
     pub environments: Vec<purpose::Environment>,
     /// The purposes. Each is in one of the environments.
     pub purposes: Vec<purpose::Purpose>,
+    /// The relational models.
+    pub models: Vec<alloy::Model>,
     /// What is allowed and denied.
     pub rulings: Vec<Ruling>,
     /// The names that `label` and `lifeline` declarations have put into the protocols.

@@ -41,6 +41,10 @@ pub enum FaultKind {
     ReachesFailure,
     /// A purpose allows no next event.
     Stuck,
+    /// A relational model has an instance that it should not have, or a record breaks a claim.
+    Counterexample,
+    /// It has no instance where it should have one.
+    NoInstance,
 }
 
 impl FaultKind {
@@ -65,6 +69,8 @@ impl FaultKind {
         Self::ReachesSuccess,
         Self::ReachesFailure,
         Self::Stuck,
+        Self::Counterexample,
+        Self::NoInstance,
     ];
 
     /// The name in reports, such as `too_short`.
@@ -86,6 +92,8 @@ impl FaultKind {
             Self::ReachesSuccess => "reaches_success",
             Self::ReachesFailure => "reaches_failure",
             Self::Stuck => "stuck",
+            Self::Counterexample => "counterexample",
+            Self::NoInstance => "no_instance",
         }
     }
 
@@ -181,7 +189,7 @@ impl Fault {
 
     /// Whether a run shows it, even one of no step.
     pub(crate) fn has_run(&self) -> bool {
-        self.kind != FaultKind::Unreachable
+        !matches!(self.kind, FaultKind::Unreachable | FaultKind::Counterexample | FaultKind::NoInstance)
     }
 
     /// The only offending token that the reference allows is a percept that no agent takes.

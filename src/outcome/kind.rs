@@ -25,6 +25,12 @@ pub enum CheckKind {
     Purpose,
     /// No check is of this kind. A simulation is, if it has no purpose.
     Environment,
+    /// A `run` of a relational model.
+    Run,
+    /// A `check` of one.
+    Check,
+    /// Whether a record satisfies the facts of one, or an assertion or a predicate.
+    Recorded,
 }
 
 impl CheckKind {
@@ -33,14 +39,31 @@ impl CheckKind {
         match self {
             Self::Tasks => "tasks",
             Self::Together => "together",
+            Self::Recorded => "recorded",
             _ => self.keyword(),
         }
     }
 
     /// The word that declares it, such as `system`.
     pub fn keyword(self) -> &'static str {
-        ["protocol", "scenario", "system", "process", "property", "joint conversation", "purpose", "environment"]
-            [self as usize]
+        [
+            "protocol",
+            "scenario",
+            "system",
+            "process",
+            "property",
+            "joint conversation",
+            "purpose",
+            "environment",
+            "run",
+            "check",
+            "claim",
+        ][self as usize]
+    }
+
+    /// Whether it is of a relational model.
+    pub fn is_relational(self) -> bool {
+        matches!(self, Self::Run | Self::Check | Self::Recorded)
     }
 
     /// Whether it checks plans against a protocol or a scenario. Only such a check counts runs, or has fixes.

@@ -1,5 +1,6 @@
 //! What a check found, as plain data.
 
+mod analysis;
 mod exploration;
 mod fault;
 mod figures;
@@ -14,6 +15,7 @@ pub mod sweep;
 mod trace;
 
 pub use crate::engine::Count;
+pub use analysis::{Analysis, Instance, Relation, Signature, SignatureScope};
 pub use exploration::{Exploration, Extent};
 pub use fault::{Cause, CauseKind, Fault, FaultKind, Stuck};
 pub use figures::{Figures, MeasuredCheck, SearchSize};
@@ -95,6 +97,9 @@ pub struct Outcome {
     /// What only a purpose has.
     #[serde(default)]
     pub pursuit: Option<Pursuit>,
+    /// What only a `run` or a `check` of a relational model has.
+    #[serde(default)]
+    pub analysis: Option<Analysis>,
     /// The names of the tokens that no run has, if a protocol or a scenario passes.
     #[serde(default)]
     pub(crate) unseen: Vec<String>,
@@ -125,6 +130,7 @@ impl Outcome {
             witness: None,
             premises: None,
             pursuit: None,
+            analysis: None,
             unseen: Vec::new(),
             stats: Stats::default(),
         }
@@ -276,7 +282,7 @@ pub enum WarningKind {
     NeverTaken,
     /// Two steps can work at once, and one sets a variable that the other uses.
     Race,
-    /// A property holds because one of its events never occurs.
+    /// A property holds because one of its events never occurs, or an assertion because its facts or premise never hold.
     Vacuous,
     /// A reachable action, message or declared goal is in no reference. It is given for the whole design.
     Unspecified,
@@ -284,6 +290,12 @@ pub enum WarningKind {
     DeadPlan,
     /// A delivery that no plan waits for, or a `start` block, can fail.
     UnhandledFailure,
+    /// Its types show that a term of a relational model is always empty, or does nothing.
+    Redundant,
+    /// Integers that wrap round decide a verdict, or may.
+    Overflow,
+    /// An integer can wrap round, but that does not decide the verdict.
+    HarmlessOverflow,
     /// The design leaves out something that could affect the check. Unless that is allowed, the check cannot pass.
     Unmodelled,
     /// No plan sends a message of the protocol between its participants, but one sends it between others.
@@ -311,6 +323,9 @@ impl WarningKind {
         Self::Unspecified,
         Self::DeadPlan,
         Self::UnhandledFailure,
+        Self::Redundant,
+        Self::Overflow,
+        Self::HarmlessOverflow,
         Self::Unmodelled,
         Self::WrongParty,
     ];
@@ -336,6 +351,9 @@ impl WarningKind {
             Self::Unspecified => "unspecified",
             Self::DeadPlan => "dead_plan",
             Self::UnhandledFailure => "unhandled_failure",
+            Self::Redundant => "redundant",
+            Self::Overflow => "overflow",
+            Self::HarmlessOverflow => "harmless_overflow",
             Self::Unmodelled => "unmodelled",
             Self::WrongParty => "wrong_party",
         }

@@ -1,6 +1,7 @@
 //! Diagrams as plain data, with no positions. [`write`](mod@crate::write) lays them out.
 
 pub(crate) mod activity;
+mod atoms;
 mod automaton;
 mod backdrop;
 mod chart;
@@ -18,6 +19,7 @@ pub(crate) mod states;
 mod steps;
 mod tasks;
 
+pub(crate) use atoms::instance;
 pub(crate) use automaton::automaton;
 pub(crate) use backdrop::{Backdrop, MOST_STEPS_SHOWN};
 pub(crate) use goals::goal_trees;
@@ -72,7 +74,7 @@ pub enum View {
     /// The automaton of each property or purpose.
     Automaton,
     /// Each check as it is written: whichever of `Sequence`, `Tasks`, `Steps` and `Automaton` it has. For a PNML file
-    /// it is the net.
+    /// it is the net, and for a command of a relational model, its instances.
     Outline,
 }
 

@@ -7,6 +7,7 @@ use super::sequence::Catalogue;
 use super::settle::Settlement;
 use super::syntax::written;
 use super::{limits, validate};
+use crate::model::alloy::Model;
 use crate::model::purpose::{Environment, Purpose};
 use crate::model::{
     Agent, Belief, Block, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, Shape, Step, System,
@@ -127,6 +128,14 @@ impl Builder {
         self.design.purposes.push(purpose);
     }
 
+    /// Adds the relational model that `read` gives, or its errors.
+    pub fn model(&mut self, read: impl FnOnce(&mut Names) -> Result<Model, Vec<Diagnostic>>) {
+        match read(&mut self.design.names) {
+            Ok(model) => self.design.models.push(model),
+            Err(errors) => self.errors.extend(errors),
+        }
+    }
+
     pub fn ruling(&mut self, ruling: Ruling) {
         self.design.rulings.push(ruling);
     }
@@ -153,8 +162,8 @@ impl Builder {
     }
 
     pub fn has_checks(&self) -> bool {
-        let Design { references, systems, processes, purposes, .. } = &self.design;
-        !(references.is_empty() && systems.is_empty() && processes.is_empty() && purposes.is_empty())
+        let Design { references, systems, processes, purposes, models, .. } = &self.design;
+        [references.len(), systems.len(), processes.len(), purposes.len(), models.len()].iter().any(|&count| count > 0)
     }
 
     /// The agent of this name, to add to. It is declared if it is new.

@@ -49,6 +49,10 @@ fn in_folder(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
             }
         }
     }
+    // A relational model is no part of the design that it lies beside.
+    if files.iter().any(|file| Format::of(file).is_ok_and(Format::is_design)) {
+        files.retain(|file| Format::of(file) != Ok(Format::Alloy));
+    }
     if files.is_empty() {
         let message = format!("the folder {} holds no file that plancheck reads", folder.display());
         errors.push(Diagnostic::new(message).help(Format::help()));

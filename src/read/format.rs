@@ -6,7 +6,7 @@ use super::builder::Builder;
 use super::decode::BadBytes;
 use super::includes::Files;
 use super::sequence::Excerpt;
-use super::{auml, markdown, mas, mermaid, pdt, plantuml};
+use super::{alloy, auml, markdown, mas, mermaid, pdt, plantuml};
 use crate::source::{Diagnostic, FileId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +18,7 @@ pub(super) enum Format {
     PlantUml,
     Mermaid,
     Markdown,
+    Alloy,
 }
 
 const EXTENSIONS: &[(&str, Format)] = &[
@@ -37,6 +38,7 @@ const EXTENSIONS: &[(&str, Format)] = &[
     ("md", Format::Markdown),
     ("mdx", Format::Markdown),
     ("markdown", Format::Markdown),
+    ("als", Format::Alloy),
 ];
 
 impl Format {
@@ -61,7 +63,7 @@ impl Format {
     /// PDT saves in the platform's code page without saying which, and its users cannot help that. In a page or a
     /// diagram, a bad byte most likely stands in prose.
     pub fn bad_bytes(self) -> BadBytes {
-        if matches!(self, Format::Pdt | Format::Jason) || self.is_drawing() {
+        if matches!(self, Format::Pdt | Format::Jason | Format::Alloy) || self.is_drawing() {
             BadBytes::Replace
         } else {
             BadBytes::Refuse
@@ -93,6 +95,7 @@ impl Format {
             Format::PlantUml => plantuml::read(Excerpt::whole(file, text), None, files, builder),
             Format::Mermaid => mermaid::read(Excerpt::whole(file, text), None, files, builder),
             Format::Markdown => markdown::read(file, files, builder),
+            Format::Alloy => builder.model(|names| alloy::read(file, files, names)),
         }
     }
 }

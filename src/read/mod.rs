@@ -13,6 +13,7 @@
 //! # Ok::<(), plancheck::read::BadInput>(())
 //! ```
 
+mod alloy;
 mod auml;
 mod builder;
 mod decode;
@@ -30,6 +31,7 @@ mod mermaid;
 mod pdt;
 mod plantuml;
 mod pnml;
+mod record;
 mod sequence;
 mod settle;
 mod validate;
@@ -48,6 +50,7 @@ use found::Found;
 use includes::Files;
 pub(crate) use mas::syntax;
 pub use pnml::{NetInput, net, net_text};
+pub(crate) use record::record;
 pub use settle::Suggestion;
 pub(crate) use settle::suggestions;
 

@@ -35,7 +35,9 @@ impl Names {
 
     /// The same for a language in which every letter counts. A name that is spelt otherwise stays another name.
     pub(crate) fn intern_exactly(&mut self, spelling: &str) -> Name {
-        self.get(spelling).filter(|&known| self[known] == *spelling).unwrap_or_else(|| self.add(spelling, key(spelling)))
+        self.get(spelling)
+            .filter(|&known| self[known] == *spelling)
+            .unwrap_or_else(|| self.add(spelling, key(spelling)))
     }
 
     fn add(&mut self, spelling: &str, key: String) -> Name {

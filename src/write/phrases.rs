@@ -1,5 +1,6 @@
 //! What checks, faults and steps are called, in every report that has prose.
 
+use super::instances;
 use super::words::{agreeing, amount, counted, grouped, list, quoted_list};
 use crate::model::purpose::Relation;
 use crate::outcome::{
@@ -50,6 +51,7 @@ fn found(outcome: &Outcome) -> String {
     match &outcome.counts {
         Some(counts) => tally(counts),
         None if outcome.limit.is_some() && is_faultless => "a limit cut the search short before any fault".to_owned(),
+        None if outcome.kind.is_relational() => instances::standing(outcome),
         None if !outcome.kind.is_conformance() => standing(outcome),
         None if is_faultless => "every run conforms".to_owned(),
         None if outcome.verdict() == Verdict::Pass => "some runs fail".to_owned(),
@@ -239,7 +241,8 @@ pub(super) fn facts(outcome: &Outcome) -> Vec<String> {
             .collect();
     }
     let covers = outcome.coverage.as_ref().map(coverage);
-    outcome.premises.iter().flat_map(values).chain([covers, opens, repeated].into_iter().flatten()).collect()
+    let scope = outcome.analysis.as_ref().map(instances::scope);
+    outcome.premises.iter().flat_map(values).chain([scope, covers, opens, repeated].into_iter().flatten()).collect()
 }
 
 /// The constants and the buffer.

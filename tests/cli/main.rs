@@ -1,5 +1,6 @@
 //! The `plancheck` command, run as a user or a script runs it.
 
+mod alloy;
 mod convert;
 mod draw;
 mod explore;

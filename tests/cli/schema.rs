@@ -65,6 +65,13 @@ fn the_reports_of_purposes_are_valid() {
 }
 
 #[test]
+fn the_reports_of_relational_models_and_records_are_valid() {
+    let report = Job::text("model.als", alloy::STEPS).run().unwrap();
+    is_valid(&schema(), &report.json());
+    is_valid(&schema(), &alloy::recorded(alloy::STEPS, r#"{"sigs": {"Step": ["s"]}}"#, "--format json").stdout);
+}
+
+#[test]
 fn the_reports_of_known_designs_are_valid() {
     let schema = schema();
     let mut settings = Settings::default();

@@ -1,5 +1,6 @@
 //! The readers, through their public interface: text in, and a design or errors out.
 
+mod alloy;
 mod auml;
 mod behaviour;
 mod diagrams;

@@ -5,7 +5,7 @@ use super::library::ORDERING;
 use super::modules::{ModuleId, Modules};
 use super::syntax::{Lineage, Word};
 use crate::read::limits::BLOCK_DEPTH;
-use crate::relational::problem::{Column, Ordering, OrderingId, Parent, Signature, SignatureId};
+use crate::relational::problem::{Column, Ordering, OrderingId, Parent, Signature};
 use crate::source::Diagnostic;
 
 /// The signatures of all modules, which are numbered anew to agree.
@@ -62,7 +62,8 @@ impl Order<'_> {
         }
         if below.max(depth) > BLOCK_DEPTH {
             let Word { text, span } = &self.modules.signatures[id].1.name;
-            let message = format!("`{text}` is its own ancestor, or is in a line of more than {BLOCK_DEPTH} signatures");
+            let message =
+                format!("`{text}` is its own ancestor, or is in a line of more than {BLOCK_DEPTH} signatures");
             return Err(Diagnostic::new(message).at(*span, ""));
         }
         self.numbers[id] = Some(self.depths.len());
@@ -91,11 +92,11 @@ fn parent(modules: &Modules, id: usize) -> Attempt<Parent> {
     }
 }
 
-/// One for each use of the built-in module on a signature that has atoms of its own, with that module.
+/// One for each use of the built-in module, with that module.
 pub(super) fn orderings(modules: &Modules) -> impl Iterator<Item = (ModuleId, OrderingId, Ordering)> {
     let uses = modules.all.iter().enumerate().filter(|(_, it)| it.file.built_in == Some(ORDERING));
     let ordered = uses.filter_map(|(module, it)| match it.arguments[..] {
-        [Column::Signature(signature)] if it.signatures.is_empty() => Some((module, signature)),
+        [Column::Signature(signature)] => Some((module, signature)),
         _ => None,
     });
     ordered.enumerate().map(|(id, (module, signature))| {

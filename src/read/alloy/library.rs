@@ -23,18 +23,8 @@ const BUILT_IN: &[(&str, &str)] = &[
 ];
 
 /// The rest of Alloy's own modules.
-const NOT_BUILT_IN: &[&str] = &["util/natural", "util/seqrel", "util/sequence", "util/sequniv", "util/ternary", "util/time"];
-
-/// The solver lays the atoms of a signature out in their order.
-const LAID_OUT: &str = "
-fun first: one elem { fun/first }
-fun next: elem -> elem { fun/following }";
-
-/// A subset has no atoms of its own, so its order is a relation like any other.
-const SOUGHT: &str = "
-private one sig Order { least: set elem, following: elem -> elem } { pred/totalOrder[elem, least, following] }
-fun first: one elem { Order.least }
-fun next: elem -> elem { Order.following }";
+const NOT_BUILT_IN: &[&str] =
+    &["util/natural", "util/seqrel", "util/sequence", "util/sequniv", "util/ternary", "util/time"];
 
 #[derive(Clone)]
 pub(super) struct Parsed {
@@ -47,7 +37,7 @@ pub(super) struct Parsed {
 pub(super) struct Library<'f> {
     pub files: &'f mut Files,
     parsed: AHashMap<FileId, Rc<File>>,
-    built_in: AHashMap<(&'static str, &'static str), FileId>,
+    built_in: AHashMap<&'static str, FileId>,
 }
 
 impl<'f> Library<'f> {
@@ -63,16 +53,13 @@ impl<'f> Library<'f> {
     }
 
     /// The module that `opener` calls `path`.
-    pub fn open(&mut self, opener: &Parsed, path: &Word, is_of_subset: bool) -> Attempt<Parsed> {
+    pub fn open(&mut self, opener: &Parsed, path: &Word) -> Attempt<Parsed> {
         let built_in = BUILT_IN.iter().find(|(name, _)| *name == path.text);
         let Some(&(name, text)) = built_in else { return self.file(opener, path).and_then(|id| self.parsed(id)) };
-        let rest = match name {
-            ORDERING if is_of_subset => SOUGHT,
-            ORDERING => LAID_OUT,
-            _ => "",
-        };
-        let add = || self.files.sources.add(format!("{name}.als (built in)"), [text, rest].concat());
-        let id = *self.built_in.entry((name, rest)).or_insert_with(add);
+        let id = *self
+            .built_in
+            .entry(name)
+            .or_insert_with(|| self.files.sources.add(format!("{name}.als (built in)"), text));
         Ok(Parsed { built_in: Some(name), ..self.parsed(id)? })
     }
 

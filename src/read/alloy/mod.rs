@@ -17,7 +17,7 @@ use crate::model::Ident;
 use crate::model::alloy::{Command, Model};
 use crate::relational::problem::Problem;
 use crate::source::{Diagnostic, FileId, Names, Span, nearest};
-use check::Checked;
+use check::{Checked, Goal};
 use library::Library;
 use lower::Lowering;
 use modules::Modules;
@@ -62,6 +62,19 @@ fn model(problem: Problem, modules: &Modules, checked: &Checked, rules: &Rules, 
             scopes: rules.scopes(command),
         });
     }
+    let mut paragraphs = Vec::new();
+    for (name, goal) in &checked.claims {
+        let (span, is_check) = (name.span, matches!(goal, Goal::Formula(_)));
+        let (name, goal) =
+            (Ident { name: names.intern_exactly(&name.text), span }, lowering.goal(Some(goal), is_check, span)?);
+        paragraphs.push(Command {
+            name,
+            is_check,
+            expects_instance: !is_check,
+            goal,
+            scopes: commands[0].scopes.clone(),
+        });
+    }
     let facts_alone = lowering.goal(None, false, default[0].span)?;
     let (problem, places) = lowering.finish();
     // A module that is opened twice is checked twice.
@@ -69,7 +82,7 @@ fn model(problem: Problem, modules: &Modules, checked: &Checked, rules: &Rules, 
     warnings.sort_by_key(Diagnostic::span);
     warnings.dedup_by_key(|warning| warning.span());
     let declared = modules.signatures.iter().map(|(_, signature)| signature.name.span).collect();
-    Ok(Model { problem, commands, facts_alone, places, declared, warnings })
+    Ok(Model { problem, commands, paragraphs, record: None, facts_alone, places, declared, warnings })
 }
 
 /// Refuses what Alloy has and this subset has not.

@@ -2,9 +2,9 @@
 
 use ahash::{AHashMap, AHashSet};
 
-use super::library::{INTEGER, Library, Parsed};
+use super::library::{INTEGER, Library, ORDERING, Parsed};
 use super::syntax::{Lineage, Open, Signature, Word};
-use super::{Attempt, declared_twice, unknown};
+use super::{Attempt, declared_twice, outside, unknown};
 use crate::read::includes::Chain;
 use crate::relational::problem::{Column, SignatureId};
 use crate::source::{Diagnostic, FileId, Span};
@@ -50,10 +50,11 @@ impl Modules {
         (library, chain): (&mut Library, &mut Chain),
     ) -> Attempt<ModuleId> {
         let (id, syntax) = (self.all.len(), file.syntax.clone());
-        let integers = (file.built_in.is_none() && syntax.name.as_ref().is_none_or(|it| it.text != INTEGER)).then(|| {
-            let path = Word { text: INTEGER.to_owned(), span: Span::new(file.id, 0..0) };
-            Open { path, arguments: Vec::new(), alias: None, is_private: false }
-        });
+        let integers =
+            (file.built_in.is_none() && syntax.name.as_ref().is_none_or(|it| it.text != INTEGER)).then(|| {
+                let path = Word { text: INTEGER.to_owned(), span: Span::new(file.id, 0..0) };
+                Open { path, arguments: Vec::new(), alias: None, is_private: false }
+            });
         self.all.push(Module { file, prefix, arguments, signatures: AHashMap::new(), opened: Vec::new() });
         // Nothing opens the first file, so its parameters are signatures of its own.
         let parameters = syntax.parameters.iter().filter(|_| id == 0).map(|(name, _)| Signature::plain(name.clone()));
@@ -76,11 +77,12 @@ impl Modules {
 
     fn open(&mut self, opener: ModuleId, open: &Open, (library, chain): (&mut Library, &mut Chain)) -> Attempt<()> {
         let arguments = open.arguments.iter().map(|name| self.signature(opener, name)).collect::<Attempt<Vec<_>>>()?;
-        let is_of_subset = arguments.iter().any(|&argument| match argument {
-            Column::Signature(id) => matches!(self.signatures[id.0].1.lineage, Lineage::In { .. }),
-            _ => true,
-        });
-        let file = library.open(&self.all[opener].file, &open.path, is_of_subset)?;
+        let has_own_atoms = |argument: &Column| matches!(argument, Column::Signature(id) if !matches!(self.signatures[id.0].1.lineage, Lineage::In { .. }));
+        // What Alloy makes of that depends on how it breaks symmetries.
+        if open.path.text == ORDERING && !arguments.iter().all(has_own_atoms) {
+            return Err(outside("an ordering of a subset signature, `Int` or `univ`", open.path.span));
+        }
+        let file = library.open(&self.all[opener].file, &open.path)?;
         let (path, wanted) = (&open.path.text, file.syntax.parameters.len());
         if wanted != arguments.len() {
             let message = format!("`{path}` takes {wanted} in brackets, and is given {}", arguments.len());
@@ -142,7 +144,8 @@ impl Modules {
     pub fn declared_signatures(&self, from: ModuleId, module: ModuleId, name: &str) -> Vec<Column> {
         let Module { file, arguments, signatures, .. } = &self.all[module];
         let own = signatures.get(name).filter(|id| module == from || !self.signatures[id.0].1.is_private);
-        let parameters = file.syntax.parameters.iter().zip(arguments).filter(|(it, _)| module == from && it.0.text == name);
+        let parameters =
+            file.syntax.parameters.iter().zip(arguments).filter(|(it, _)| module == from && it.0.text == name);
         own.map(|&id| Column::Signature(id)).into_iter().chain(parameters.map(|(_, &argument)| argument)).collect()
     }
 

@@ -8,7 +8,6 @@ use crate::relational::problem::{Column, Multiplicity, Parent, Scope, Signature,
 use crate::source::Diagnostic;
 
 const USUAL_ATOMS: usize = 3;
-const USUAL_BIT_WIDTH: u32 = 4;
 const WIDEST: usize = 30;
 
 /// What the scopes of all commands depend on.
@@ -44,7 +43,8 @@ impl<'m> Rules<'m> {
             let is_single = matches!(signature.multiplicity, Multiplicity::One | Multiplicity::Lone);
             written.map(|it| it.atoms).or((is_single && !matches!(signature.parent, Parent::In(_))).then_some(1))
         }));
-        let overall = command.overall.or(command.scopes.iter().all(|it| it.signature.text == "Int").then_some(USUAL_ATOMS));
+        let overall =
+            command.overall.or(command.scopes.iter().all(|it| it.signature.text == "Int").then_some(USUAL_ATOMS));
         while self.share_out(&mut atoms) || self.fill_in(&mut atoms, overall, command)? {}
         // A scope grows to hold the atoms that its extensions must have.
         let (mut signatures, mut certain) = (vec![None; atoms.len()], vec![0; atoms.len()]);
@@ -83,7 +83,7 @@ impl<'m> Rules<'m> {
                 _ => scopes[id] = Some(Scope { atoms, is_exact: is_exact || scopes[id].is_some_and(|it| it.is_exact) }),
             }
         }
-        Ok((scopes, bit_width.unwrap_or(USUAL_BIT_WIDTH)))
+        Ok((scopes, bit_width.unwrap_or(Scopes::USUAL_BIT_WIDTH)))
     }
 
     /// An abstract signature has the sum of its extensions, which gives any one of them from the rest. Says whether

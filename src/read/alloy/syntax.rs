@@ -57,7 +57,10 @@ pub(super) enum Lineage {
     Top,
     Extends(Word),
     /// `in A + B`, or with `is_whole`, `= A + B`.
-    In { parents: Vec<Word>, is_whole: bool },
+    In {
+        parents: Vec<Word>,
+        is_whole: bool,
+    },
 }
 
 /// `disj a, b: disj BOUND`, or `a = VALUE`.

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 
 use super::fault::{Mistake, headline};
 use super::figure::figure;
+use super::instances::faults_and_instances;
 use super::prose::{badge, briefly, diagnostic, sentence, warnings};
 use super::trace::Traces;
 use crate::outcome::{Coverage, CoverageUnit, FaultKind, Outcome};
@@ -52,6 +53,7 @@ pub(super) fn check(
                     (faults(sources, number, outcome, backdrop))
                     @if let Some(it) = &outcome.coverage { (coverage(outcome, it, backdrop)) }
                 }
+                @if outcome.kind.is_relational() { (faults_and_instances(sources, outcome)) }
                 (warnings(sources, &outcome.denied, &allowed, &outcome.warnings))
                 p.up { a href="#summary" { "Back to the summary" } }
             }

@@ -7,6 +7,7 @@ mod check;
 mod fault;
 mod figure;
 mod fix;
+mod instances;
 mod prose;
 mod source;
 mod stepper;

@@ -2,6 +2,7 @@
 //!
 //! Every field is always there and has one type, or is `null`.
 
+mod analysis;
 mod fault;
 mod fix;
 mod purpose;
@@ -17,6 +18,7 @@ use super::words::{is_unprintable, verdict_name};
 use crate::outcome::{self, Count, CoverageUnit, FaultKind, Outcome, Overall, Warning};
 use crate::read;
 use crate::source::{Diagnostic, Sources, Span};
+use analysis::AnalysisFields;
 use fault::{Fault, Pair, Step, strings};
 pub(crate) use purpose::seeds_json;
 use purpose::{PurposeFields, PurposeStats};
@@ -128,6 +130,8 @@ struct Check<'a> {
     allowed: Vec<Fault<'a>>,
     #[serde(flatten)]
     purpose: PurposeFields<'a>,
+    #[serde(flatten)]
+    analysis: AnalysisFields<'a>,
 }
 
 impl<'a> Check<'a> {
@@ -172,6 +176,8 @@ impl<'a> Check<'a> {
                 tokens: stats.tokens,
                 seconds: stats.elapsed.as_secs_f64(),
                 purpose: outcome.pursuit.as_ref().map(PurposeStats::new).unwrap_or_default(),
+                variables: outcome.analysis.as_ref().map(|it| it.variables),
+                clauses: outcome.analysis.as_ref().map(|it| it.clauses),
             },
             partial: outcome.is_partial(),
             counts_omitted: obstacle
@@ -183,6 +189,7 @@ impl<'a> Check<'a> {
             binding: Role::all(&outcome.binding),
             place: Place::new(sources, outcome.span),
             purpose: outcome.pursuit.as_ref().map(|pursuit| PurposeFields::new(sources, pursuit)).unwrap_or_default(),
+            analysis: AnalysisFields::new(outcome.analysis.as_ref()),
         }
     }
 }
@@ -203,6 +210,8 @@ struct Stats {
     seconds: f64,
     #[serde(flatten)]
     purpose: PurposeStats,
+    variables: Option<usize>,
+    clauses: Option<usize>,
 }
 
 #[derive(Serialize)]

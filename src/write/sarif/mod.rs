@@ -89,7 +89,7 @@ impl Log<'_> {
         lines.extend(expectation(reference, &[fault]));
         lines.extend(fault.causes.iter().map(|cause| format!("likely cause: {}", advice(&cause.diagnostic))));
         lines.extend(fault.fixes.iter().map(|fix| format!("checked fix: {}", fix.description)));
-        lines.extend(outcome.premises.is_some().then(|| facts(outcome).join("; ")));
+        lines.extend((outcome.premises.is_some() || outcome.analysis.is_some()).then(|| facts(outcome).join("; ")));
         let main = Label { span: fault.span, text: String::new() };
         let stuck = if fault.stuck.is_empty() { Vec::new() } else { fault_labels(fault) };
         let labels =

@@ -30,6 +30,8 @@ impl Rule {
             FaultKind::ReachesSuccess => "A run of a purpose ends in success, and should not.",
             FaultKind::ReachesFailure => "A run of a purpose ends in failure, and should not.",
             FaultKind::Stuck => "A run is stuck where its purpose allows no next event.",
+            FaultKind::Counterexample => "A relational model has an instance that it should not have.",
+            FaultKind::NoInstance => "A relational model has no instance within the scope.",
         };
         Self { id: kind.name().to_owned(), level: "error", summary }
     }
@@ -50,12 +52,15 @@ impl Rule {
             WarningKind::NeverHandled => "No run uses a handler.",
             WarningKind::NeverTaken => "No run takes some unit of a resource.",
             WarningKind::Race => "Two steps can work at once, and one sets a variable that the other uses.",
-            WarningKind::Vacuous => "A property holds because one of its events never occurs.",
+            WarningKind::Vacuous => "A property or an assertion holds only because its case never arises.",
             WarningKind::Unspecified => "No protocol or scenario names a reachable action, message or goal.",
             WarningKind::DeadPlan => "No check's run starts a plan.",
             WarningKind::Unmodelled => "The design leaves out something that could affect the check.",
             WarningKind::WrongParty => "A message of the protocol is sent only between other agents.",
             WarningKind::UnhandledFailure => "An event can fail, and nothing handles that.",
+            WarningKind::Redundant => "Its types show that a term is always empty, or does nothing.",
+            WarningKind::Overflow => "Integers that wrap round decide a verdict, or may.",
+            WarningKind::HarmlessOverflow => "An integer can wrap round, but that does not decide the verdict.",
         };
         Self { id: kind.name().to_owned(), level: "warning", summary }
     }

@@ -1,7 +1,7 @@
 //! One check: its verdict, what that rests on, and then its faults and warnings.
 
 use super::page::{Heading, Page};
-use super::{fault, trace};
+use super::{fault, instances, trace};
 use crate::outcome::{Outcome, Overall, Trace, Verdict, Warning};
 use crate::write::phrases::{WHOLE_DESIGN, facts, finding, overall_finding, subject};
 
@@ -35,6 +35,7 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
         trace::write(page, witness);
         page.gap();
     }
+    instances::write(page, outcome);
     warnings(page, &outcome.warnings, false);
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod excerpt;
 mod fault;
 mod fix;
+mod instances;
 mod net;
 mod page;
 mod replay;
@@ -20,7 +21,7 @@ use std::time::Duration;
 
 use super::phrases::WHOLE_DESIGN;
 use super::words::{counted, grouped, quoted_list, verdict_name};
-use crate::outcome::{Count, Outcome, Overall, Verdict};
+use crate::outcome::{CheckKind, Count, Outcome, Overall, Verdict};
 use crate::source::{Diagnostic, Sources};
 pub use fix::{diff_text, repairs_text};
 pub(crate) use net::early_deadlock_text;
@@ -107,7 +108,12 @@ pub(crate) fn whole_text(sources: &Sources, outcomes: &[Outcome], overall: &Over
     }
     let states: u64 = outcomes.iter().map(|outcome| outcome.stats.states).sum();
     let tokens = outcomes.iter().filter_map(|outcome| outcome.stats.tokens).reduce(|sum, tokens| sum + tokens);
-    effort(&mut page, Some(states), tokens, elapsed);
+    let searched = match outcomes.first().filter(|_| outcomes.iter().all(|it| it.kind.is_relational())) {
+        Some(first) if first.kind == CheckKind::Recorded => "the record".to_owned(),
+        Some(_) => counted(&(outcomes.len() as u64).into(), "scope"),
+        None => counted(&states.into(), "state"),
+    };
+    effort(&mut page, &searched, tokens, elapsed);
     Text(page.finish())
 }
 
@@ -128,8 +134,7 @@ pub(super) fn check_text(sources: &Sources, outcome: &Outcome) -> Text {
     Text(page.finish())
 }
 
-fn effort(page: &mut Page, states: Option<u64>, tokens: Option<u128>, elapsed: Duration) {
-    let what = states.map_or_else(|| "the net".to_owned(), |states| counted(&states.into(), "state"));
+fn effort(page: &mut Page, what: &str, tokens: Option<u128>, elapsed: Duration) {
     let walked = tokens.map(|tokens| format!(" and walked {}", counted(&Count::Finite(tokens.into()), "token")));
     page.line(&format!("searched {what}{} in {:.2} s", walked.unwrap_or_default(), elapsed.as_secs_f64()));
 }

@@ -40,7 +40,8 @@ pub fn net_text(net: &PetriNet, extent: &Extent, elapsed: Duration) -> Text {
         }
     }
     page.gap();
-    effort(&mut page, searched, None, elapsed);
+    let searched = searched.map_or_else(|| "the net".to_owned(), |states| counted(&states.into(), "state"));
+    effort(&mut page, &searched, None, elapsed);
     Text(page.finish())
 }
 

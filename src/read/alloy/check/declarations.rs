@@ -55,7 +55,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn binding(&mut self, binder: Binder, written: &[Declaration], body: &Node, span: Span) -> Attempt<Term> {
+    pub(super) fn binding(
+        &mut self,
+        binder: Binder,
+        written: &[Declaration],
+        body: &Node,
+        span: Span,
+    ) -> Attempt<Term> {
         let declared = self.variables(written)?;
         let columns = Vec::from_iter(declared.iter().flat_map(|it| it.variables.iter().map(|_| &it.bound)));
         let takes_atoms = matches!(binder, Binder::Sum | Binder::Comprehension);
@@ -64,7 +70,8 @@ impl Checker<'_> {
             return Err(Diagnostic::new(message).at(bound.term.span, ""));
         }
         let body = self.draft(body)?;
-        let (wanted, what) = if binder == Binder::Sum { (Type::integer(), "an integer") } else { (Type::FORMULA, "a formula") };
+        let (wanted, what) =
+            if binder == Binder::Sum { (Type::integer(), "an integer") } else { (Type::FORMULA, "a formula") };
         let body = self.resolve_as(&body, &wanted, what)?;
         self.forget(columns.len(), binder != Binder::Comprehension);
         let of = match binder {

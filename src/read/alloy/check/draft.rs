@@ -32,7 +32,11 @@ impl Checker<'_> {
                 let (left, (multiplicity, right)) = (self.draft(&sides[0])?, self.draft_bound(&sides[1])?);
                 let subset = self.apply(Operation::In, vec![left.clone(), right], span)?;
                 let Some(multiplicity) = multiplicity else { return Ok(subset) };
-                self.apply(Operation::And, vec![subset, self.apply(Operation::Has(multiplicity), vec![left], span)?], span)
+                self.apply(
+                    Operation::And,
+                    vec![subset, self.apply(Operation::Has(multiplicity), vec![left], span)?],
+                    span,
+                )
             }
             Form::Apply(operation, operands) => {
                 let operands = operands.iter().map(|it| self.draft(it)).collect::<Attempt<_>>()?;
@@ -63,7 +67,9 @@ impl Checker<'_> {
             Form::Apply(JOIN, sides) => (self.draft(&sides[0])?, &sides[1]),
             _ => return Ok(vec![Reading { meaning: Meaning::Whole(self.draft(node)?), declared: span }]),
         };
-        if matches!(&right.form, Form::Name(name) if name == "Int") && left.of.products.contains(&vec![Column::Integers]) {
+        if matches!(&right.form, Form::Name(name) if name == "Int")
+            && left.of.products.contains(&vec![Column::Integers])
+        {
             return Ok(vec![Reading { meaning: Meaning::Whole(left), declared: span }]);
         }
         fitting(self.readings(right)?, |Reading { meaning, declared }| {
@@ -72,7 +78,9 @@ impl Checker<'_> {
                     arguments.push(left.clone());
                     Meaning::Call { function, arguments, penalty }
                 }
-                other => Meaning::Whole(self.apply(JOIN, vec![left.clone(), self.complete(other, right.span)?], span)?),
+                other => {
+                    Meaning::Whole(self.apply(JOIN, vec![left.clone(), self.complete(other, right.span)?], span)?)
+                }
             };
             Ok(Reading { meaning, declared })
         })
@@ -100,7 +108,9 @@ impl Checker<'_> {
         }
         let mut given = Vec::new();
         for ((local, wanted), Term { of, span, .. }) in function.each_parameter().zip(&arguments) {
-            if !of.shares_arity(wanted) || !(of.is_always_empty() || wanted.is_always_empty() || types.intersects(of, wanted)) {
+            if !of.shares_arity(wanted)
+                || !(of.is_always_empty() || wanted.is_always_empty() || types.intersects(of, wanted))
+            {
                 let message = format!("`{}` takes {} here", name.text, types.show(wanted));
                 return Err(Diagnostic::new(message).at(*span, format!("this is {}", types.show(of))));
             }

@@ -53,15 +53,18 @@ impl Checker<'_> {
             Target::Block(block) => return self.formula(block).map(Goal::Formula),
             Target::Named(name) => name,
         };
-        let mut found = self.modules.find(0, &format!("this/{}", name.text.trim_start_matches("this/")), |module, name| {
-            match command.is_check {
-                true => Vec::from_iter(assertions.get(&(module, name)).map(|(_, it)| Goal::Formula(it.clone()))),
-                false => self.declared_functions(module, name).into_iter().map(Goal::Function).collect(),
-            }
-        });
+        let mut found =
+            self.modules.find(0, &format!("this/{}", name.text.trim_start_matches("this/")), |module, name| {
+                match command.is_check {
+                    true => Vec::from_iter(assertions.get(&(module, name)).map(|(_, it)| Goal::Formula(it.clone()))),
+                    false => self.declared_functions(module, name).into_iter().map(Goal::Function).collect(),
+                }
+            });
         match found.len() {
             1 => Ok(found.remove(0)),
-            0 if command.is_check => Err(unknown("assertion", name, BTreeSet::from_iter(assertions.keys().map(|it| it.1)))),
+            0 if command.is_check => {
+                Err(unknown("assertion", name, BTreeSet::from_iter(assertions.keys().map(|it| it.1))))
+            }
             0 => Err(unknown("predicate or function", name, self.written_functions.iter().map(|it| &it.name.text[..]))),
             _ => Err(Diagnostic::new(format!("several paragraphs are called `{}`", name.text)).at(name.span, "")),
         }

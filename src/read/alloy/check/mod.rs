@@ -20,8 +20,8 @@ use super::modules::{ModuleId, Modules};
 use super::syntax::{self, Word};
 use crate::relational::problem::{FieldId, OrderingId, Signature, SignatureId};
 use crate::source::{Diagnostic, Span};
-use term::{Appended, Bound, Function, FunctionId, LocalId, Term};
 pub(super) use paragraphs::check;
+use term::{Appended, Bound, Function, FunctionId, LocalId, Term};
 use types::{Type, Types};
 
 /// All paragraphs of all modules.
@@ -36,6 +36,8 @@ pub(super) struct Checked<'m> {
     pub appended_facts: Vec<Appended<Term>>,
     /// One for each command of the first file.
     pub goals: Vec<Goal>,
+    /// The assertions of the first file, and its predicates that have no parameters.
+    pub claims: Vec<(&'m Word, Goal)>,
     pub warnings: Vec<Diagnostic>,
 }
 

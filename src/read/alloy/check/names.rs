@@ -19,7 +19,11 @@ pub(super) struct Reading {
 pub(super) enum Meaning {
     Whole(Term),
     /// A call, which may lack arguments.
-    Call { function: FunctionId, arguments: Vec<Term>, penalty: usize },
+    Call {
+        function: FunctionId,
+        arguments: Vec<Term>,
+        penalty: usize,
+    },
 }
 
 impl Checker<'_> {
@@ -33,7 +37,11 @@ impl Checker<'_> {
         let mut readings = self.modules.find(from, bare, |module, name| {
             let signatures = self.modules.declared_signatures(from, module, name).into_iter().map(|column| Reading {
                 meaning: Meaning::Whole(self.set(column, span)),
-                declared: if let Column::Signature(id) = column { self.modules.signatures[id.0].1.name.span } else { span },
+                declared: if let Column::Signature(id) = column {
+                    self.modules.signatures[id.0].1.name.span
+                } else {
+                    span
+                },
             });
             let functions = self.declared_functions(module, name).into_iter().filter(|_| !self.here.is_bound);
             signatures.chain(functions.flat_map(|function| self.calls(function, this.as_ref()))).collect()
@@ -96,7 +104,8 @@ impl Checker<'_> {
     fn field(&self, id: FieldId, this: Option<&Term>, span: Span) -> Option<Reading> {
         let field = &self.checked.fields[id.0];
         let module = self.modules.signatures[field.owner.0].0;
-        if module != self.here.module && (field.is_private || !self.modules.visible(self.here.module).contains(&module)) {
+        if module != self.here.module && (field.is_private || !self.modules.visible(self.here.module).contains(&module))
+        {
             return None;
         }
         let whole = Term::new(Shape::Relation(Expression::Field(id)), field.of.clone(), span);
@@ -134,7 +143,8 @@ impl Checker<'_> {
         }
         let functions = || self.written_functions.iter().map(|it| &it.name.text[..]);
         if self.here.is_bound && (functions().any(|it| it == name) || self.fields_by_name.contains_key(name)) {
-            let help = "a bound can call nothing, and that of a field can name only earlier fields of its own signature";
+            let help =
+                "a bound can call nothing, and that of a field can name only earlier fields of its own signature";
             return Diagnostic::new(format!("`{name}` cannot stand in this bound")).at(span, "").help(help.to_owned());
         }
         let locals = self.here.locals.iter().map(|it| &it.name).chain(self.checked.fields.iter().map(|it| it.name));

@@ -20,7 +20,11 @@ impl Types<'_> {
                 let mut result = self.union(&[then, otherwise]);
                 result.is_formula = then.is_formula && otherwise.is_formula;
                 let fits = condition.is_formula && result != Type::default();
-                if fits { Ok(result) } else { Err("a formula, and then two formulas or two relations of the same arity") }
+                if fits {
+                    Ok(result)
+                } else {
+                    Err("a formula, and then two formulas or two relations of the same arity")
+                }
             }
             (Has(_), _) => all(&Type::is_relation, Type::FORMULA, "a set or a relation"),
             (Count, _) => all(&Type::is_relation, Type::integer(), "a set or a relation"),
@@ -45,12 +49,15 @@ impl Types<'_> {
             }
             (_, [a, b]) => match self.combine(operation, a, b) {
                 wide if wide.arities().any(|arity| arity > Type::MOST_COLUMNS) => Err("relations with fewer columns"),
-                result => relation(result, match operation {
-                    JOIN => "two relations, of which one has two columns or more",
-                    Relational(Operator::Domain) => "a set, and then a relation",
-                    Relational(Operator::Range) => "a relation, and then a set",
-                    _ => "sets or relations",
-                }),
+                result => relation(
+                    result,
+                    match operation {
+                        JOIN => "two relations, of which one has two columns or more",
+                        Relational(Operator::Domain) => "a set, and then a relation",
+                        Relational(Operator::Range) => "a relation, and then a set",
+                        _ => "sets or relations",
+                    },
+                ),
             },
             _ => unreachable!("the parser gives each operation its number of operands"),
         }
@@ -102,7 +109,9 @@ impl Types<'_> {
                 let set = operands[0].with_arity(1);
                 vec![set.clone(), set.clone(), self.combine(PRODUCT, &set, &set)]
             }
-            (Union | Relational(Operator::Override | Operator::Intersection), _) => each(&|it| self.intersect(it, wanted)),
+            (Union | Relational(Operator::Override | Operator::Intersection), _) => {
+                each(&|it| self.intersect(it, wanted))
+            }
             (Relational(Operator::Difference), [_, b]) => vec![wanted.clone(), self.intersect(b, wanted)],
             (Transpose, _) => each(&|it| self.intersect(it, &transposed(wanted))),
             (Closure | ReflexiveClosure, _) => each(&|it| self.on_paths(it.with_arity(2), wanted)),
@@ -125,7 +134,9 @@ impl Types<'_> {
         let fits = |a, b| arity(operation, a, b).is_some_and(|arity| wanted.with_arity(arity).is_relation());
         let (mut exact, mut loose) = (Vec::new(), Vec::new());
         for (a, b) in left.products.iter().flat_map(|a| right.products.iter().map(move |b| (a, b))) {
-            let Some(result) = self.combine_products(operation, a, b).filter(|_| fits(a.len(), b.len())) else { continue };
+            let Some(result) = self.combine_products(operation, a, b).filter(|_| fits(a.len(), b.len())) else {
+                continue;
+            };
             loose.push([a.clone(), b.clone()]);
             for mut row in wanted.products.iter().filter_map(|it| self.overlap(it, &result)) {
                 if operation == JOIN {

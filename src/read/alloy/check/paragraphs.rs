@@ -5,7 +5,7 @@ use ahash::AHashMap;
 use super::functions::Assertions;
 use super::term::{Appended, Bound, Function, LocalId};
 use super::types::Type;
-use super::{Checked, Checker, Field, FieldDeclaration, Place};
+use super::{Checked, Checker, Field, FieldDeclaration, Goal, Place};
 use crate::read::alloy::modules::{ModuleId, Modules};
 use crate::read::alloy::syntax::{Declaration, File, PRODUCT, Word};
 use crate::read::alloy::{Attempt, declared_twice};
@@ -44,10 +44,12 @@ impl<'m> Checker<'m> {
         let (modules, mut owners) = (self.modules, Vec::new());
         for (id, signature) in self.signatures.iter().enumerate() {
             self.signature_types.push(match &signature.parent {
-                Parent::In(parents) => {
-                    parents.iter().fold(Type::default(), |of, &parent| self.types().merge(of, &self.type_of_set(parent)))
+                Parent::In(parents) => parents
+                    .iter()
+                    .fold(Type::default(), |of, &parent| self.types().merge(of, &self.type_of_set(parent))),
+                Parent::Extends(parent) if modules.signatures[parent.0].1.is_enum => {
+                    self.signature_types[parent.0].clone()
                 }
-                Parent::Extends(parent) if modules.signatures[parent.0].1.is_enum => self.signature_types[parent.0].clone(),
                 _ => Type::of(vec![Column::Signature(SignatureId(id))]),
             });
         }
@@ -77,7 +79,10 @@ impl<'m> Checker<'m> {
     fn enter(&mut self, signature: SignatureId, is_bound: bool) -> LocalId {
         let (module, written) = &self.modules.signatures[signature.0];
         self.here = Place { module: *module, signature: Some(signature), is_bound, ..Place::default() };
-        self.declare(&Word { text: "this".to_owned(), span: written.name.span }, &self.signature_types[signature.0].clone())
+        self.declare(
+            &Word { text: "this".to_owned(), span: written.name.span },
+            &self.signature_types[signature.0].clone(),
+        )
     }
 
     /// A field that is defined with `=` may call functions, so those come later than the others.
@@ -125,6 +130,9 @@ impl<'m> Checker<'m> {
         };
         for (function, &module) in owners.iter().enumerate() {
             attempt(self, module, &mut |it| it.body(function).map(|body| it.checked.bodies.push(body)));
+            let written = self.written_functions[function];
+            let is_claim = module == 0 && written.parameters.is_empty() && written.result.is_none();
+            self.checked.claims.extend(is_claim.then_some((&written.name, Goal::Function(function))));
         }
         for (module, fact) in self.each(|file| &file.facts) {
             attempt(self, module, &mut |it| it.formula(fact).map(|fact| it.checked.facts.push(fact)));
@@ -140,6 +148,7 @@ impl<'m> Checker<'m> {
             attempt(self, module, &mut |it| {
                 let formula = it.formula(assertion)?;
                 let Some(name) = name else { return Ok(()) };
+                it.checked.claims.extend((module == 0).then(|| (name, Goal::Formula(formula.clone()))));
                 let earlier = assertions.insert((module, &name.text), (name, formula));
                 earlier.map_or(Ok(()), |(first, _)| Err(declared_twice(name, first.span)))
             });
@@ -157,5 +166,7 @@ impl<'m> Checker<'m> {
 fn distinct<'d>(declarations: impl Iterator<Item = &'d Declaration>) -> Attempt<()> {
     let mut seen = AHashMap::new();
     let mut names = declarations.flat_map(|it| &it.names);
-    names.try_for_each(|name| seen.insert(&name.text, name.span).map_or(Ok(()), |first| Err(declared_twice(name, first))))
+    names.try_for_each(|name| {
+        seen.insert(&name.text, name.span).map_or(Ok(()), |first| Err(declared_twice(name, first)))
+    })
 }

@@ -22,10 +22,12 @@ impl Checker<'_> {
     /// Resolves it, and refuses it unless it is then `what` is wanted.
     pub(super) fn resolve_as(&mut self, term: &Term, wanted: &Type, what: &str) -> Attempt<Term> {
         let types = self.types();
-        let ensure = |term: &Term| match term.of.is_formula && wanted.is_formula || term.of.shares_arity(wanted) {
-            true => Ok(()),
-            false => Err(Diagnostic::new(format!("expected {what}")).at(term.span, format!("this is {}", types.show(&term.of)))),
-        };
+        let ensure =
+            |term: &Term| match term.of.is_formula && wanted.is_formula || term.of.shares_arity(wanted) {
+                true => Ok(()),
+                false => Err(Diagnostic::new(format!("expected {what}"))
+                    .at(term.span, format!("this is {}", types.show(&term.of)))),
+            };
         ensure(term)?;
         self.resolve(term, wanted).and_then(|resolved| ensure(&resolved).map(|()| resolved))
     }
@@ -35,13 +37,16 @@ impl Checker<'_> {
         match &*term.shape {
             Shape::Choice(readings) => self.choose(readings, wanted, span),
             Shape::Apply(operation, operands) => {
-                let relevant = self.types().relevant(*operation, &Vec::from_iter(operands.iter().map(|it| &it.of)), wanted);
-                let resolved = self.resolve_each(operands, &relevant).and_then(|it| self.apply(*operation, it, span))?;
+                let relevant =
+                    self.types().relevant(*operation, &Vec::from_iter(operands.iter().map(|it| &it.of)), wanted);
+                let resolved =
+                    self.resolve_each(operands, &relevant).and_then(|it| self.apply(*operation, it, span))?;
                 self.suspect(*operation, operands, &term.of).into_iter().for_each(|warning| self.warn(warning));
                 Ok(resolved)
             }
             Shape::Call(function, arguments) => {
-                let parameters = Vec::from_iter(self.checked.functions[*function].each_parameter().map(|it| it.1.clone()));
+                let parameters =
+                    Vec::from_iter(self.checked.functions[*function].each_parameter().map(|it| it.1.clone()));
                 self.calls.extend(self.here.function.map(|caller| (caller, *function, span)));
                 self.resolve_each(arguments, &parameters).and_then(|arguments| self.call(*function, arguments, span))
             }

@@ -77,7 +77,9 @@ impl Types<'_> {
     fn parent(self, column: Column) -> Option<Column> {
         match column {
             Column::Universe => None,
-            Column::Signature(id) if let Parent::Extends(parent) = self.0[id.0].parent => Some(Column::Signature(parent)),
+            Column::Signature(id) if let Parent::Extends(parent) = self.0[id.0].parent => {
+                Some(Column::Signature(parent))
+            }
             _ => Some(Column::Universe),
         }
     }
@@ -139,7 +141,8 @@ impl Types<'_> {
     }
 
     pub fn intersect(self, one: &Type, other: &Type) -> Type {
-        let base = Type { is_formula: one.is_formula && other.is_formula, ..Type::empty(one.shaped_like(other).arities()) };
+        let base =
+            Type { is_formula: one.is_formula && other.is_formula, ..Type::empty(one.shaped_like(other).arities()) };
         self.pairwise(base, (one, other), |a, b| self.overlap(a, b))
     }
 

@@ -10,7 +10,8 @@ use crate::source::Diagnostic;
 impl Checker<'_> {
     pub(super) fn misfit(&self, operation: Operation, operands: &[Term], wanted: &str) -> Diagnostic {
         // Of a long row, the first and the first that differs from it are enough.
-        let differs = |it: &&Term| !it.of.shares_arity(&operands[0].of) || it.of.is_formula != operands[0].of.is_formula;
+        let differs =
+            |it: &&Term| !it.of.shares_arity(&operands[0].of) || it.of.is_formula != operands[0].of.is_formula;
         let shown = match operation {
             Operation::And | Operation::Or => Vec::from_iter(operands.iter().find(|it| !it.of.is_formula)),
             Operation::Union => operands[..1].iter().chain(operands[1..].iter().find(differs)).collect(),
@@ -20,7 +21,9 @@ impl Checker<'_> {
     }
 
     fn with_types<'t>(&self, message: Diagnostic, terms: impl IntoIterator<Item = &'t Term>) -> Diagnostic {
-        terms.into_iter().fold(message, |message, it| message.at(it.span, format!("this is {}", self.types().show(&it.of))))
+        terms
+            .into_iter()
+            .fold(message, |message, it| message.at(it.span, format!("this is {}", self.types().show(&it.of))))
     }
 
     /// Alloy warns of these too.
@@ -34,13 +37,18 @@ impl Checker<'_> {
             _ if !are_inhabited => return None,
             (Equal | In, [a, b]) if are_disjoint(a, b) => "compares relations that never share a tuple",
             (Relational(Operator::Difference), [a, b]) if are_disjoint(a, b) => "never takes anything away",
-            (Relational(Operator::Override), [a, b]) if !types.share_first_column(&a.of, &b.of) => "never replaces anything",
+            (Relational(Operator::Override), [a, b]) if !types.share_first_column(&a.of, &b.of) => {
+                "never replaces anything"
+            }
             (Relational(_), _) if result.is_always_empty() => "is always empty",
             (Closure, _) if types.combine(JOIN, result, result).is_always_empty() => "never adds anything",
             (Sum, [a]) if !types.intersects(&a.of, &Type::integer()) => "is of a set that never holds an integer",
             _ => return None,
         };
-        Some(self.with_types(Diagnostic::new(format!("this {} {why}", called(operation).trim_start_matches("a "))), operands))
+        Some(self.with_types(
+            Diagnostic::new(format!("this {} {why}", called(operation).trim_start_matches("a "))),
+            operands,
+        ))
     }
 }
 

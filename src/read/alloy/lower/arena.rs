@@ -4,10 +4,9 @@ use std::hash::Hash;
 
 use ahash::AHashMap;
 
-use crate::model::alloy::{Part, parts};
 use crate::relational::problem::{
-    Declaration, Expression, ExpressionId, Formula, FormulaId, Integer, IntegerId, Multiplicity, Operator, Problem, Variable,
-    VariableId,
+    Declaration, Expression, ExpressionId, Formula, FormulaId, Integer, IntegerId, Multiplicity, Operator, Part,
+    Problem, Variable, VariableId, parts,
 };
 use crate::source::Span;
 
@@ -77,7 +76,12 @@ impl Arena {
     }
 
     /// A new variable, and the expression that stands for it.
-    pub fn declare(&mut self, variable: Variable, multiplicity: Multiplicity, bound: ExpressionId) -> (Declaration, ExpressionId) {
+    pub fn declare(
+        &mut self,
+        variable: Variable,
+        multiplicity: Multiplicity,
+        bound: ExpressionId,
+    ) -> (Declaration, ExpressionId) {
         let id = VariableId(self.problem.variables.len());
         self.problem.variables.push(variable);
         (Declaration { variable: id, multiplicity, bound }, self.expression(Expression::Variable(id)))

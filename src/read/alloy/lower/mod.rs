@@ -4,16 +4,18 @@ mod arena;
 mod bounds;
 mod terms;
 
+use std::rc::Rc;
+
 use ahash::{AHashMap, AHashSet};
 
 use super::Attempt;
-use super::check::term::{Appended, FunctionId, LocalId};
+use super::check::term::{Appended, FunctionId, LocalId, Shape, Term};
 use super::check::{Checked, FieldDeclaration, Goal};
 use super::modules::Modules;
 use super::syntax::Lineage;
-use crate::model::alloy::Part;
 use crate::relational::problem::{
-    Column, Expression, ExpressionId, Field, Formula, FormulaId, Multiplicity, Operator, Parent, Problem, SignatureId,
+    Column, Expression, ExpressionId, Field, Formula, FormulaId, Multiplicity, Operator, Parent, Part, Problem,
+    SignatureId,
 };
 use crate::source::{FileId, Span};
 use arena::Arena;
@@ -25,6 +27,8 @@ pub(super) struct Lowering<'c> {
     built_in: AHashSet<FileId>,
     values: AHashMap<LocalId, Part>,
     calls: AHashMap<(FunctionId, Vec<Part>), Part>,
+    /// An assertion is lowered once for all commands that check it.
+    denials: AHashMap<*const Shape, FormulaId>,
     steps: usize,
     nesting: usize,
 }
@@ -35,7 +39,9 @@ impl<'c> Lowering<'c> {
         problem.fields = Vec::from_iter(checked.fields.iter().map(|field| Field {
             name: format!("{}.{}", problem[field.owner].name, field.name.text),
             arity: field.of.arity(),
-            products: field.of.products.clone(),
+            // A subset's type is that of its parents, which would let their other atoms own the field.
+            products:
+                field.of.products.iter().map(|it| [&[Column::Signature(field.owner)], &it[1..]].concat()).collect(),
             is_function: false,
         }));
         for FieldDeclaration { fields, bound, .. } in checked.field_declarations.iter().map(|it| &it.said) {
@@ -43,8 +49,8 @@ impl<'c> Lowering<'c> {
         }
         let built_in = modules.all.iter().filter(|it| it.file.built_in.is_some()).map(|it| it.file.id).collect();
         let arena = Arena::new(problem, Span::new(modules.all[0].file.id, 0..0));
-        let (values, calls, steps, nesting) = Default::default();
-        let mut lowering = Self { checked, arena, built_in, values, calls, steps, nesting };
+        let (values, calls, denials, steps, nesting) = Default::default();
+        let mut lowering = Self { checked, arena, built_in, values, calls, denials, steps, nesting };
         lowering.arena.problem.facts = lowering.facts(modules)?;
         Ok(lowering)
     }
@@ -126,12 +132,21 @@ impl<'c> Lowering<'c> {
         Ok(())
     }
 
+    fn denial(&mut self, assertion: &Term) -> Attempt<FormulaId> {
+        let key = Rc::as_ptr(&assertion.shape);
+        if !self.denials.contains_key(&key) {
+            let asserted = self.formula(assertion)?;
+            self.denials.insert(key, self.arena.formula(Formula::Not(asserted)));
+        }
+        Ok(self.denials[&key])
+    }
+
     /// What an instance of the command at `span` satisfies, besides the facts. With no `goal`, that is nothing.
     pub fn goal(&mut self, goal: Option<&Goal>, is_check: bool, span: Span) -> Attempt<FormulaId> {
         self.arena.here = span;
         let function = match goal {
             None => return Ok(self.arena.and(Vec::new())),
-            Some(Goal::Formula(term)) if is_check => return self.formula(term).map(|it| self.arena.formula(Formula::Not(it))),
+            Some(Goal::Formula(term)) if is_check => return self.denial(term),
             Some(Goal::Formula(term)) => return self.formula(term),
             Some(&Goal::Function(function)) => function,
         };
@@ -142,7 +157,7 @@ impl<'c> Lowering<'c> {
             None => self.formula(body)?,
         });
         let body = self.arena.and(all);
-        let some = (!declarations.is_empty()).then(|| Formula::Quantified(Multiplicity::Some, declarations, body));
+        let some = (!declarations.is_empty()).then_some(Formula::Quantified(Multiplicity::Some, declarations, body));
         Ok(some.map_or(body, |some| self.arena.formula(some)))
     }
 }

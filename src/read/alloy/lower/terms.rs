@@ -1,12 +1,11 @@
 //! Lowers terms. A call becomes the body of what is called, and a `let` its value.
 
 use super::Lowering;
-use crate::model::alloy::Part;
 use crate::read::alloy::Attempt;
 use crate::read::alloy::check::term::{Declared, FunctionId, Shape, Term};
 use crate::read::alloy::syntax::{Binder, Operation};
 use crate::read::limits::{RELATIONAL_DEPTH, RELATIONAL_TERMS};
-use crate::relational::problem::{Expression, ExpressionId, Formula, FormulaId, Integer, IntegerId, Operator};
+use crate::relational::problem::{Expression, ExpressionId, Formula, FormulaId, Integer, IntegerId, Operator, Part};
 use crate::source::Diagnostic;
 
 impl Lowering<'_> {
@@ -104,17 +103,24 @@ impl Lowering<'_> {
         let expression = match (operation, operands) {
             (Operation::If, [a, b, c]) => Expression::If(self.formula(a)?, self.relation(b)?, self.relation(c)?),
             (Operation::Union, _) => Expression::Union(self.each(operands, Self::relation)?),
-            (Operation::Relational(operator), [a, b]) => Expression::Binary(operator, self.relation(a)?, self.relation(b)?),
-            (Operation::Arrow(..), [a, b]) => Expression::Binary(Operator::Product, self.relation(a)?, self.relation(b)?),
+            (Operation::Relational(operator), [a, b]) => {
+                Expression::Binary(operator, self.relation(a)?, self.relation(b)?)
+            }
+            (Operation::Arrow(..), [a, b]) => {
+                Expression::Binary(Operator::Product, self.relation(a)?, self.relation(b)?)
+            }
             (Operation::Transpose, [a]) => Expression::Transpose(self.relation(a)?),
             (Operation::Closure, [a]) => Expression::Closure(self.relation(a)?),
-            (Operation::ReflexiveClosure, _) => {
-                Expression::Union(vec![self.operate(Operation::Closure, operands)?, self.arena.expression(Expression::Identity)])
-            }
+            (Operation::ReflexiveClosure, _) => Expression::Union(vec![
+                self.operate(Operation::Closure, operands)?,
+                self.arena.expression(Expression::Identity),
+            ]),
             (Operation::Sum, [a]) => Expression::Atom(self.number(a)?),
             (Operation::Count, [a]) => return self.relation(a).map(|a| self.arena.atom(Integer::Count(a))),
             (Operation::Arithmetic(operator), _) => {
-                return self.each(operands, Self::number).map(|it| self.arena.atom(Integer::Binary(operator, it[0], it[1])));
+                return self
+                    .each(operands, Self::number)
+                    .map(|it| self.arena.atom(Integer::Binary(operator, it[0], it[1])));
             }
             _ => unreachable!("no other operation gives a relation"),
         };

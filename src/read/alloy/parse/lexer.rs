@@ -26,10 +26,12 @@ pub(super) struct Token<'t> {
 const KEYWORDS: &str = "abstract all and as assert but check disj else enum exactly expect extends fact for fun iden iff \
     implies in Int int let lone module no none not one open or pred private run set sig some sum this univ";
 
-const TEMPORAL: &str = "after always before eventually historically once releases since steps triggered until var ; ' ‘ ’";
+const TEMPORAL: &str =
+    "after always before eventually historically once releases since steps triggered until var ; ' ‘ ’";
 
 /// A sign comes before any that it begins with.
-const SIGNS: &str = "<=> >>> && || ++ -> :: :> <: <= =< >= => << >> ! # & ( ) * + , - . / : < = > @ [ ] ^ { | } ~ ; ' ‘ ’";
+const SIGNS: &str =
+    "<=> >>> && || ++ -> :: :> <: <= =< >= => << >> ! # & ( ) * + , - . / : < = > @ [ ] ^ { | } ~ ; ' ‘ ’";
 
 const SYNONYMS: &[(&str, &str)] = &[
     ("!", "not"),

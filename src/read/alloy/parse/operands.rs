@@ -68,7 +68,9 @@ impl Parser<'_> {
             "~" => (Level::Join, Operation::Transpose),
             "^" => (Level::Join, Operation::Closure),
             "*" => (Level::Join, Operation::ReflexiveClosure),
-            word => (Level::Comparison, Operation::Has(multiplicity(word).ok_or_else(|| self.expected("an expression"))?)),
+            word => {
+                (Level::Comparison, Operation::Has(multiplicity(word).ok_or_else(|| self.expected("an expression"))?))
+            }
         };
         self.take();
         let operand = self.tighter_than(level)?;

@@ -1,8 +1,10 @@
-// A total order of the atoms of a signature. The reader adds `first` and `next`.
+// A total order of the atoms of a signature.
 module util/ordering[exactly elem]
 
 fact { some elem }
 
+fun first: one elem { fun/first }
+fun next: elem -> elem { fun/following }
 fun last: one elem { elem - this/next.elem }
 fun prev: elem -> elem { ~this/next }
 fun nexts[e: elem]: set elem { e.^this/next }
