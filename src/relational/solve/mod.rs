@@ -33,6 +33,8 @@ mod search;
 mod sharing;
 mod skolem;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 mod translator;
 
 use super::problem::{Instance, Problem, Query, VariableId};
