@@ -15,7 +15,7 @@ fn keys(json: &str, depth: usize) -> String {
 fn every_verdict_has_the_same_fields_in_the_same_order() {
     let fields = "name kind verdict passing failing by_kind faults witness witness_steps subject constants buffer fair \
                   coverage entries repeated assumptions warnings stats partial counts_omitted limit errors binding \
-                  file line column allowed";
+                  file line column allowed relation witness_cycle witness_cycle_steps satisfiable scope instances";
     let broken = [BUYER, SELLER, BROKEN_PROTOCOL].concat();
     for design in [&passing(), &failing(), ENDLESS_GROWTH, &broken] {
         let json = check(design, "--format json --bound 3").stdout;
@@ -27,7 +27,8 @@ fn every_verdict_has_the_same_fields_in_the_same_order() {
 #[test]
 fn a_fault_has_its_run_its_place_and_its_causes() {
     let run = check(&failing(), "--format json");
-    assert_eq!(keys(&run.stdout, 4), "too_short too_long missing wrong_order never_ends states edges tokens seconds");
+    let stats = "states edges tokens seconds agent_steps depth seed variables clauses";
+    assert_eq!(keys(&run.stdout, 4), format!("too_short too_long missing wrong_order never_ends {stats}"));
     let fields = "kind count found expected run file line column message cycle stuck lacks shortest steps after cycle_steps \
                   expected_steps causes fixes";
     assert_eq!(keys(&run.stdout, 5), fields);

@@ -51,6 +51,14 @@ fn a_missing_message_is_never_offered_for_hiding_and_a_wrong_sender_is_no_matter
 }
 
 #[test]
+fn a_missing_action_does_not_make_its_actor_an_agent() {
+    let design = "
+        actor Aircraft  protocol P { Crew -> Aircraft: LeaveCabin }
+        agent Crew { start { send CleanCabin to Cleaner } }  agent Cleaner { plan Clean on CleanCabin {} }";
+    assert_eq!(suggestions(&[("a.mas", design)]), [""; 0]);
+}
+
+#[test]
 fn a_suggestion_that_would_touch_another_protocol_names_its_own() {
     let design = "
         protocol One { Shop -> Buyer: Invoice }  protocol Two { Shop -> Seller: Order }

@@ -8,16 +8,16 @@ use plancheck::Verdict;
 
 use crate::*;
 
-/// The `.mas` datasets that should pass, but for those with constants or variables, whose fixes take minutes to check.
+/// The `.mas` datasets of plans that should pass, but for those with constants or variables, whose fixes take minutes to check.
 fn passing_datasets() -> Vec<String> {
     let expected = fs::read_to_string("datasets/expected.json").unwrap();
     let expected: BTreeMap<String, BTreeMap<String, serde_json::Value>> = serde_json::from_str(&expected).unwrap();
     let passing = expected.into_iter().filter(|(_, checks)| checks.values().all(|check| check["verdict"] == "pass"));
     let is_plain = |file: &String| {
         let text = fs::read_to_string(format!("datasets/{file}")).unwrap();
-        !text.split_whitespace().any(|word| ["const", "var"].contains(&word))
+        !text.split_whitespace().any(|word| ["const", "var", "environment"].contains(&word))
     };
-    passing.map(|(file, _)| file).filter(is_plain).collect()
+    passing.map(|(file, _)| file).filter(|file| file.ends_with(".mas")).filter(is_plain).collect()
 }
 
 fn uncovered(report: &Report) -> Vec<Option<usize>> {

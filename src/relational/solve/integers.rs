@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Failure;
-use super::circuit::{FALSE, TRUE};
+use super::circuit::TRUE;
 use super::matrix::Matrix;
 use super::number::{Number, range_of};
 use super::translator::Translator;
@@ -16,11 +16,9 @@ impl Translator<'_> {
             |kept| &mut kept.numbers,
             |this| {
                 let exact = this.calculate(id)?;
-                let (wrapped, overflows) = exact.wrap(&mut this.circuit, this.bounds.bit_width);
-                if overflows != FALSE {
-                    this.overflows.push(overflows);
-                }
-                let number = if this.wraps { wrapped } else { exact };
+                let (wrapped, overflows) = exact.wrap(&mut this.circuit, this.bounds.bit_width).unzip();
+                this.overflows.extend(overflows);
+                let number = wrapped.filter(|_| this.wraps).unwrap_or(exact);
                 number.range()?;
                 Ok(Rc::new(number))
             },

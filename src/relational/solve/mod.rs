@@ -38,7 +38,7 @@ mod tests;
 mod translator;
 
 use super::problem::{Instance, Problem, Query, VariableId};
-use circuit::{FALSE, TRUE};
+use circuit::TRUE;
 use search::Search;
 
 /// A question about overflow may take this many conflicts, and this many times those of the verdict.
@@ -99,7 +99,7 @@ pub fn solve(problem: &Problem, query: &Query, effort: &Effort) -> Result<Answer
     let mut first = search.solve(TRUE, u64::MAX)?;
     let (variables, clauses) = (search.clauses.sat.variables, search.clauses.sat.clauses);
     let patience = OVERFLOW_CONFLICTS.0 + OVERFLOW_CONFLICTS.1 * search.clauses.sat.conflicts();
-    let overflows = search.overflows;
+    let Search { overflows, can_overflow, .. } = search;
     // An instance in which nothing wraps is the better one to show, and settles the question.
     if first.as_ref().is_some_and(|values| values.of(overflows)) {
         first = search.solve(!overflows, patience).ok().flatten().or(first);
@@ -111,10 +111,10 @@ pub fn solve(problem: &Problem, query: &Query, effort: &Effort) -> Result<Answer
         search.add_further(first, &mut instances).ok();
     }
     drop(search);
-    let overflow = match overflows {
-        FALSE => Overflow::Impossible,
-        _ if is_settled => Overflow::Harmless,
-        _ => match differs_unbounded(problem, query, effort, !instances.is_empty(), patience) {
+    let overflow = match can_overflow {
+        false => Overflow::Impossible,
+        true if is_settled => Overflow::Harmless,
+        true => match differs_unbounded(problem, query, effort, !instances.is_empty(), patience) {
             Ok(true) => Overflow::Decides,
             Ok(false) => Overflow::Harmless,
             Err(_) => Overflow::Unknown,

@@ -24,6 +24,9 @@ pub struct Search<'a> {
     pub clauses: Clauses<'a>,
     /// Whether any number does not fit in the bit width.
     pub overflows: Bit,
+    /// Whether the range of any is too wide. `overflows` may be false for all that, because the formulas rule out the
+    /// wrapped values, and then they may rule out instances that unbounded integers would have.
+    pub can_overflow: bool,
     /// Whether no swap of atoms gives a greater solution. It is true if that is required anyway.
     is_greatest: Bit,
 }
@@ -41,8 +44,10 @@ impl<'a> Search<'a> {
         if bounds.alike.iter().all(|class| class.end - class.start < MANY_ALIKE) {
             circuit.require(is_greatest);
         }
+        let can_overflow = !overflows.is_empty();
         let (overflows, is_greatest) = (circuit.any(overflows.drain(..)), circuit.settled(is_greatest));
-        Ok(Search { clauses: Clauses::new(Sat::new(effort.should_stop)), translator, overflows, is_greatest })
+        let clauses = Clauses::new(Sat::new(effort.should_stop));
+        Ok(Search { clauses, translator, overflows, can_overflow, is_greatest })
     }
 
     /// A solution in which `assumed` is true. It stops after about so many conflicts.

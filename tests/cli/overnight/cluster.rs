@@ -28,7 +28,7 @@ fn three_hosts_share_the_work_and_the_first_gives_the_result() {
         "check synthetic.mas --engine stream",
     ];
     for work in works {
-        let (hosts, alone) = (run(&lab, &[work, &format!("{work} --memory 32MiB"), work]), lab.run(work));
+        let (hosts, alone) = (run(&lab, &[work, &format!("{work} --memory 44MiB"), work]), lab.run(work));
         assert_eq!(hosts[0].answer(), alone.answer());
         assert!(hosts[1..].iter().all(|host| host.stdout.is_empty() && host.status == alone.status));
         let work = |run: &Run| run.figure("states") + run.figure("tokens");

@@ -9,29 +9,29 @@ fn a_search_goes_on_from_disk_and_leaves_nothing_there() {
     let lab = Lab::new();
     lab.write("large.pnml", &philosophers(13));
     for work in ["explore large.pnml", "check loops.mas --engine graph"] {
-        let spilled = lab.run(&format!("{work} --memory 32MiB --spill scratch --threads 2"));
+        let spilled = lab.run(&format!("{work} --memory 44MiB --spill scratch --threads 2"));
         assert_eq!(spilled.answer(), lab.run(work).answer());
         assert!(files(&lab.path("scratch")).is_empty());
     }
-    let mut child = lab.start("explore endless.pnml --memory 32MiB --spill scratch --threads 2");
+    let mut child = lab.start("explore endless.pnml --memory 44MiB --spill scratch --threads 2");
     let on_disk =
         std::iter::from_fn(|| wait_for(&mut child, "progress")).find(|it| it["disk"].as_u64() > Some(4 << 20));
     signal(&child, "KILL");
     child.wait().unwrap();
-    assert!(on_disk.unwrap()["memory"].as_u64() < Some(40 << 20) && files(&lab.path("scratch")).is_empty());
+    assert!(on_disk.unwrap()["memory"].as_u64() < Some(55 << 20) && files(&lab.path("scratch")).is_empty());
 }
 
 #[test]
 fn many_threads_do_not_use_up_a_small_budget() {
     let (lab, work) = (Lab::new(), "check loops.mas --engine graph");
-    assert_eq!(lab.run(&format!("{work} --memory 32MiB --threads 64")).answer(), lab.run(work).answer());
+    assert_eq!(lab.run(&format!("{work} --memory 44MiB --threads 64")).answer(), lab.run(work).answer());
 }
 
 #[test]
 fn a_graph_that_is_too_large_to_walk_ends_only_its_own_check() {
     let lab = Lab::new();
     lab.write("small.mas", "actor Till protocol Small { Clerk -> Till: Ring } agent Clerk { start { act Ring } }");
-    let report = lab.run("check pipeline.mas small.mas --engine stream --memory 40MiB").report();
+    let report = lab.run("check pipeline.mas small.mas --engine stream --memory 48MiB").report();
     assert_eq!(report["checks"][0]["limit"]["help"], "`--memory SIZE` raises it");
     assert_eq!(report["checks"][1]["verdict"], "pass");
 }

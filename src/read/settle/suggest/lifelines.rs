@@ -141,6 +141,9 @@ fn candidates(at: usize, stranger: &Stranger, traffic: &mut Traffic) -> Vec<Cand
     }
     let (is_actor, outside) = (traffic.actors.contains(&stranger.ident.name), outside_fit(stranger, traffic));
     let alike = alike_labels(stranger, traffic);
+    // One label that is only like a message is too little to say that an actor is an agent.
+    let mut labels = stranger.labels.iter().flatten();
+    let has_telling_labels = alike.len() > 1 || labels.any(|label| traffic.anyone.sends.contains_key(label));
     let candidate = |(&name, party): (&Name, &Party)| {
         let is_sent = |event: Name| traffic.anyone.sends.contains_key(&event);
         let fit = fit(&alike, |side, it| {
@@ -149,7 +152,7 @@ fn candidates(at: usize, stranger: &Stranger, traffic: &mut Traffic) -> Vec<Cand
         let likeness = by_name.get(&name);
         let score = likeness.map_or(0, |it| it.score);
         let is_likely = match is_actor {
-            true => fit > outside && score + fit >= 2 * TELLING,
+            true => fit > outside && score + fit >= 2 * TELLING && (score > 0 || has_telling_labels),
             false => score + fit >= TELLING && score + fit > outside,
         };
         let reasons = likeness.map(|it| it.reason).into_iter().chain((fit > 0).then_some("it has such messages"));

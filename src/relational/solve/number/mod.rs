@@ -90,16 +90,16 @@ impl Number {
         Ok(narrow(self.least)?..=narrow(self.greatest)?)
     }
 
-    /// Its value in a bit width, and whether that is another.
-    pub fn wrap(&self, circuit: &mut Circuit, bit_width: u32) -> (Number, Bit) {
+    /// Its value in a bit width, and whether that is another, unless its whole range fits.
+    pub fn wrap(&self, circuit: &mut Circuit, bit_width: u32) -> Option<(Number, Bit)> {
         let width = bit_width as usize;
         if width == 0 || width_of(self.least, self.greatest) <= width {
-            return (self.clone(), FALSE);
+            return None;
         }
         let (least, greatest) = range_of(bit_width).into_inner();
         let wrapped = Number::new(self.extended(width), least.into(), greatest.into());
         let is_same = self.equals(circuit, &wrapped);
-        (wrapped, !is_same)
+        Some((wrapped, !is_same))
     }
 
     pub fn choose(circuit: &mut Circuit, condition: Bit, then: &Number, otherwise: &Number) -> Number {

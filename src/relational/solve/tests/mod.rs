@@ -119,6 +119,7 @@ fn it_tells_whether_overflow_decides() {
         ("run { #A < 0 } for 7", false, Overflow::Impossible),
         ("run { #A < 0 } for 8", true, Overflow::Decides),
         ("run { #A > 7 } for 8", false, Overflow::Decides),
+        ("run { #A > 2 and some disj a, b, c, d, e, f, g, h: A | a != b } for 9", false, Overflow::Decides),
         ("run { #A < 2 } for 8", true, Overflow::Harmless),
         ("check { all a: A | plus[a.n, 1] > a.n }", true, Overflow::Decides),
         ("check { all a, b: A | plus[a.n, b.n] = plus[b.n, a.n] }", false, Overflow::Harmless),
