@@ -70,7 +70,7 @@ pub mod process;
 mod purpose;
 pub mod read;
 pub mod reduce;
-pub mod relational;
+mod relational;
 mod replay;
 pub mod simulate;
 pub mod source;

@@ -25,7 +25,7 @@ impl Checker<'_> {
 
     fn can_choose_silence(&self, graph: &PlanGraph) -> bool {
         let lowered = Lowered::new(graph, &Extent::new(graph), &self.settings);
-        let stepper = Stepper::new(lowered.reduced_net(&crate::Reductions::all()));
+        let stepper = Stepper::new(lowered.reduced_net(&crate::reduce::Reductions::all()));
         let mut scratch = stepper.scratch(MOST_EFFORT);
         let (mut begins, mut is_silent) = (false, false);
         for (marking, listens) in stepper.net.openings() {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ahash::AHashMap;
 
 use super::Ident;
-use crate::relational::problem::{FieldId, Formula, FormulaId, Instance, Part, Problem, Query, Scope, SignatureId};
+use super::problem::{FieldId, Formula, FormulaId, Instance, Part, Problem, Query, Scope, SignatureId};
 use crate::source::{Diagnostic, Span};
 
 /// One `.als` file, with the modules that it opens.

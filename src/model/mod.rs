@@ -7,6 +7,7 @@ mod caveat;
 mod expression;
 mod naming;
 mod net;
+pub mod problem;
 mod process;
 mod property;
 pub mod purpose;

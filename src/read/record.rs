@@ -13,7 +13,7 @@ use super::errors::{did_you_mean, quote};
 use super::{Input, disk};
 use crate::model::Ident;
 use crate::model::alloy::{Command, Model, Record};
-use crate::relational::problem::{Atom, FieldId, Instance, Multiplicity, Parent, Problem, SignatureId, Tuples};
+use crate::model::problem::{Atom, FieldId, Instance, Multiplicity, Parent, Problem, SignatureId, Tuples};
 use crate::source::{Diagnostic, FileId, Span, nearest};
 
 /// Integers stay below this, so that sums and products can be told to be too large.

@@ -6,12 +6,12 @@ use std::time::Instant;
 use ahash::AHashMap;
 
 use super::evaluate::{Evaluator, Numbers, breach};
-use super::problem::{Formula, Instance, Query, Scope};
 use super::recorded;
 use super::solve::{Answer, Effort, Failure, Overflow, solve};
 use super::tell::Teller;
 use crate::engine::{Halt, Supervisor};
 use crate::model::alloy::{Command, Model, Scopes};
+use crate::model::problem::{Formula, Instance, Query, Scope};
 use crate::outcome::{Analysis, Fault, FaultKind, Outcome, Warning, WarningKind};
 use crate::source::{Diagnostic, FileId, Span};
 

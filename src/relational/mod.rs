@@ -2,7 +2,6 @@
 //!
 //! | part | its job |
 //! |---|---|
-//! | `problem.rs` | a model and its instances, as plain data |
 //! | `solve/` | finds instances, by way of SAT |
 //! | `evaluate/` | the value of a term in an instance |
 //! | `command.rs` | from a `run` or a `check` to an outcome |
@@ -12,9 +11,8 @@
 mod command;
 mod evaluate;
 mod omitted;
-pub mod problem;
 mod recorded;
-pub mod solve;
+mod solve;
 mod tell;
 
 pub(crate) use command::Analyzer;

@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 use ahash::AHashSet;
 
 use super::evaluate::{Evaluator, Numbers, Obstacle};
-use super::problem::{
+use crate::model::alloy::Record;
+use crate::model::problem::{
     Declaration, Expression, ExpressionId, FieldId, Formula, FormulaId, Instance, Operator, Part, Problem, Tuples,
     parts,
 };
-use crate::model::alloy::Record;
 use crate::source::Diagnostic;
 
 /// `all declared | owner.field = value`, or with no owner, `field = value`.

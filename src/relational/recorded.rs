@@ -2,10 +2,10 @@
 
 use super::evaluate::{Evaluator, Numbers, Obstacle, breach};
 use super::omitted::fill_in;
-use super::problem::{Formula, FormulaId};
 use super::tell::Teller;
 use crate::engine::Supervisor;
 use crate::model::alloy::{Command, Model, Record, Scopes, implication};
+use crate::model::problem::{Formula, FormulaId};
 use crate::outcome::{Fault, FaultKind, Outcome, Warning, WarningKind};
 use crate::source::{Diagnostic, Span};
 

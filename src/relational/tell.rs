@@ -3,8 +3,8 @@
 use ahash::AHashMap;
 
 use super::evaluate::{Blame, Breach, Obstacle};
-use super::problem::{Atom, Instance, Multiplicity, Parent, Part, SignatureId, Tuples};
 use crate::model::alloy::{Model, Scopes};
+use crate::model::problem::{Atom, Instance, Multiplicity, Parent, Part, SignatureId, Tuples};
 use crate::outcome::{self, Relation, SignatureScope};
 use crate::source::{Diagnostic, Span};
 

@@ -4,8 +4,8 @@ use super::Attempt;
 use super::library::ORDERING;
 use super::modules::{ModuleId, Modules};
 use super::syntax::{Lineage, Word};
+use crate::model::problem::{Column, Ordering, OrderingId, Parent, Signature};
 use crate::read::limits::BLOCK_DEPTH;
-use crate::relational::problem::{Column, Ordering, OrderingId, Parent, Signature};
 use crate::source::Diagnostic;
 
 /// The signatures of all modules, which are numbered anew to agree.

@@ -15,7 +15,7 @@ use super::errors::did_you_mean;
 use super::includes::Files;
 use crate::model::Ident;
 use crate::model::alloy::{Command, Model};
-use crate::relational::problem::Problem;
+use crate::model::problem::Problem;
 use crate::source::{Diagnostic, FileId, Names, Span, nearest};
 use check::{Checked, Goal};
 use library::Library;

@@ -5,8 +5,8 @@ use ahash::{AHashMap, AHashSet};
 use super::library::{INTEGER, Library, ORDERING, Parsed};
 use super::syntax::{Lineage, Open, Signature, Word};
 use super::{Attempt, declared_twice, outside, unknown};
+use crate::model::problem::{Column, SignatureId};
 use crate::read::includes::Chain;
-use crate::relational::problem::{Column, SignatureId};
 use crate::source::{Diagnostic, FileId, Span};
 
 /// A position in [`Modules::all`]. The file that was asked for is the first.

@@ -4,7 +4,7 @@ use super::Attempt;
 use super::modules::Modules;
 use super::syntax::Command;
 use crate::model::alloy::Scopes;
-use crate::relational::problem::{Column, Multiplicity, Parent, Scope, Signature, SignatureId};
+use crate::model::problem::{Column, Multiplicity, Parent, Scope, Signature, SignatureId};
 use crate::source::Diagnostic;
 
 const USUAL_ATOMS: usize = 3;

@@ -1,6 +1,6 @@
 //! A file as it is written.
 
-use crate::relational::problem::{Arithmetic, Multiplicity, Operator};
+use crate::model::problem::{Arithmetic, Multiplicity, Operator};
 use crate::source::Span;
 
 /// A name, with any modules before it, as in `time/first`.

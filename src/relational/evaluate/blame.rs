@@ -2,7 +2,7 @@
 
 use super::{Evaluated, Evaluator, tuples};
 use crate::model::alloy::implication;
-use crate::relational::problem::{Declaration, Formula, FormulaId, Multiplicity, Tuples, VariableId};
+use crate::model::problem::{Declaration, Formula, FormulaId, Multiplicity, Tuples, VariableId};
 
 pub(in crate::relational) struct Blame {
     /// The smallest part that is enough to go wrong.

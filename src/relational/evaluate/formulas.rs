@@ -2,7 +2,7 @@
 
 use super::rows::Rows;
 use super::{Evaluated, Evaluator, Obstacle, Value, rows};
-use crate::relational::problem::{Declaration, Formula, FormulaId, Multiplicity};
+use crate::model::problem::{Declaration, Formula, FormulaId, Multiplicity};
 
 /// A variable ranges over the subsets of at most so many tuples.
 const MOST_TUPLES_FOR_SUBSETS: usize = 16;

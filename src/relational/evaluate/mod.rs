@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 
-use super::problem::{
+use crate::model::problem::{
     Atom, Expression, ExpressionId, Instance, Operator, Part, Problem, Tuples, VariableId, declarations, parts,
 };
 pub(super) use blame::Blame;

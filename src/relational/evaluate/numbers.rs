@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::rows::FIRST_OBJECT;
 use super::{Evaluated, Evaluator, Obstacle, Value};
-use crate::relational::problem::{Arithmetic, Atom, Instance, Integer, IntegerId};
+use crate::model::problem::{Arithmetic, Atom, Instance, Integer, IntegerId};
 
 /// The range of a record's integers grows to at most so many bits.
 const WIDEST_LISTED: u32 = 16;

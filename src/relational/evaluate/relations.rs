@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::rows::{End, FIRST_OBJECT, Point, Rows, point};
 use super::{Evaluated, Evaluator, Obstacle, Value, rows};
-use crate::relational::problem::{Column, Expression, ExpressionId, Operator};
+use crate::model::problem::{Column, Expression, ExpressionId, Operator};
 
 /// The most atoms in the tuples of a product or a closure that is written out.
 const MOST_CELLS: usize = 1 << 26;

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use ahash::AHashSet;
 
-use crate::relational::problem::{Atom, SignatureId};
+use crate::model::problem::{Atom, SignatureId};
 
 /// An atom in one word. An integer stands for itself, and the other atoms lie above all integers.
 pub(super) type Point = i64;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ahash::AHashMap;
 
 use super::formulas::admits;
-use crate::relational::problem::{Atom, Column, Instance, Parent, Problem, Query, SignatureId};
+use crate::model::problem::{Atom, Column, Instance, Parent, Problem, Query, SignatureId};
 
 pub(in crate::relational) enum Breach {
     /// The atom is in both, although they are disjoint.

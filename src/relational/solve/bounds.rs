@@ -10,7 +10,7 @@ use super::dealer::Dealer;
 use super::matrix::{Matrix, Tuple};
 use super::number::range_of;
 use super::order::Order;
-use crate::relational::problem::{Column, Field, Parent, Problem, Query, SignatureId};
+use crate::model::problem::{Column, Field, Parent, Problem, Query, SignatureId};
 
 /// Each cell of a field is an input, and is tied to the atoms in its first and last columns.
 const LEAST_OPERANDS_OF_A_CELL: u64 = 5;

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use super::Failure;
 use super::circuit::Circuit;
-use crate::relational::problem::{Atom, Instance};
+use crate::model::problem::{Atom, Instance};
 
 type Colours = Vec<u64>;
 

@@ -2,7 +2,7 @@
 
 use super::circuit::{Bit, Circuit, TRUE};
 use super::matrix::Matrix;
-use crate::relational::problem::Multiplicity;
+use crate::model::problem::Multiplicity;
 
 /// Up to so many bits are kept apart pair by pair, which needs no further variables.
 const FEW: usize = 6;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::matrix::Tuple;
-use crate::relational::problem::{Multiplicity, Parent, Problem, Query};
+use crate::model::problem::{Multiplicity, Parent, Problem, Query};
 
 /// Which atoms a signature must have, and which it may have besides.
 #[derive(Clone, Default)]

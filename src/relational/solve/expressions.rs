@@ -7,7 +7,7 @@ use super::circuit::TRUE;
 use super::closure::closure;
 use super::matrix::Matrix;
 use super::translator::Translator;
-use crate::relational::problem::{Column, Expression, ExpressionId, Operator, Part};
+use crate::model::problem::{Column, Expression, ExpressionId, Operator, Part};
 
 impl Translator<'_> {
     pub fn matrix(&mut self, id: ExpressionId) -> Result<Rc<Matrix>, Failure> {

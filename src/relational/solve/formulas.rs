@@ -7,7 +7,7 @@ use super::circuit::{Bit, FALSE, TRUE};
 use super::counting::has;
 use super::matrix::Matrix;
 use super::translator::Translator;
-use crate::relational::problem::{Expression, ExpressionId, Formula, FormulaId, Multiplicity, Operator, Part};
+use crate::model::problem::{Expression, ExpressionId, Formula, FormulaId, Multiplicity, Operator, Part};
 
 impl Translator<'_> {
     /// True just when the formula is.

@@ -3,7 +3,7 @@
 use super::circuit::{Bit, Values};
 use super::matrix::{Matrix, Tuple};
 use super::translator::Translator;
-use crate::relational::problem::{Atom, Instance, Parent, SignatureId, Skolem, Tuples};
+use crate::model::problem::{Atom, Instance, Parent, SignatureId, Skolem, Tuples};
 
 fn held<'m>(relation: &'m Matrix, values: &'m Values) -> impl Iterator<Item = Tuple> + 'm {
     relation.cells.iter().filter(|&&(_, bit)| values.of(bit)).map(|&(tuple, _)| tuple)

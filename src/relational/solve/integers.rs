@@ -7,7 +7,7 @@ use super::circuit::TRUE;
 use super::matrix::Matrix;
 use super::number::{Number, range_of};
 use super::translator::Translator;
-use crate::relational::problem::{Arithmetic, Expression, ExpressionId, Integer, IntegerId, Part};
+use crate::model::problem::{Arithmetic, Expression, ExpressionId, Integer, IntegerId, Part};
 
 impl Translator<'_> {
     pub fn number(&mut self, id: IntegerId) -> Result<Rc<Number>, Failure> {

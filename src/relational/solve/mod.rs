@@ -37,7 +37,7 @@ mod symmetry;
 mod tests;
 mod translator;
 
-use super::problem::{Instance, Problem, Query, VariableId};
+use crate::model::problem::{Instance, Problem, Query, VariableId};
 use circuit::TRUE;
 use search::Search;
 

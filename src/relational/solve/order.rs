@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Failure;
 use super::circuit::{Bit, Circuit, FALSE, TRUE};
 use super::matrix::{Matrix, Tuple};
-use crate::relational::problem::Ordering;
+use crate::model::problem::Ordering;
 
 pub struct Order {
     pub first: Rc<Matrix>,

@@ -8,7 +8,7 @@ use super::counting::are_true;
 use super::matrix::Tuple;
 use super::meter::Forecast;
 use super::translator::{Binding, Translator};
-use crate::relational::problem::{Declaration, Multiplicity};
+use crate::model::problem::{Declaration, Multiplicity};
 
 /// What is done for one binding of some variables, given the tuple of their values and whether it is in range.
 type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Translator<'a>, Tuple, Bit) -> Result<(), Failure>;

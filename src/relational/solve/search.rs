@@ -8,7 +8,7 @@ use super::meter::Meter;
 use super::sat::Sat;
 use super::translator::Translator;
 use super::{Effort, Failure};
-use crate::relational::problem::{Instance, Problem, Query};
+use crate::model::problem::{Instance, Problem, Query};
 
 /// How many bits each swap of atoms compares, until a second instance is wanted.
 const SYMMETRY_LENGTH: usize = 100;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::relational::problem::{Expression, FormulaId, Multiplicity, Part, Problem, VariableId, declarations, parts};
+use crate::model::problem::{Expression, FormulaId, Multiplicity, Part, Problem, VariableId, declarations, parts};
 
 #[derive(Clone, Default)]
 pub struct Profile {

@@ -11,7 +11,7 @@ use super::circuit::Bit;
 use super::counting::has;
 use super::matrix::Matrix;
 use super::translator::{Binding, Translator};
-use crate::relational::problem::{Declaration, Formula, FormulaId, Multiplicity, Part, VariableId};
+use crate::model::problem::{Declaration, Formula, FormulaId, Multiplicity, Part, VariableId};
 
 /// Tuples leave the highest bit free, so it tells a witness's number from theirs.
 const WITNESS: u64 = 1 << 63;

@@ -12,7 +12,7 @@ use super::matrix::Matrix;
 use super::number::Number;
 use super::sharing::Sharing;
 use super::skolem::Witness;
-use crate::relational::problem::{FormulaId, Part, Problem};
+use crate::model::problem::{FormulaId, Part, Problem};
 
 /// A term, and what tells the values of its free variables from others.
 pub type Key = (Part, SmallVec<[u64; 3]>);

@@ -22,7 +22,7 @@ pub(super) fn summary(
 ) -> Markup {
     let files = BTreeSet::from_iter(checks.iter().map(|(_, outcome)| outcome.span.file));
     let files = list(files.into_iter().map(|file| sources.path(file).to_owned()), "and");
-    let passes = checks.iter().filter(|(_, outcome)| outcome.verdict() == crate::Verdict::Pass).count();
+    let passes = checks.iter().filter(|(_, outcome)| outcome.verdict() == crate::outcome::Verdict::Pass).count();
     let folded = if passes > MOST_PASSES_UNFOLDED && passes < checks.len() { passes } else { 0 };
     let (shown, folded) = checks.split_at(checks.len() - folded);
     html! {

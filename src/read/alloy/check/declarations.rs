@@ -3,9 +3,9 @@
 use super::Checker;
 use super::term::{Bound, Declared, Shape, Term};
 use super::types::Type;
+use crate::model::problem::Multiplicity;
 use crate::read::alloy::Attempt;
 use crate::read::alloy::syntax::{Binder, Declaration, Form, Node, Operation, PRODUCT};
-use crate::relational::problem::Multiplicity;
 use crate::source::{Diagnostic, Span};
 
 impl Checker<'_> {

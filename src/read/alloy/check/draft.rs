@@ -4,9 +4,9 @@ use super::Checker;
 use super::names::{Meaning, Reading};
 use super::term::{FunctionId, LocalId, Shape, Term};
 use super::types::Type;
+use crate::model::problem::{Column, Expression, Integer, Multiplicity};
 use crate::read::alloy::Attempt;
 use crate::read::alloy::syntax::{Form, JOIN, Node, Operation, PRODUCT};
-use crate::relational::problem::{Column, Expression, Integer, Multiplicity};
 use crate::source::{Diagnostic, Span};
 
 impl Checker<'_> {

@@ -18,7 +18,7 @@ use ahash::AHashMap;
 
 use super::modules::{ModuleId, Modules};
 use super::syntax::{self, Word};
-use crate::relational::problem::{FieldId, OrderingId, Signature, SignatureId};
+use crate::model::problem::{FieldId, OrderingId, Signature, SignatureId};
 use crate::source::{Diagnostic, Span};
 pub(super) use paragraphs::check;
 use term::{Appended, Bound, Function, FunctionId, LocalId, Term};

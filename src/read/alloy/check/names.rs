@@ -3,10 +3,10 @@
 use super::Checker;
 use super::term::{FunctionId, Shape, Term};
 use super::types::Type;
+use crate::model::problem::{Column, Expression, FieldId, Integer, Parent, SignatureId};
 use crate::read::alloy::modules::ModuleId;
 use crate::read::alloy::syntax::{JOIN, Word};
 use crate::read::alloy::{Attempt, outside, unknown};
-use crate::relational::problem::{Column, Expression, FieldId, Integer, Parent, SignatureId};
 use crate::source::{Diagnostic, Span};
 
 /// One meaning of a name, with the arguments or joins that have been put before it so far.

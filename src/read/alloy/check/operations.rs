@@ -1,8 +1,8 @@
 //! The type that each operation gives, and the part of each operand's type that matters to its result.
 
 use super::types::{Product, Type, Types};
+use crate::model::problem::{Column, Operator};
 use crate::read::alloy::syntax::{JOIN, Operation, PRODUCT};
-use crate::relational::problem::{Column, Operator};
 
 impl Types<'_> {
     /// The type of the result, or what the operation asks for and does not get.

@@ -6,11 +6,11 @@ use super::functions::Assertions;
 use super::term::{Appended, Bound, Function, LocalId};
 use super::types::Type;
 use super::{Checked, Checker, Field, FieldDeclaration, Goal, Place};
+use crate::model::problem::{Column, FieldId, Multiplicity, OrderingId, Parent, Signature, SignatureId};
 use crate::read::alloy::modules::{ModuleId, Modules};
 use crate::read::alloy::syntax::{Declaration, File, PRODUCT, Word};
 use crate::read::alloy::{Attempt, declared_twice};
 use crate::read::limits;
-use crate::relational::problem::{Column, FieldId, Multiplicity, OrderingId, Parent, Signature, SignatureId};
 use crate::source::Diagnostic;
 
 pub(in crate::read::alloy) fn check<'m>(

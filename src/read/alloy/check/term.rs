@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::types::Type;
+use crate::model::problem::{Expression, Integer, Multiplicity, SignatureId};
 use crate::read::alloy::syntax::{Binder, Operation, Word};
-use crate::relational::problem::{Expression, Integer, Multiplicity, SignatureId};
 use crate::source::Span;
 
 /// A position among the functions and predicates of all modules.

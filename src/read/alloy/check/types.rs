@@ -1,6 +1,6 @@
 //! A type bounds a value from above: it is a union of products of signatures.
 
-use crate::relational::problem::{Column, Parent, Signature};
+use crate::model::problem::{Column, Parent, Signature};
 
 /// A type with more products is made coarser, so that a long table of tuples takes linear time.
 const MOST_PRODUCTS: usize = 100;

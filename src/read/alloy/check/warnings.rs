@@ -3,8 +3,8 @@
 use super::Checker;
 use super::term::Term;
 use super::types::Type;
+use crate::model::problem::Operator;
 use crate::read::alloy::syntax::{JOIN, Operation};
-use crate::relational::problem::Operator;
 use crate::source::Diagnostic;
 
 impl Checker<'_> {

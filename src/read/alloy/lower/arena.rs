@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use ahash::AHashMap;
 
-use crate::relational::problem::{
+use crate::model::problem::{
     Declaration, Expression, ExpressionId, Formula, FormulaId, Integer, IntegerId, Multiplicity, Operator, Part,
     Problem, Variable, VariableId, parts,
 };

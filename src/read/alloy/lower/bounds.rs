@@ -1,12 +1,12 @@
 //! Says in formulas what declarations say with multiplicities and `disj`.
 
 use super::Lowering;
+use crate::model::problem::{
+    Column, Declaration, Expression, ExpressionId, Formula, FormulaId, Multiplicity, Operator, Variable,
+};
 use crate::read::alloy::Attempt;
 use crate::read::alloy::check::term::{Bound, Declared, Shape, Term};
 use crate::read::alloy::syntax::Operation;
-use crate::relational::problem::{
-    Column, Declaration, Expression, ExpressionId, Formula, FormulaId, Multiplicity, Operator, Variable,
-};
 
 impl Lowering<'_> {
     /// New variables, and what must hold of them beyond their ranges.

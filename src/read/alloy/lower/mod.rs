@@ -13,7 +13,7 @@ use super::check::term::{Appended, FunctionId, LocalId, Shape, Term};
 use super::check::{Checked, FieldDeclaration, Goal};
 use super::modules::Modules;
 use super::syntax::Lineage;
-use crate::relational::problem::{
+use crate::model::problem::{
     Column, Expression, ExpressionId, Field, Formula, FormulaId, Multiplicity, Operator, Parent, Part, Problem,
     SignatureId,
 };

@@ -1,11 +1,11 @@
 //! Lowers terms. A call becomes the body of what is called, and a `let` its value.
 
 use super::Lowering;
+use crate::model::problem::{Expression, ExpressionId, Formula, FormulaId, Integer, IntegerId, Operator, Part};
 use crate::read::alloy::Attempt;
 use crate::read::alloy::check::term::{Declared, FunctionId, Shape, Term};
 use crate::read::alloy::syntax::{Binder, Operation};
 use crate::read::limits::{RELATIONAL_DEPTH, RELATIONAL_TERMS};
-use crate::relational::problem::{Expression, ExpressionId, Formula, FormulaId, Integer, IntegerId, Operator, Part};
 use crate::source::Diagnostic;
 
 impl Lowering<'_> {

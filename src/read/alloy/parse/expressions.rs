@@ -1,9 +1,9 @@
 //! Operators between operands, and how tightly each binds.
 
 use super::Parser;
+use crate::model::problem::{Arithmetic, Multiplicity, Operator};
 use crate::read::alloy::Attempt;
 use crate::read::alloy::syntax::{Form, JOIN, Node, Operation};
-use crate::relational::problem::{Arithmetic, Multiplicity, Operator};
 use crate::source::Span;
 
 /// The loosest first.

@@ -3,9 +3,9 @@
 use super::Parser;
 use super::expressions::{Level, multiplicity};
 use super::lexer::Kind;
+use crate::model::problem::Multiplicity;
 use crate::read::alloy::Attempt;
 use crate::read::alloy::syntax::{Binder, Declaration, Form, Node, Operation};
-use crate::relational::problem::Multiplicity;
 use crate::source::{Diagnostic, Span};
 
 impl Parser<'_> {

@@ -3,9 +3,9 @@
 use super::Parser;
 use super::expressions::multiplicity;
 use super::lexer::Kind;
+use crate::model::problem::Multiplicity;
 use crate::read::alloy::syntax::{Declaration, File, Form, Function, Lineage, Open, Signature, Word};
 use crate::read::alloy::{Attempt, outside};
-use crate::relational::problem::Multiplicity;
 
 impl Parser<'_> {
     pub(super) fn file(mut self) -> Attempt<File> {

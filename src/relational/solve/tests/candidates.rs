@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::relational::problem::{Atom, Column, Instance, Parent, Problem, Query, SignatureId, Tuples};
+use crate::model::problem::{Atom, Column, Instance, Parent, Problem, Query, SignatureId, Tuples};
 
 /// Each way to pick one thing from each list.
 fn picks<T: Clone>(lists: impl IntoIterator<Item = Vec<T>>) -> Vec<Vec<T>> {

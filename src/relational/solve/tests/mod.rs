@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Answer, Effort, Failure, Overflow, solve};
+use crate::model::problem::{Atom, Instance, Problem, Query, Skolem, VariableId};
 use crate::relational::evaluate::{Evaluator, Numbers, breach};
-use crate::relational::problem::{Atom, Instance, Problem, Query, Skolem, VariableId};
 use candidates::{candidates, shape, subsets};
 
 const PLENTY: Effort = Effort { instances: usize::MAX, memory: 1 << 30, should_stop: &|| false };
