@@ -4,7 +4,7 @@
 //! find room in each queue, and be independent of all that the others can do meanwhile.
 
 use super::Tasks;
-use super::layout::Position;
+use super::layout::{Layout, Position};
 use super::order::Needs;
 use super::program::Deed;
 use super::steps::Finder;
@@ -42,11 +42,16 @@ impl Bursts {
         (program.buffer > 0 && !senders.is_empty()).then_some(Self { senders })
     }
 
+    /// A mover that is in a multicast. It goes by the receivers' numbers, so they must keep them until it has ended.
+    pub fn sender(&self, layout: &Layout, state: &[u64]) -> Option<usize> {
+        let position = |mover: usize| layout.movers[mover].position.get(state) as usize;
+        self.senders.iter().find(|(mover, is_in_multicast)| is_in_multicast[position(*mover)]).map(|it| it.0)
+    }
+
     /// `finder` has the steps of `state`.
     pub fn judge(&self, finder: &Finder, needs: &Needs, state: &[u64]) -> Burst {
-        let position = |mover: usize| finder.tables.situations[finder.situations[mover] as usize].position as usize;
-        match self.senders.iter().find(|(mover, is_in_multicast)| is_in_multicast[position(*mover)]) {
-            Some(&(mover, _)) if needs.lets_go_alone(finder, mover, state) => Burst::Goes(mover),
+        match self.sender(&finder.machine.tasks.layout, state) {
+            Some(mover) if needs.lets_go_alone(finder, mover, state) => Burst::Goes(mover),
             Some(_) => Burst::Refuted,
             None => Burst::None,
         }

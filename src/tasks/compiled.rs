@@ -218,8 +218,11 @@ impl Stepper for Worker<'_> {
     }
 
     fn simplify(&mut self, state: &mut [u64]) {
-        let Compiled { slice, symmetry, late_symmetry, .. } = self.finder.machine;
+        let Compiled { tasks, slice, symmetry, late_symmetry, bursts, .. } = self.finder.machine;
         slice.iter().for_each(|slice| slice.forget(state));
+        if bursts.as_ref().is_some_and(|bursts| bursts.sender(&tasks.layout, state).is_some()) {
+            return;
+        }
         let late = late_symmetry.as_ref().filter(|(multicasts, _)| multicasts.are_over(state, &mut self.answers));
         if let Some(symmetry) = late.map(|(_, symmetry)| symmetry).or(symmetry.as_ref()) {
             self.sorter.sort(symmetry, state);

@@ -48,35 +48,3 @@ fn features(Expected { faults, .. }: &Expected, states: usize) -> Vec<String> {
     let others = others.into_iter().filter(|it| it.1).map(|it| it.0);
     faults.keys().map(|entry| entry.0.name()).chain(others).map(str::to_owned).collect()
 }
-
-/// One helper is chosen, and leaves `First` in its queue until another has had `Second`. So the second multicast gets
-/// stuck if it comes to the chosen one first, and a search that takes the helpers as alike may never see that.
-#[test]
-fn where_the_order_of_a_multicast_decides() {
-    let design = |buffer: u32| {
-        format!(
-            "system Trial {{
-              buffer {buffer}
-              task Boss {{
-                state Choose {{ receive Offer from h: Helper send Wait to h send Go to (all Helper) - h -> Tell }}
-                state Tell {{ send First to all Helper send Second to all Helper -> Listen }}
-                end state Listen {{ receive Offer from h: Helper -> Listen }}
-              }}
-              task Helper[2] {{
-                state Begin {{ send Offer to Boss -> Hear }}
-                state Hear {{ receive Wait from Boss -> Hold  receive Go from Boss -> Quick }}
-                state Hold {{ receive Nudge from h: Helper -> Slow }}
-                state Slow {{ receive First from Boss -> Last }}
-                state Last {{ receive Second from Boss -> Over }}
-                state Quick {{ receive First from Boss -> Next }}
-                state Next {{ receive Second from Boss send Nudge to (all Helper) - self -> Over }}
-                end state Over {{}}
-              }}
-            }}"
-        )
-    };
-    for (buffer, verdict) in [(1, "deadlock"), (3, "no fault")] {
-        let features = compare(&design(buffer)).unwrap();
-        assert!(features.iter().any(|it| it == verdict), "buffer {buffer}: {features:?}");
-    }
-}

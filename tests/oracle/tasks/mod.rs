@@ -7,6 +7,7 @@ mod cast;
 mod compare;
 mod guards;
 mod known_answers;
+mod multicasts;
 mod overnight;
 pub mod random;
 mod replays;
