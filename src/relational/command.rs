@@ -7,7 +7,7 @@ use ahash::AHashMap;
 
 use super::evaluate::{Evaluator, Numbers, breach};
 use super::recorded;
-use super::solve::{Answer, Effort, Failure, Overflow, solve};
+use super::solve::{Answer, Effort, Failure, MORE_BITS, Overflow, solve};
 use super::tell::Teller;
 use crate::engine::{Halt, Supervisor};
 use crate::model::alloy::{Command, Model, Scopes};
@@ -185,7 +185,7 @@ fn overflow(overflow: Overflow, bit_width: u32, span: Span) -> Option<Warning> {
         Overflow::Unknown => (WarningKind::Overflow, "and that may decide the verdict"),
     };
     let message = format!("a count or another integer can overflow its {bit_width} bits and wrap round, {effect}");
-    let help =
-        (kind == WarningKind::Overflow).then(|| format!("a scope such as `but {} Int` gives more bits", bit_width + 2));
+    let help = (kind == WarningKind::Overflow)
+        .then(|| format!("a scope such as `but {} Int` gives more bits", bit_width + MORE_BITS));
     Some(Warning { kind, diagnostic: Diagnostic::new(message).at(span, "").help(help) })
 }

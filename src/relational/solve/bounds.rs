@@ -10,17 +10,23 @@ use super::dealer::Dealer;
 use super::matrix::{Matrix, Tuple};
 use super::number::range_of;
 use super::order::Order;
+use super::translator::Integers;
 use crate::model::problem::{Column, Field, Parent, Problem, Query, SignatureId};
 
 /// Each cell of a field is an input, and is tied to the atoms in its first and last columns.
 const LEAST_OPERANDS_OF_A_CELL: u64 = 5;
+/// With exact arithmetic, numbers of so many more bits than the query's have atoms, though not all in `Int`.
+const SPARE_BITS: u32 = 5;
 
 pub struct Bounds {
     /// Atoms are numbered from 0, and the integers come after so many.
     pub objects: Tuple,
     /// The numbers that have an atom. Those of `Int` may be fewer.
     pub numbered: RangeInclusive<i64>,
+    /// The query's.
     pub bit_width: u32,
+    /// The members of `Int`.
+    pub integers: RangeInclusive<i64>,
     /// The signatures at the top, in the order of their atoms.
     tops: Vec<usize>,
     /// The empty set.
@@ -33,8 +39,11 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// `spare_bits` widens the numbers that have an atom.
-    pub fn new(circuit: &mut Circuit, problem: &Problem, query: &Query, spare_bits: u32) -> Result<Bounds, Failure> {
+    pub fn new(circuit: &mut Circuit, problem: &Problem, query: &Query, integers: Integers) -> Result<Bounds, Failure> {
+        let (more_bits, spare_bits) = match integers {
+            Integers::Wrapping => (0, 0),
+            Integers::Exact { more_bits } => (more_bits, SPARE_BITS),
+        };
         let (count, dealer) = (problem.signatures.len(), Dealer::new(problem, query));
         circuit.meter.expect(dealer.dealt)?;
         let atoms = dealer.dealt + (1 << (query.bit_width + spare_bits));
@@ -43,6 +52,7 @@ impl Bounds {
             objects: dealer.dealt,
             numbered: range_of(query.bit_width + spare_bits),
             bit_width: query.bit_width,
+            integers: range_of(query.bit_width + more_bits),
             signatures: (0..count).map(|_| Rc::new(none.clone())).collect(),
             tops: dealer.tops.clone(),
             none,
@@ -158,8 +168,8 @@ impl Bounds {
             Column::Universe => cells.extend(self.tops.iter().flat_map(|&top| &self.signatures[top].cells)),
             Column::Integers => {}
         }
-        circuit.meter.expect(1 << self.bit_width)?;
-        cells.extend(range_of(self.bit_width).map(|value| (self.atom_of(value), TRUE)));
+        circuit.meter.expect(self.integers.end().abs_diff(*self.integers.start()))?;
+        cells.extend(self.integers.clone().map(|value| (self.atom_of(value), TRUE)));
         Ok(Rc::new(self.none.with(cells)))
     }
 

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Failure;
 use super::circuit::TRUE;
 use super::matrix::Matrix;
-use super::number::{Number, range_of};
-use super::translator::Translator;
+use super::number::Number;
+use super::translator::{Integers, Translator};
 use crate::model::problem::{Arithmetic, Expression, ExpressionId, Integer, IntegerId, Part};
 
 impl Translator<'_> {
@@ -18,7 +18,7 @@ impl Translator<'_> {
                 let exact = this.calculate(id)?;
                 let (wrapped, overflows) = exact.wrap(&mut this.circuit, this.bounds.bit_width).unzip();
                 this.overflows.extend(overflows);
-                let number = wrapped.filter(|_| this.wraps).unwrap_or(exact);
+                let number = wrapped.filter(|_| this.integers == Integers::Wrapping).unwrap_or(exact);
                 number.range()?;
                 Ok(Rc::new(number))
             },
@@ -28,8 +28,8 @@ impl Translator<'_> {
     fn calculate(&mut self, id: IntegerId) -> Result<Number, Failure> {
         Ok(match &self.problem[id] {
             &Integer::Literal(value) => Number::constant(value),
-            Integer::Least => Number::constant(*range_of(self.bounds.bit_width).start()),
-            Integer::Greatest => Number::constant(*range_of(self.bounds.bit_width).end()),
+            Integer::Least => Number::constant(*self.bounds.integers.start()),
+            Integer::Greatest => Number::constant(*self.bounds.integers.end()),
             &Integer::Count(a) => {
                 let relation = self.matrix(a)?;
                 let bits = if relation.is_lone() { vec![self.circuit.any(relation.bits())] } else { relation.bits() };

@@ -30,6 +30,10 @@ impl<'a> Meter<'a> {
         self.size += (bytes as u64).div_ceil(BYTES_PER_OPERAND);
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.size * BYTES_PER_OPERAND
+    }
+
     /// Fails if so many more operands would not fit in memory.
     pub fn expect(&self, operands: u64) -> Result<(), Failure> {
         let room = (self.effort.memory / BYTES_PER_OPERAND).min(MOST_OPERANDS);

@@ -40,9 +40,14 @@ mod translator;
 use crate::model::problem::{Instance, Problem, Query, VariableId};
 use circuit::TRUE;
 use search::Search;
+use translator::Integers;
 
 /// A question about overflow may take this many conflicts, and this many times those of the verdict.
 const OVERFLOW_CONFLICTS: (u64, u64) = (50_000, 2);
+/// It may take this many bytes, and this many times those of the verdict.
+const OVERFLOW_MEMORY: (u64, u64) = (1 << 27, 8);
+/// Where no instance is found, one is looked for whose `Int` has so many more bits.
+pub const MORE_BITS: u32 = 2;
 
 /// How much to look for, and when to give up.
 #[derive(Clone, Copy)]
@@ -74,9 +79,9 @@ pub struct Answer {
 pub enum Overflow {
     /// No number can.
     Impossible,
-    /// One may, but the verdict is the same with unbounded integers.
+    /// One may, but the verdict is the same with exact arithmetic, and if there is no instance, with [`MORE_BITS`] too.
     Harmless,
-    /// The verdict is another with unbounded integers.
+    /// The verdict is another with those.
     Decides,
     /// One may, and it took too long to tell what that does.
     Unknown,
@@ -95,10 +100,11 @@ pub enum Failure {
 
 /// Looks for instances of the problem's facts and the query's goal.
 pub fn solve(problem: &Problem, query: &Query, effort: &Effort) -> Result<Answer, Failure> {
-    let mut search = Search::new(problem, query, effort, true)?;
+    let mut search = Search::new(problem, query, effort, Integers::Wrapping)?;
     let mut first = search.solve(TRUE, u64::MAX)?;
     let (variables, clauses) = (search.clauses.sat.variables, search.clauses.sat.clauses);
     let patience = OVERFLOW_CONFLICTS.0 + OVERFLOW_CONFLICTS.1 * search.clauses.sat.conflicts();
+    let room = OVERFLOW_MEMORY.0 + OVERFLOW_MEMORY.1 * search.translator.circuit.meter.bytes();
     let Search { overflows, can_overflow, .. } = search;
     // An instance in which nothing wraps is the better one to show, and settles the question.
     if first.as_ref().is_some_and(|values| values.of(overflows)) {
@@ -111,6 +117,7 @@ pub fn solve(problem: &Problem, query: &Query, effort: &Effort) -> Result<Answer
         search.add_further(first, &mut instances).ok();
     }
     drop(search);
+    let effort = &Effort { memory: effort.memory.min(room), ..*effort };
     let overflow = match can_overflow {
         false => Overflow::Impossible,
         true if is_settled => Overflow::Harmless,
@@ -130,7 +137,9 @@ fn differs_unbounded(
     has_instance: bool,
     patience: u64,
 ) -> Result<bool, Failure> {
-    let mut search = Search::new(problem, query, effort, false)?;
+    // A field must be able to hold what did not fit, or `n = #S` would rule out the very instances that are sought.
+    let integers = Integers::Exact { more_bits: if has_instance { 0 } else { MORE_BITS } };
+    let mut search = Search::new(problem, query, effort, integers)?;
     if !has_instance {
         // One in which every number fits would have been found.
         search.translator.circuit.require(search.overflows);

@@ -6,14 +6,12 @@ use super::clauses::Clauses;
 use super::copies::Originals;
 use super::meter::Meter;
 use super::sat::Sat;
-use super::translator::Translator;
+use super::translator::{Integers, Translator};
 use super::{Effort, Failure};
 use crate::model::problem::{Instance, Problem, Query};
 
 /// How many bits each swap of atoms compares, until a second instance is wanted.
 const SYMMETRY_LENGTH: usize = 100;
-/// With unbounded integers, numbers of so many more bits have atoms, though not in `Int`.
-const SPARE_BITS: u32 = 5;
 /// With so many atoms alike, an instance has so many copies that any one can be far easier to find than the greatest.
 const MANY_ALIKE: u64 = 8;
 /// In conflicts.
@@ -32,12 +30,11 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// Unless it `wraps`, integers are unbounded.
-    pub fn new(problem: &'a Problem, query: &Query, effort: &'a Effort, wraps: bool) -> Result<Self, Failure> {
+    pub fn new(problem: &'a Problem, query: &Query, effort: &'a Effort, integers: Integers) -> Result<Self, Failure> {
         let roots = [&problem.facts[..], &[query.goal]].concat();
         let mut circuit = Circuit::new(Meter::new(effort));
-        let bounds = Bounds::new(&mut circuit, problem, query, if wraps { 0 } else { SPARE_BITS })?;
-        let mut translator = Translator::new(problem, &roots, circuit, bounds, wraps);
+        let bounds = Bounds::new(&mut circuit, problem, query, integers)?;
+        let mut translator = Translator::new(problem, &roots, circuit, bounds, integers);
         translator.require(&roots)?;
         let is_greatest = translator.is_greatest(SYMMETRY_LENGTH)?;
         let Translator { circuit, bounds, overflows, .. } = &mut translator;

@@ -17,6 +17,16 @@ use crate::model::problem::{FormulaId, Part, Problem};
 /// A term, and what tells the values of its free variables from others.
 pub type Key = (Part, SmallVec<[u64; 3]>);
 
+/// What becomes of a number that does not fit the query's bit width.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Integers {
+    Wrapping,
+    /// It keeps its value, and `Int` has so many more bits.
+    Exact {
+        more_bits: u32,
+    },
+}
+
 /// The value of a variable, and a number that no other value of it has.
 #[derive(Clone)]
 pub struct Binding {
@@ -29,8 +39,7 @@ pub struct Translator<'a> {
     pub circuit: Circuit<'a>,
     pub bounds: Bounds,
     pub sharing: Sharing,
-    /// If not, integers are unbounded.
-    pub wraps: bool,
+    pub integers: Integers,
     /// For each number that may not fit in the bit width, whether it does not.
     pub overflows: Vec<Bit>,
     pub witnesses: Vec<Witness>,
@@ -50,10 +59,26 @@ pub struct Kept {
 
 impl<'a> Translator<'a> {
     /// For the terms below `roots`.
-    pub fn new(problem: &'a Problem, roots: &[FormulaId], circuit: Circuit<'a>, bounds: Bounds, wraps: bool) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        roots: &[FormulaId],
+        circuit: Circuit<'a>,
+        bounds: Bounds,
+        integers: Integers,
+    ) -> Self {
         let bindings = vec![Binding { value: Rc::new(bounds.none.clone()), number: 0 }; problem.variables.len()];
         let (sharing, kept) = (Sharing::new(problem, roots), Kept::default());
-        Self { problem, circuit, bounds, sharing, wraps, overflows: Vec::new(), witnesses: Vec::new(), bindings, kept }
+        Self {
+            problem,
+            circuit,
+            bounds,
+            sharing,
+            integers,
+            overflows: Vec::new(),
+            witnesses: Vec::new(),
+            bindings,
+            kept,
+        }
     }
 
     /// Translates a term, unless that was done with the same values of its variables.
