@@ -21,6 +21,8 @@ const GROWTH_BETWEEN_LOOKS: u64 = 4;
 const MOST_STATES_FOR_A_BETTER_RUN: u64 = 1_000_000;
 const MOST_STEPS_FOR_A_BETTER_RUN: u64 = 10_000;
 
+const EVENTS_OF_A_STROLL: usize = 200;
+
 /// Why a search is broken off.
 pub(super) enum Setback {
     Failed(Diagnostic),
@@ -183,9 +185,16 @@ impl<'a> Search<'a> {
             _ if product.roster.environment.first_program().is_none() => return Ok(()),
             (Some(Found { stem, cycle }), _) => [&stem[..], cycle].concat(),
             (None, Some(&class)) => self.run_to(tour, class),
-            (None, None) => return Ok(()),
+            (None, None) => self.stroll(),
         };
         product.confirm(&run).map_err(Setback::Failed)
+    }
+
+    /// Where no run is ever over, one that goes round several times. It is always the same.
+    fn stroll(&self) -> Vec<Turn> {
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut turn_from = |spot| random.choice(self.runs.product.turns(spot).each);
+        std::iter::successors(turn_from(Spot::START), |turn| turn_from(turn.to)).take(EVENTS_OF_A_STROLL).collect()
     }
 }
 

@@ -13,7 +13,7 @@ for line in sys.stdin:
     if request["op"] == "init":
         pokes, reply["snapshot"] = 0, "replay" not in mode
     elif request["op"] == "save":
-        reply["state"] = pokes
+        reply["state"] = pokes = 0 if "forget" in mode else pokes
     elif request["op"] == "restore":
         pokes = request["state"]
     else:
@@ -134,6 +134,13 @@ fn a_program_that_misbehaves_is_an_error_with_the_last_exchange() {
         has_error(&run.checks()[0], &[what, r#"it was last sent {\"op\":\"step\""#, reply]);
         assert_eq!((run.status, run.stderr.contains("I give up")), (2, mode == ["crash"]));
     }
+}
+
+#[test]
+fn a_snapshot_that_leaves_state_out_is_an_error_even_if_no_run_is_shown() {
+    let quiet = "purpose Quiet in E is not refutable { state Q { emit A.X -> failure; other -> Q } }";
+    assert_eq!(checked(&lab(&[], quiet), "").status, 1);
+    has_error(&checked(&lab(&["forget"], quiet), "").checks()[0], &["answered differently on replay"]);
 }
 
 #[test]
