@@ -39,6 +39,11 @@ fn names_may_have_primes_and_quotes_and_differ_only_in_case() {
 }
 
 #[test]
+fn the_module_line_may_follow_an_open() {
+    passes("open util/boolean module late run { some True }");
+}
+
+#[test]
 fn a_command_is_called_by_its_label_its_paragraph_or_its_position() {
     let names = |model| Vec::from_iter(run(model).outcomes.into_iter().map(|it| it.name));
     let model = "pred p {} assert a {} run p for 2 Named: run p run {} check a check {} run p run Other {} run Last p";

@@ -10,6 +10,9 @@ use crate::read::alloy::{Attempt, outside};
 impl Parser<'_> {
     pub(super) fn file(mut self) -> Attempt<File> {
         let mut file = File::default();
+        while self.sees("open") {
+            self.paragraph(&mut file)?;
+        }
         if self.eat("module") {
             file.name = Some(self.path()?);
             file.parameters = self.bracketed(|parser| {
