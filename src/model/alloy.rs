@@ -38,6 +38,8 @@ pub(crate) struct Record {
     pub atoms: Vec<String>,
     /// The fields that it does not give. They are empty in `instance`.
     pub omitted: BTreeSet<FieldId>,
+    /// The signatures that it does not list, and that so have no atom.
+    pub unlisted: Vec<SignatureId>,
     /// The start of its file.
     pub span: Span,
 }

@@ -14,17 +14,29 @@ use crate::source::Diagnostic;
 
 /// The files that `paths` stand for, each once, spelt as the user would.
 pub(super) fn find(paths: &[impl AsRef<Path>], errors: &mut Errors) -> Vec<PathBuf> {
-    let mut files = Vec::new();
+    find_and_pass_by(paths, errors).0
+}
+
+/// The same, and the relational models that are left out, because one is no part of the design that it lies beside.
+pub(super) fn find_and_pass_by(paths: &[impl AsRef<Path>], errors: &mut Errors) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let (mut files, mut models) = (Vec::new(), Vec::new());
     for path in paths.iter().map(AsRef::as_ref) {
         match path.metadata() {
-            Ok(metadata) if metadata.is_dir() => files.extend(in_folder(path, errors)),
+            Ok(metadata) if metadata.is_dir() => {
+                let mut found = in_folder(path, errors);
+                let has_design = found.iter().any(|file| Format::of(file).is_ok_and(Format::is_design));
+                models.extend(found.extract_if(.., |file| has_design && Format::of(file) == Ok(Format::Alloy)));
+                files.extend(found);
+            }
             Ok(_) => files.push(path.to_owned()),
             Err(cause) => errors.push(unreadable(path, &cause)),
         }
     }
     let mut seen = AHashSet::new();
-    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
-    files
+    for list in [&mut files, &mut models] {
+        list.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+    }
+    (files, models)
 }
 
 /// Stops one byte past the limit on size, because a device or a pipe may have no end.
@@ -48,10 +60,6 @@ fn in_folder(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
                 errors.extend(cause.io_error().map(|cause| unreadable(&path, cause)));
             }
         }
-    }
-    // A relational model is no part of the design that it lies beside.
-    if files.iter().any(|file| Format::of(file).is_ok_and(Format::is_design)) {
-        files.retain(|file| Format::of(file) != Ok(Format::Alloy));
     }
     if files.is_empty() {
         let message = format!("the folder {} holds no file that plancheck reads", folder.display());

@@ -35,14 +35,14 @@ impl Found {
     /// The files to read, and a note on the others.
     pub fn choose(self, has_checks: bool) -> (Vec<PathBuf>, Option<Diagnostic>) {
         let (passed, read): (Vec<_>, Vec<_>) = self.files.into_iter().partition(|it| it.1 && has_checks);
-        let note = passed.first().map(|(first, _)| {
-            let more = if passed.len() > 1 { format!(" and {} more files", passed.len() - 1) } else { String::new() };
-            Diagnostic::new(format!(
-                "the diagrams in {}{more} are passed by, as there are other checks",
-                first.display()
-            ))
-            .help("to check a diagram as well, name its file".to_owned())
-        });
+        let note = passed_by("diagram", &Vec::from_iter(passed.into_iter().map(|(file, _)| file)));
         (read.into_iter().map(|(file, _)| file).collect(), note)
     }
+}
+
+/// The note on the files of a folder that are not read, if there are any. `what` is one of the things in them.
+pub(super) fn passed_by(what: &str, files: &[PathBuf]) -> Option<Diagnostic> {
+    let more = if files.len() > 1 { format!(" and {} more files", files.len() - 1) } else { String::new() };
+    let message = format!("the {what}s in {}{more} are passed by, as there are other checks", files.first()?.display());
+    Some(Diagnostic::new(message).help(format!("to check a {what} as well, name its file")))
 }

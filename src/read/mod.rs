@@ -102,12 +102,12 @@ pub fn files(paths: &[impl AsRef<Path>]) -> Result<Input, BadInput> {
 /// The same, where includes may also come from `libraries`.
 pub(crate) fn files_with(paths: &[impl AsRef<Path>], libraries: &[PathBuf]) -> Result<Input, BadInput> {
     let mut reading = Reading::new(paths, libraries);
-    let mut files = disk::find(paths, &mut reading.builder.errors);
+    let (mut files, models) = disk::find_and_pass_by(paths, &mut reading.builder.errors);
     let found = Found::take(&mut files, paths);
     files.iter().for_each(|path| reading.add_file(path));
     let (diagrams, note) = found.choose(reading.builder.has_checks());
     diagrams.iter().for_each(|path| reading.add_file(path));
-    note.into_iter().for_each(|note| reading.builder.note(note));
+    note.into_iter().chain(found::passed_by("relational model", &models)).for_each(|note| reading.builder.note(note));
     reading.finish()
 }
 

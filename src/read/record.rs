@@ -1,11 +1,12 @@
 //! Reads a record: an instance of a relational model in JSON, in the form that reports give instances.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::fmt;
 use std::path::Path;
 
 use ahash::AHashMap;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::decode::{self, BadBytes};
@@ -13,7 +14,7 @@ use super::errors::{did_you_mean, quote};
 use super::{Input, disk};
 use crate::model::Ident;
 use crate::model::alloy::{Command, Model, Record};
-use crate::model::problem::{Atom, FieldId, Instance, Multiplicity, Parent, Problem, SignatureId, Tuples};
+use crate::model::problem::{Atom, Column, FieldId, Instance, Multiplicity, Parent, Problem, SignatureId, Tuples};
 use crate::source::{Diagnostic, FileId, Span, nearest};
 
 /// Integers stay below this, so that sums and products can be told to be too large.
@@ -23,11 +24,36 @@ const INTEGER_BITS: u32 = 62;
 #[serde(deny_unknown_fields, expecting = "an object with `sigs` and `fields`")]
 struct Written {
     #[serde(default)]
-    sigs: BTreeMap<String, Vec<Value>>,
+    sigs: Entries<Vec<Value>>,
     #[serde(default)]
-    fields: BTreeMap<String, Vec<Vec<Value>>>,
+    fields: Entries<Vec<Vec<Value>>>,
     #[serde(default, rename = "skolems")]
     _skolems: IgnoredAny,
+}
+
+/// Those of an object. A map would keep only the last of a name that is given twice.
+#[derive(Default)]
+struct Entries<T>(Vec<(String, T)>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
 }
 
 /// Gives the record at `path` to the design's model, whose checks are then claims about it: the facts, and the
@@ -52,10 +78,11 @@ pub(crate) fn record(input: &mut Input, path: &Path, are_named: bool) -> Result<
         Command { name, is_check: false, expects_instance: true, goal: model.facts_alone, ..model.commands[0].clone() };
     let Model { commands, paragraphs, .. } = model;
     // The same assertion at another scope is the same claim.
-    let (mut names, mut goals) = (BTreeSet::new(), BTreeSet::new());
+    let mut claims = BTreeSet::new();
     commands.append(paragraphs);
     commands.retain(|it| {
-        names.insert(&input.design.names[it.name.name]) && (are_named || it.is_check && goals.insert(it.goal))
+        let name = are_named.then(|| &input.design.names[it.name.name]);
+        (are_named || it.is_check) && claims.insert((name, it.is_check.then_some(it.goal)))
     });
     commands.insert(0, facts);
     model.record = Some(record);
@@ -72,9 +99,12 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(mut self) -> Result<Record, Diagnostic> {
-        let written: Written = serde_json::from_str(self.text).map_err(|error| self.malformed(&error))?;
-        let problem = self.problem;
-        let listed = self.signatures(&written)?;
+        // serde would take a list for an object's fields.
+        let written =
+            serde_json::from_str::<Entries<IgnoredAny>>(self.text).and_then(|_| serde_json::from_str(self.text));
+        let (written, problem): (Written, _) = (written.map_err(|error| self.malformed(&error))?, self.problem);
+        let given = self.signatures(&written)?;
+        let listed = Vec::from_iter(given.iter().map(|atoms| atoms.as_deref().unwrap_or_default()));
         let mut signatures = Vec::from_iter(listed.iter().map(|atoms| BTreeSet::from_iter(atoms.iter().copied())));
         for (id, signature) in problem.signatures.iter().enumerate().rev() {
             if let Parent::Extends(parent) = signature.parent {
@@ -87,9 +117,9 @@ impl Reader<'_> {
             let id = ordering.signature;
             let members = (0..listed.len()).filter(|&it| problem.signatures[it].parent == Parent::Extends(id));
             orderings.push(if ordering.is_as_declared {
-                members.flat_map(|it| listed[it].clone()).collect()
+                members.flat_map(|it| listed[it]).copied().collect()
             } else {
-                listed[id.0].clone()
+                listed[id.0].to_vec()
             });
             if orderings.last().map(Vec::len) != Some(signatures[id.0].len()) && !ordering.is_as_declared {
                 let name = &problem[id].name;
@@ -100,9 +130,11 @@ impl Reader<'_> {
         }
         let (mut fields, mut omitted) =
             (vec![Tuples::new(); problem.fields.len()], BTreeSet::from_iter((0..problem.fields.len()).map(FieldId)));
-        for (name, tuples) in &written.fields {
+        for (name, tuples) in &written.fields.0 {
             let id = self.position("field", name, problem.fields.iter().map(|it| &it.name[..]))?;
-            omitted.remove(&FieldId(id));
+            if !omitted.remove(&FieldId(id)) {
+                return Err(self.given_twice(name));
+            }
             for tuple in tuples {
                 let (arity, given) = (problem.fields[id].arity, tuple.len());
                 if given != arity {
@@ -111,21 +143,30 @@ impl Reader<'_> {
                         format!("each tuple of `{name}` has {arity} atoms, its owner first, but one has {given}"),
                     ));
                 }
-                fields[id].insert(tuple.iter().map(|atom| self.atom(atom, name, None)).collect::<Result<_, _>>()?);
+                let atoms = tuple.iter().enumerate().map(|(column, atom)| {
+                    let mut columns = problem.fields[id].products.iter().map(|product| product[column]);
+                    self.atom(atom, name, columns.any(|it| has_integers(problem, it)), None)
+                });
+                fields[id].insert(atoms.collect::<Result<_, _>>()?);
             }
         }
+        let unlisted = (0..given.len()).filter(|&id| given[id].is_none() && signatures[id].is_empty());
+        let unlisted = unlisted.map(SignatureId).collect();
         let instance = Instance { signatures, fields, orderings, skolems: Vec::new() };
-        Ok(Record { instance, atoms: self.names, omitted, span: Span::new(self.file, 0..0) })
+        Ok(Record { instance, atoms: self.names, omitted, unlisted, span: Span::new(self.file, 0..0) })
     }
 
     /// The atoms that are listed for each signature. A `one` signature that is not listed has an atom of its own name.
-    fn signatures(&mut self, written: &Written) -> Result<Vec<Vec<Atom>>, Diagnostic> {
+    fn signatures(&mut self, written: &Written) -> Result<Vec<Option<Vec<Atom>>>, Diagnostic> {
         let signatures = &self.problem.signatures;
         let mut listed = vec![None; signatures.len()];
-        for (name, atoms) in &written.sigs {
+        for (name, atoms) in &written.sigs.0 {
             let id = self.position("signature", name, signatures.iter().map(|it| &it.name[..]))?;
-            listed[id] =
-                Some(atoms.iter().map(|atom| self.atom(atom, name, Some(SignatureId(id)))).collect::<Result<_, _>>()?);
+            let has_integers = has_integers(self.problem, Column::Signature(SignatureId(id)));
+            let atoms = atoms.iter().map(|atom| self.atom(atom, name, has_integers, Some(SignatureId(id))));
+            if listed[id].replace(atoms.collect::<Result<_, _>>()?).is_some() {
+                return Err(self.given_twice(name));
+            }
         }
         let extended = BTreeSet::from_iter(signatures.iter().filter_map(|it| match it.parent {
             Parent::Extends(parent) => Some(parent.0),
@@ -135,16 +176,25 @@ impl Reader<'_> {
             let has_own_atom =
                 signature.multiplicity == Multiplicity::One && !matches!(signature.parent, Parent::In(_));
             if has_own_atom && listed[id].is_none() && !extended.contains(&id) {
-                listed[id] = Some(vec![self.atom(&own_name(&signature.name).into(), "", Some(SignatureId(id)))?]);
+                listed[id] =
+                    Some(vec![self.atom(&own_name(&signature.name).into(), "", false, Some(SignatureId(id)))?]);
             }
         }
-        Ok(listed.into_iter().map(Option::unwrap_or_default).collect())
+        Ok(listed)
     }
 
-    /// The atom that stands under `key`. A new one is made only for a signature.
-    fn atom(&mut self, written: &Value, key: &str, signature: Option<SignatureId>) -> Result<Atom, Diagnostic> {
-        let name = written.as_str();
-        match (written.as_i64().or_else(|| name?.parse().ok()), name, signature) {
+    /// The atom that stands under `key`. A new one is made only for a signature. Where no integer can stand, digits are
+    /// a name, as a log's numbered visits are.
+    fn atom(
+        &mut self,
+        written: &Value,
+        key: &str,
+        has_integers: bool,
+        signature: Option<SignatureId>,
+    ) -> Result<Atom, Diagnostic> {
+        let digits = written.as_i64().map(|number| number.to_string());
+        let name = written.as_str().or(digits.as_deref());
+        match (name.filter(|_| has_integers).and_then(|name| name.parse::<i64>().ok()), name, signature) {
             (Some(number), ..) if number.unsigned_abs() >> INTEGER_BITS == 0 => Ok(Atom::Integer(number)),
             (None, Some(name), _) if let Some(&known) = self.atoms.get(name) => Ok(known),
             (None, Some(name), Some(signature)) => {
@@ -182,6 +232,10 @@ impl Reader<'_> {
         }
     }
 
+    fn given_twice(&self, name: &str) -> Diagnostic {
+        self.at(name, format!("`{name}` is given twice")).help("put all that it has into one list".to_owned())
+    }
+
     /// The parser keeps no places, so this is where the string first stands.
     fn at(&self, string: &str, message: String) -> Diagnostic {
         let quoted = Value::from(string).to_string();
@@ -194,6 +248,17 @@ impl Reader<'_> {
         let at = self.text.floor_char_boundary(line + error.column().saturating_sub(1));
         Diagnostic::new(format!("this is no record: {error}")).at(Span::new(self.file, at..at), "")
     }
+}
+
+fn has_integers(problem: &Problem, column: Column) -> bool {
+    let (mut waiting, mut seen) = (vec![column], BTreeSet::new());
+    while let Some(column) = waiting.pop() {
+        let Column::Signature(id) = column else { return true };
+        if let (Parent::In(parents), true) = (&problem[id].parent, seen.insert(id)) {
+            waiting.extend(parents);
+        }
+    }
+    false
 }
 
 fn own_name(full: &str) -> &str {

@@ -52,7 +52,9 @@ pub(super) fn fill_in(
     let assumptions =
         [(true, "taken from the equations among the facts"), (false, "taken to be empty")].map(|(is_defined, how)| {
             let fields = record.omitted.iter().filter(|field| defined.contains(field) == is_defined);
-            let names = Vec::from_iter(fields.map(|&field| format!("`{}`", problem[field].name))).join(", ");
+            let signatures = record.unlisted.iter().filter(|_| !is_defined).map(|&id| &problem[id].name);
+            let names = signatures.chain(fields.map(|&field| &problem[field].name));
+            let names = Vec::from_iter(names.map(|name| format!("`{name}`"))).join(", ");
             (!names.is_empty()).then(|| Diagnostic::new(format!("not in the record, and {how}: {names}")))
         });
     Ok((instance, assumptions.into_iter().flatten().collect()))

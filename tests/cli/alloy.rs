@@ -130,7 +130,19 @@ fn other_commands_and_flags_that_do_not_apply_are_refused() {
         project.run(&format!("check {arguments}")).is_refused_with("applies to none");
     }
     project.run("check design.mas --recorded run.json").is_refused_with("needs exactly one relational model");
-    assert_eq!(project.run("check .").status, 0, "a model in a design's folder is passed over");
+    let folder = project.run("check .");
+    assert_eq!((folder.status, folder.stderr.contains("model.als are passed by")), (0, true), "{folder:?}");
+    assert!(!project.run("check . model.als").stderr.contains("passed by"));
+}
+
+#[test]
+fn commands_of_one_name_are_told_apart_by_their_files() {
+    let project = Project::new(&[("a.als", "run {}"), ("b.als", "check { some none }"), ("design.mas", &passing())]);
+    let run = project.run("check a.als b.als design.mas");
+    ["a.als:\npass: run `run$1`", "b.als:\n\nfail: check `check$1`", "design.mas:\npass:"]
+        .iter()
+        .for_each(|it| run.shows(it));
+    assert!(project.run("check a.als").stdout.starts_with("pass:"));
 }
 
 #[test]
@@ -182,6 +194,29 @@ fn a_record_may_be_far_longer_than_any_scope_and_its_integers_do_not_wrap() {
 }
 
 #[test]
+fn no_assertion_is_lost_to_a_command_of_its_name() {
+    for command in ["pred empty {} run empty", "empty: check {}"] {
+        let model = format!("sig A {{}} assert empty {{ no A }} {command}");
+        for flags in ["--format json", "--format json --only empty"] {
+            assert_eq!(failing_claims(&recorded(&model, r#"{"sigs": {"A": ["x"]}}"#, flags)), ["empty"], "{model}");
+        }
+    }
+}
+
+#[test]
+fn a_record_may_number_its_atoms_and_have_large_integers() {
+    let model = "sig Bid { beats: lone Bid, price: Int } sig Late in Bid {}
+        check { #Bid = 2 and max[Bid.price] = beats.Bid.price and min[Bid.price + 3] = 3 and 4 in nexts[3] - prevs[3] }
+        Listed: check { some i: univ | i = mul[#Bid, 1000000] }";
+    let record =
+        r#"{"sigs": {"Bid": [1, "2"]}, "fields": {"beats": [[2, "1"]], "price": [[1, 100000], [2, "900000"]]}}"#;
+    let checks = recorded(model, record, "--format json").checks();
+    assert_eq!([&checks[0]["verdict"], &checks[1]["verdict"]], ["pass"; 2]);
+    assert!(checks[0]["assumptions"].to_string().contains("taken to be empty: `Late`"));
+    assert_eq!(each(&checks[2]["warnings"], "kind"), json!(["overflow"]));
+}
+
+#[test]
 fn an_instance_of_a_report_is_a_record() {
     let instance = check(STEPS, "--only Steady --format json").checks()[0]["instances"][0].to_string();
     assert_eq!(failing_claims(&recorded(STEPS, &instance, "--format json")), ["Steady"]);
@@ -200,6 +235,9 @@ fn a_record_that_breaks_a_declaration_fails_and_one_that_makes_no_sense_is_refus
     }
     for (record, error) in [
         ("{\n\"sigs\": [", "run.json:2:"),
+        ("[]", "expected an object"),
+        (r#"{"sigs": {"B": ["x"], "B": []}}"#, "`B` is given twice"),
+        (r#"{"sigs": {"B": ["x"]}, "fields": {"f": [["x", "x"]], "f": []}}"#, "`f` is given twice"),
         (r#"{"sig": {}}"#, "unknown field `sig`"),
         (r#"{"sigs": {"D": []}}"#, "no signature called `D`"),
         (r#"{"sigs": {"B": [1.5]}}"#, "neither a name nor an integer"),

@@ -1,5 +1,6 @@
 //! The values of expressions.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::rows::{End, FIRST_OBJECT, Point, Rows, point};
@@ -9,7 +10,7 @@ use crate::model::problem::{Column, Expression, ExpressionId, Operator};
 /// The most atoms in the tuples of a product or a closure that is written out.
 const MOST_CELLS: usize = 1 << 26;
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
     pub(super) fn rows(&mut self, id: ExpressionId) -> Evaluated<Rc<Rows>> {
         if let Expression::Variable(variable) = self.problem[id] {
             return Ok(self.bound[variable.0].0.clone());
@@ -28,8 +29,10 @@ impl Evaluator<'_> {
                 cells.extend(instance.signatures[signature.0].iter().map(point))
             }
             Expression::Set(Column::Integers) => cells.extend(self.range.list()),
-            Expression::Set(Column::Universe) => cells.extend(self.universe()),
-            Expression::Identity => cells.extend(self.universe().flat_map(|point| [point; 2])),
+            Expression::Set(Column::Universe) => cells.extend(self.objects().chain(self.range.list())),
+            Expression::Identity => {
+                cells.extend(self.objects().chain(self.range.members()).flat_map(|point| [point; 2]))
+            }
             Expression::Field(field) => return Ok(rows(arity, &instance.fields[field.0]).into()),
             Expression::Variable(_) => return self.rows(id),
             Expression::First(ordering) => cells.extend(instance.orderings[ordering.0].first().map(point)),
@@ -70,8 +73,8 @@ impl Evaluator<'_> {
         Ok(Rows::new(arity, cells).into())
     }
 
-    fn universe(&self) -> impl Iterator<Item = Point> {
-        self.instance.signatures.iter().flatten().map(point).chain(self.range.members())
+    fn objects(&self) -> impl Iterator<Item = Point> + use<'a> {
+        self.instance.signatures.iter().flatten().map(point)
     }
 
     fn combine(&mut self, operator: Operator, left: ExpressionId, right: ExpressionId) -> Evaluated<Rows> {
@@ -150,8 +153,26 @@ impl Evaluator<'_> {
             Expression::Binary(Operator::Product, left, right) => {
                 self.restrict(rows, 0, left).and_then(|rows| self.restrict(&rows, self.arities[left.0], right))?
             }
+            Expression::Binary(Operator::Join, set, closure)
+                if let Some(side) = self.side_of_integers(closure).filter(|_| self.arities[set.0] == 1) =>
+            {
+                let set = self.rows(set)?;
+                let numbers = || set.cells.iter().filter(|&&it| it < FIRST_OBJECT);
+                let edge = if side.is_gt() { numbers().min() } else { numbers().max() };
+                rows.filter(|row| row[0] < FIRST_OBJECT && edge.is_some_and(|edge| row[0].cmp(edge) == side))
+            }
             _ => self.rows(id).map(|whole| rows.filter(|row| whole.has(row)))?,
         })
+    }
+
+    /// Whether it leads from an integer to all that are greater, or less. A record may have too many to go through.
+    fn side_of_integers(&self, id: ExpressionId) -> Option<Ordering> {
+        let Expression::Closure(step) = self.problem[id] else { return None };
+        match self.problem[step] {
+            Expression::Successor => Some(Ordering::Greater),
+            Expression::Transpose(back) if self.problem[back] == Expression::Successor => Some(Ordering::Less),
+            _ => None,
+        }
     }
 
     /// Those of `rows` whose columns from `first` on hold a tuple of a relation.

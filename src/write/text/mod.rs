@@ -94,8 +94,16 @@ pub(super) fn overall_text(sources: &Sources, overall: &Overall) -> Text {
 
 pub(crate) fn whole_text(sources: &Sources, outcomes: &[Outcome], overall: &Overall, elapsed: Duration) -> Text {
     let mut page = Page::new(sources);
-    for outcome in outcomes {
-        check::write(&mut page, outcome);
+    // Each model names its commands for itself, so only the file tells one `run$1` from another.
+    let by_file = Vec::from_iter(outcomes.chunk_by(|one, next| one.span.file == next.span.file));
+    let names_files =
+        by_file.len() > 1 && outcomes.iter().any(|it| it.kind.is_relational() && it.kind != CheckKind::Recorded);
+    for of_file in by_file {
+        if names_files {
+            page.gap();
+            page.emphasised_line(&format!("{}:", sources.path(of_file[0].span.file)));
+        }
+        of_file.iter().for_each(|outcome| check::write(&mut page, outcome));
     }
     check::write_overall(&mut page, overall);
     suggestions::write(&mut page, &overall.suggestions, "the design");
