@@ -60,6 +60,11 @@ fn every_report_has_the_faults_and_a_pass_has_its_scope() {
     text.shows("pass: check `Topped`: no counterexample within the scope\n  scope: 3 Task, exactly 3 Step, 4 Int\n");
     text.shows("    Step    top\n    Step$0  Task$");
     check(STEPS, "--format html").shows("<th scope=\"col\">top</th>");
+    let is_drawn = |atoms| {
+        let model = format!("sig A {{ r: set A }} run {{ r = A -> A }} for exactly {atoms} A");
+        check(&model, "--format html").stdout.contains("<svg")
+    };
+    assert_eq!([3, 30].map(is_drawn), [true, false]);
     check(STEPS, "--format sarif").shows("\"ruleId\": \"no_instance\"");
     check(STEPS, "--format junit").shows("tests=\"5\" failures=\"2\" errors=\"1\"");
 }

@@ -12,6 +12,8 @@ use crate::write::phrases::{capitalised, what_happens};
 
 /// Later instances have tables alone.
 const MOST_DRAWN: usize = 10;
+/// So has one with more tuples, whose picture would take long to lay out, and could not be read.
+const MOST_TUPLES_DRAWN: usize = 500;
 
 pub(super) fn faults_and_instances(sources: &Sources, outcome: &Outcome) -> Markup {
     let instances = outcome.analysis.as_ref().map_or(&[][..], |analysis| &analysis.instances);
@@ -24,7 +26,10 @@ pub(super) fn faults_and_instances(sources: &Sources, outcome: &Outcome) -> Mark
             @let title = capitalised(&instance_title(outcome.kind, position, instances.len()));
             details.mistake.witness[outcome.faults.is_empty()] open[position == 0] {
                 summary { h3 { (title) } }
-                @if position < MOST_DRAWN { (figure(&title, "plans", &Diagram::Graph(picture::instance(instance, None)))) }
+                @let tuples: usize = instance.fields.iter().map(|field| field.tuples.len()).sum();
+                @if position < MOST_DRAWN && tuples <= MOST_TUPLES_DRAWN {
+                    (figure(&title, "plans", &Diagram::Graph(picture::instance(instance, None))))
+                }
                 ul { @for equation in equations(instance) { li { code { (equation) } } } }
                 @for table in tables(instance) {
                     table {
