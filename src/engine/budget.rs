@@ -9,6 +9,9 @@ use super::Halt;
 /// The rest is left to the system, and to the cache that makes the disk quick.
 const DEFAULT_PERCENT: u64 = 70;
 
+/// The program's own code takes over half of it.
+const LEAST_BYTES: usize = 32 << 20;
+
 /// Tables may fill so much of the budget. Sorting, merging and the edges in flight have their portions of the rest.
 const TABLES_PERCENT: usize = 70;
 
@@ -34,9 +37,9 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// So many bytes.
+    /// So many bytes, or the least in which a search can work.
     pub fn of(bytes: usize) -> Self {
-        Self { bytes: bytes.into(), is_cramped: false }
+        Self { bytes: bytes.max(LEAST_BYTES).into(), is_cramped: false }
     }
 
     /// A share of the smaller of the machine's memory and the limit of this process's control group.

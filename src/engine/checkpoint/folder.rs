@@ -6,6 +6,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use twox_hash::{XxHash3_64, XxHash3_128};
 
@@ -18,6 +20,8 @@ const FORMAT: u32 = 1;
 const GREETING: &str = "plancheck checkpoint, format ";
 const CHECKPOINT: &str = "plancheck.checkpoint";
 const LOCK: &str = "plancheck.lock";
+/// A run that has been killed keeps its lock until the system has freed its memory.
+const TIME_TO_DIE: Duration = Duration::from_secs(3);
 
 /// Something that must be the same for two runs to be of one job: what it is called, and its value.
 pub type Term = (&'static str, String);
@@ -43,10 +47,13 @@ impl Folder {
         let unusable = |cause| format!("cannot keep checkpoints in {}: {cause}", path.display());
         fs::create_dir_all(&path).map_err(unusable)?;
         let lock = File::options().append(true).create(true).open(path.join(LOCK)).map_err(unusable)?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(format!("another run is using {}", path.display())),
-            Err(TryLockError::Error(cause)) => return Err(unusable(cause)),
+        let began = Instant::now();
+        while let Err(refusal) = lock.try_lock() {
+            match refusal {
+                TryLockError::WouldBlock if began.elapsed() < TIME_TO_DIE => thread::sleep(TIME_TO_DIE / 100),
+                TryLockError::WouldBlock => return Err(format!("another run is using {}", path.display())),
+                TryLockError::Error(cause) => return Err(unusable(cause)),
+            }
         }
         let hosts = ("number of hosts", peers.count().to_string());
         let terms = terms.iter().cloned().chain([hosts, ("host index", peers.index().to_string())]);
