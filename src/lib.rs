@@ -55,18 +55,13 @@
 //! | measure a grid of inputs and settings | [`job::sweep`] |
 
 pub mod conformance;
-pub mod data;
-pub mod engine;
-pub mod explore;
 mod fix;
 pub mod generate;
 pub mod job;
-pub mod machine;
 pub mod model;
 mod monitor;
 pub mod outcome;
 pub mod picture;
-pub mod process;
 mod purpose;
 pub mod read;
 pub mod reduce;
@@ -75,9 +70,23 @@ mod replay;
 pub mod simulate;
 pub mod source;
 mod system;
-pub mod tasks;
-pub mod verify;
 pub mod write;
+
+// These serve the tests and the benchmarks, and may change at any time.
+#[doc(hidden)]
+pub mod data;
+#[doc(hidden)]
+pub mod engine;
+#[doc(hidden)]
+pub mod explore;
+#[doc(hidden)]
+pub mod machine;
+#[doc(hidden)]
+pub mod process;
+#[doc(hidden)]
+pub mod tasks;
+#[doc(hidden)]
+pub mod verify;
 
 pub use conformance::{Counting, Engine, Loops, Settings};
 pub use fix::Budget;
