@@ -85,6 +85,21 @@ impl Monitor {
         outlook
     }
 
+    /// Where the whole pattern is a `par`, the labels that its regions allow, but for those that have begun and can end.
+    pub fn allowed_by_unfinished_regions(&self, positions: &[Position]) -> Vec<Label> {
+        let regions = positions.first().and_then(|it| self.join(it[ROOT])).map_or(&[][..], |(regions, _)| regions);
+        let mut labels = Vec::new();
+        for &first in regions {
+            let (thread, mut moves) = (self.node(first).thread, Vec::new());
+            if !positions.iter().any(|it| self.explore(it, thread, None, &mut moves) && it[thread] != first) {
+                labels.extend(moves.iter().map(|it| it.label));
+            }
+        }
+        labels.sort_unstable();
+        labels.dedup();
+        labels
+    }
+
     /// A quick test that, after the first label, this one is allowed only where the sequence so far is accepted.
     /// It may say no although that holds.
     pub fn has_again_only_when_complete(&self, label: Label) -> bool {

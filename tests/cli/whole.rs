@@ -165,6 +165,26 @@ fn a_conversation_opens_from_outside_or_by_an_entry_and_not_both() {
 }
 
 #[test]
+fn a_complete_conversation_that_could_go_on_excuses_no_other_that_is_stuck() {
+    let design = |steps: &str| {
+        format!("scenario A {{ action Look; action Go }} scenario B {steps}")
+            + "agent X { var locked: bool
+                 plan P on GoA { act Look; wait until not locked; act Go }
+                 plan Q on Lock { set locked = true }
+                 plan R on Free { set locked = false } }"
+    };
+    for steps in ["repeats { percept Lock }", "{ loop { percept Lock } }", "{ percept Lock; opt { percept Free } }"] {
+        for flags in ["", "--reduce none", "--reduce order --counts never"] {
+            let checks = check(&design(steps), &format!("--together A,B --format json {flags}")).checks();
+            assert_eq!(Vec::from_iter(checks.iter().map(|it| &it["verdict"])), ["pass", "pass", "fail"], "{steps}");
+            assert_eq!(Vec::from_iter(checks[2]["faults"].as_array().unwrap().iter().map(|it| &it["lacks"])), ["Go"]);
+        }
+    }
+    let frees = design("repeats { percept Lock; action Locked; percept Free }").replace("= true", "= true; act Locked");
+    assert_eq!(together(&frees)["verdict"], "pass");
+}
+
+#[test]
 fn together_finds_a_stolen_reply_a_shared_belief_and_a_deadlock() {
     let stolen = "actor W
         protocol A { C -> S: AskA; S -> C: Reply; C -> W: UseA }

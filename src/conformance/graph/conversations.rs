@@ -89,6 +89,12 @@ impl<'a> Conversation<'a> {
         false
     }
 
+    /// It may say yes although no complete round allows an outside token.
+    pub fn may_go_on_from_outside(&self, environment: &Environment, is_repeated: bool) -> bool {
+        let has_one_length = !is_repeated && self.pattern.spread() == Some(0) && !self.pattern.has_stop();
+        !has_one_length && self.pattern.labels().any(|label| environment.gives(label))
+    }
+
     pub fn has(&self, label: Label) -> bool {
         self.pattern.labels().any(|own| own == label)
     }

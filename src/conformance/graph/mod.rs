@@ -37,6 +37,8 @@ pub(super) struct PlanGraph<'a> {
     pub opens_from_outside: bool,
     /// One for each of several conversations that can open both from outside and by an entry.
     pub gates: Vec<Gate>,
+    /// Whether one of several conversations may allow an outside token when it is already complete.
+    pub has_spare_gifts: bool,
     /// The plans and `start` blocks that can be reached.
     pub bodies: FixedBitSet,
     pub cycles: Cycles,
@@ -85,6 +87,8 @@ impl<'a> PlanGraph<'a> {
         }
         let is_repeated = are_repeated.contains(&true);
         let (opens_from_outside, mut gates) = (first.iter().any(|&label| environment.gives(label)), Vec::new());
+        let may_go_on = |(it, &is_repeated): (&Conversation, _)| it.may_go_on_from_outside(&environment, is_repeated);
+        let has_spare_gifts = all.len() > 1 && all.iter().zip(&are_repeated).any(may_go_on);
         if all.len() > 1 {
             let mut regions = Vec::new();
             for (at, (it, entries)) in all.iter().zip(entries).enumerate() {
@@ -103,6 +107,7 @@ impl<'a> PlanGraph<'a> {
             opens_bare,
             opens_from_outside,
             gates,
+            has_spare_gifts,
             bodies,
             cycles,
             recurring,

@@ -167,19 +167,28 @@ impl<'a> Judge<'a> {
             }
             Phase::Conforming => {
                 let comes = |label: Label| ignored[label as usize] || self.is_outside(label, &now.markings);
-                let may_end = self.aim != Aim::Passes && !outlook.allowed().any(|it| comes(it.label));
+                let may_end = self.aim != Aim::Passes && !self.owed(now, &outlook).any(comes);
                 (may_end && self.can_fall_silent(scratch, now)).then_some(Ending::TooShort)
             }
         };
         prospect.endings.extend(ending.map(|ending| (ending, None)));
         if ending == Some(Ending::TooShort) {
-            prospect.endings.extend(outlook.allowed().map(|it| (Ending::Lacks(it.label), None)));
+            prospect.endings.extend(self.owed(now, &outlook).map(|label| (Ending::Lacks(label), None)));
         }
         scratch.cuts.sort_unstable();
         scratch.cuts.dedup();
         prospect.endings.extend(scratch.cuts.drain(..).map(|cut| (self.machine.ending_at(cut), None)));
         let needed_percept = self.needed_percept(scratch, now, &outlook, &firings);
         Prospect { outlook, firings, needed_percept, ..prospect }
+    }
+
+    /// The allowed tokens that could bring the reference nearer its end. One that a complete conversation merely permits
+    /// need never come, so it must not excuse another that is stuck.
+    fn owed<'o>(&self, now: &Situation, outlook: &'o Outlook) -> impl Iterator<Item = Label> + use<'o> {
+        let are_some_spare = self.machine.lowered.graph.has_spare_gifts && now.phase == Phase::Conforming;
+        let owed = are_some_spare.then(|| self.monitor.allowed_by_unfinished_regions(&now.positions));
+        let is_owed = move |label: &Label| owed.as_ref().is_none_or(|owed| owed.binary_search(label).is_ok());
+        outlook.allowed().map(|it| it.label).filter(is_owed)
     }
 
     /// The first percept allowed, if the reference offers the design a way on without any, and the design may not take it.

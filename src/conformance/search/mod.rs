@@ -75,7 +75,7 @@ impl Search<'_> {
     pub fn run(&self, judge: Judge, pattern: &Pattern) -> Findings {
         let divides = matches!(judge.aim, Aim::Faults | Aim::Traps) && !judge.machine.lowered.graph.is_repeated;
         let divider = self.reductions.filter(|_| divides).and_then(|reductions| {
-            let problem = problem(judge, pattern, reductions);
+            let problem = problem(judge, pattern, reductions)?;
             reductions.iter().find_map(|reduction| reduction.divider(problem))
         });
         let symmetry = self.symmetry(judge);
@@ -174,7 +174,8 @@ impl Search<'_> {
 
     fn narrowing<'a>(&self, judge: Judge<'a>, pattern: &'a Pattern) -> Option<Narrowing<'a>> {
         let reductions = self.reductions.filter(|_| matches!(judge.aim, Aim::Faults | Aim::Passes))?;
-        reductions.iter().find_map(|reduction| reduction.narrower(problem(judge, pattern, reductions))).map(Narrowing)
+        let problem = problem(judge, pattern, reductions)?;
+        reductions.iter().find_map(|reduction| reduction.narrower(problem)).map(Narrowing)
     }
 
     /// Whether a reduction could give the verdict without the counts.
@@ -187,13 +188,14 @@ impl Search<'_> {
     }
 }
 
-fn problem<'a>(judge: Judge<'a>, pattern: &'a Pattern, reductions: &Reductions) -> Problem<'a> {
+/// Nothing, where a run can stop short although an outside token is allowed: the reductions take it that one comes.
+fn problem<'a>(judge: Judge<'a>, pattern: &'a Pattern, reductions: &Reductions) -> Option<Problem<'a>> {
     let Judge { machine, monitor, .. } = judge;
-    Problem {
+    (!machine.lowered.graph.has_spare_gifts).then(|| Problem {
         net: &machine.stepper.net,
         pattern,
         monitor,
         is_outside: &machine.is_outside,
         is_named: reductions.are_named(),
-    }
+    })
 }

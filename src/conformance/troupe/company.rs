@@ -142,6 +142,7 @@ impl<'a> Company<'a> {
         Ok(PlanGraph {
             entry_sets: Vec::new(),
             gates: Vec::new(),
+            has_spare_gifts: false,
             opens_bare: true,
             opens_from_outside: true,
             is_repeated: true,
