@@ -89,7 +89,14 @@ impl<'d> Vocabulary<'d> {
                 let low = self.count(low, Value::MIN..=Value::MAX, "a range's low end")?;
                 (Type::numbers(low, self.count(high, low..=Value::MAX, "this range's high end")?), low)
             }
-            Domain::Agent(agent) => (Type { low: 0, ..self.agents[self.agent(*agent)?].instances() }, 0),
+            Domain::Agent(agent) => {
+                let types = "a type is `bool`, a range such as `0..9`, names such as `{Calm, Busy}`, an agent or a set";
+                let agent = self.agent(*agent).map_err(|error| {
+                    let help = error.help.clone().unwrap_or_else(|| types.to_owned());
+                    error.help(help)
+                })?;
+                (Type { low: 0, ..self.agents[agent].instances() }, 0)
+            }
             Domain::Enumeration(values) => {
                 let types = values.iter().map(|value| self.values[&value.name].of);
                 let first = self.values[&values[0].name].of;

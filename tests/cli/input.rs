@@ -59,3 +59,9 @@ fn only_helps_with_a_name_that_is_not_there() {
     check(&design, "--only Retrun").is_refused_with("did you mean `Return`?");
     check(&design, "--only Buyer").is_refused_with("the design has `Sale` and `Return`");
 }
+
+#[test]
+fn a_type_of_another_language_gets_the_types_that_there_are() {
+    let run = check(&(passing() + "agent Seller { var stock: int }"), "");
+    assert!(run.status == 2 && run.stderr.contains("a range such as `0..9`"), "{run:?}");
+}

@@ -111,7 +111,24 @@ fn a_syntax_error_has_its_place_and_cause() {
         ("agnet A {}", "1:1 expected a declaration, found `agnet` [did you mean `agent`?]"),
         ("Agent A {}", "1:1 expected a declaration, found `Agent` [did you mean `agent`?]"),
         ("agent A {} }", "1:12 expected a declaration, found `}`"),
-        ("agent A { plan P { act X } }", "1:18 expected `on`, found `{`"),
+        ("agent A { plan P { act X } }", "1:18 expected `on`, found `{` [a plan begins with `plan NAME on EVENT`]"),
+        (
+            "agent A { act X }",
+            "1:11 expected `plan`, `start`, `belief` or `var`, found `act` [a statement stands in a plan or a `start` block]",
+        ),
+        ("agent A { start { receive X } }", "1:19 expected a statement, found `receive` [in a plan, write `wait`]"),
+        (
+            "agent A { start { x = 1 } }",
+            "1:19 expected a statement, found `x` [to change a variable, write `set NAME = VALUE`]",
+        ),
+        (
+            "agent A { start { act X(1) } }",
+            "1:24 expected a statement, found `(` [a name takes no arguments; leave them out, or put the whole name in quotes]",
+        ),
+        (
+            "protocol P { A <- B: M }",
+            "1:16 expected `->`, found `<` [an arrow points to the right, so write its sender first]",
+        ),
         ("agent A { plan P on E realizes G {} }", "1:23 expected `{`, found `realizes` [did you mean `realises`?]"),
         ("agent A { start { act } }", "1:23 expected the name of an action, found `}`"),
         ("agent A { start { action X } }", "1:19 expected a statement, found `action` [in a plan, write `act`]"),
@@ -166,7 +183,7 @@ scenaro S { goal G }";
         [
             "2:10 expected `:`, found `Ask`",
             "3:3 expected a step such as `A -> B: Message`, found `atl` [did you mean `alt`?]",
-            "8:12 expected `on`, found `E`",
+            "8:12 expected `on`, found `E` [a plan begins with `plan NAME on EVENT`]",
             "10:5 expected a statement, found `sned` [did you mean `send`?]",
             "11:10 expected the name of an event, found `,`",
             "12:3 expected the name of an action, found `}`",

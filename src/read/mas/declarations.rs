@@ -1,5 +1,6 @@
 //! The grammar of a file and of an agent.
 
+use super::blocks::Steps;
 use super::lexer::{Kind, unquote};
 use super::parser::{Parsed, Parser, Scope};
 use super::steps::{ProtocolStep, ScenarioStep};
@@ -137,6 +138,8 @@ impl Parser<'_> {
         } else if self.eat("owns") {
             let owned = self.names("a message or an action")?;
             self.builder.agent(agent).owns.extend(owned);
+        } else if Statement::SCOPE.keywords.contains(&self.current.text) {
+            return Err(self.no_item(&AGENT).help("a statement stands in a plan or a `start` block".to_owned()));
         } else {
             return Err(self.no_item(&AGENT));
         }
@@ -146,7 +149,10 @@ impl Parser<'_> {
     /// `NAME on [failed] NAME, ... [realises NAMES] [when CONDITION] BLOCK`, with the last two clauses in either order
     fn plan(&mut self) -> Parsed<Plan> {
         let name = self.name("a plan")?;
-        self.expect("on")?;
+        self.expect("on").map_err(|error| {
+            let help = error.help.clone().unwrap_or_else(|| "a plan begins with `plan NAME on EVENT`".to_owned());
+            error.help(help)
+        })?;
         let mut plan = Plan::new(name, Vec::new(), Vec::new());
         loop {
             let is_failure = matches!(self.next.kind, Kind::Word | Kind::Quoted) && self.eat("failed");

@@ -164,7 +164,11 @@ impl<'a> Parser<'a> {
             Kind::Quoted => found(&quote(text)).at(span, ""),
             Kind::Symbol => found(&quote(text)).at(span, "").help(match text {
                 "“" | "”" | "„" | "'" | "‘" | "’" => Some("a name is quoted with plain `\"`".to_owned()),
-                "-" | "=" | ">" | "<" | "→" | "–" | "—" if what == "`->`" => Some(did_you_mean("->")),
+                "<" if what == "`->`" => Some("an arrow points to the right, so write its sender first".to_owned()),
+                "(" if self.last_name == Some(self.previous.span) => {
+                    Some("a name takes no arguments; leave them out, or put the whole name in quotes".to_owned())
+                }
+                "-" | "=" | ">" | "→" | "–" | "—" if what == "`->`" => Some(did_you_mean("->")),
                 "/" => Some("a comment starts with `#` or `//`".to_owned()),
                 _ => None,
             }),

@@ -6,7 +6,7 @@ use super::lexer::Kind;
 use super::parser::{Parsed, Parser, Scope};
 use crate::model::{Construct, Entry, Expression, Form, Ident, Occurrence, Shape, Statement, Step};
 use crate::read::builder::any_order;
-use crate::source::{Name, Span};
+use crate::source::{Diagnostic, Name, Span};
 
 impl Steps for Statement {
     type Leaf = Statement;
@@ -28,8 +28,7 @@ impl Steps for Statement {
             "act" => ("an action", Statement::Act),
             "achieve" => ("a goal", Statement::Achieve),
             "write" => ("a belief", Statement::Write),
-            "action" => return Err(parser.no_item(&Self::SCOPE).help("in a plan, write `act`".to_owned())),
-            _ => return Err(parser.no_item(&Self::SCOPE)),
+            _ => return Err(parser.no_statement()),
         };
         let start = parser.advance().span;
         let names = parser.names(what)?;
@@ -91,6 +90,20 @@ impl Steps for ScenarioStep {
 }
 
 impl Parser<'_> {
+    /// The error for what starts no statement. It may be how another language says one.
+    fn no_statement(&self) -> Diagnostic {
+        let error = self.no_item(&Statement::SCOPE);
+        let help = match (self.current.text, self.next.text) {
+            (_, "=") => "to change a variable, write `set NAME = VALUE`",
+            (_, "->") => "an arrow belongs in a protocol; in a plan, write `send MESSAGE to AGENT`",
+            ("action", _) => "in a plan, write `act`",
+            ("receive" | "await", _) => "in a plan, write `wait`",
+            ("while" | "repeat" | "for", _) => "a plan repeats with `loop`, `loop A..B`, `forever` or `each`",
+            _ => return error,
+        };
+        error.help(help.to_owned())
+    }
+
     /// `send NAMES [to AGENTS]`
     fn send(&mut self) -> Parsed<Step<Statement>> {
         let start = self.advance().span;
