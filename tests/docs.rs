@@ -1,4 +1,5 @@
 //! Every `console` example in the README and the manual runs from the repository's root, and prints what it shows.
+//! Those of the tutorial run in a folder of their own.
 //!
 //! The syntax is trycmd's: `? 1` gives an exit status, `...` stands for any lines and `[..]` for any text. Beyond that,
 //! `cargo run --release --` stands for `plancheck`, and timings need not agree. Other commands belong in `sh` blocks.
@@ -24,12 +25,23 @@ fn runnable(line: &str) -> String {
     }
 }
 
+/// The lines of the blocks that open with `fence`.
+fn fenced<'a>(lines: &'a [String], fence: &'a str) -> impl Iterator<Item = &'a String> {
+    let blocks = lines.split(move |line| line == fence).skip(1);
+    blocks.flat_map(|block| block.iter().take_while(|line| !line.starts_with("```")))
+}
+
 /// trycmd passes over a program that it does not know, which would leave the example untested.
 fn count_commands(page: &Path, lines: &[String]) -> usize {
-    let blocks = lines.split(|line| line == "```console").skip(1);
-    let examples = blocks.flat_map(|block| block.iter().take_while(|line| !line.starts_with("```")));
-    let commands = examples.filter(|line| line.starts_with("$ "));
+    let commands = fenced(lines, "```console").filter(|line| line.starts_with("$ "));
     commands.inspect(|line| assert!(line.starts_with("$ plancheck"), "{}: cannot run {line}", page.display())).count()
+}
+
+/// The tutorial's reader has no checkout, but a folder with the design that its `mas` blocks make.
+fn set_up_tutorial(folder: &Path, lines: &[String]) {
+    fs::create_dir(folder).unwrap();
+    fs::write(folder.join("dinner.mas"), Vec::from_iter(fenced(lines, "```mas").map(|it| format!("{it}\n"))).concat())
+        .unwrap();
 }
 
 #[test]
@@ -44,8 +56,22 @@ fn console_examples_print_what_they_show() {
         let copy = copies.path().join(&page);
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         fs::write(&copy, lines.join("\n") + "\n").unwrap();
+        if page.ends_with("tutorial.md") {
+            set_up_tutorial(&copy.with_extension("in"), &lines);
+        }
         cases.case(copy);
     }
     assert!(commands > 0, "no example was found");
     cases.run();
+}
+
+#[test]
+fn each_promise_names_tests_that_exist() {
+    let entries = ["src", "tests"].into_iter().flat_map(walkdir::WalkDir::new).map(Result::unwrap);
+    let sources = entries.filter(|entry| entry.path().extension().is_some_and(|extension| extension == "rs"));
+    let code = String::from_iter(sources.map(|entry| fs::read_to_string(entry.path()).unwrap()));
+    let rows = include_str!("README.md").lines().filter_map(|row| row.strip_suffix("` |")?.rsplit_once("| `"));
+    let names = Vec::from_iter(rows.flat_map(|(_, tests)| tests.split("`, `")));
+    assert!(!names.is_empty());
+    assert_eq!(Vec::from_iter(names.into_iter().filter(|name| !code.contains(&format!("fn {name}()")))), [""; 0]);
 }

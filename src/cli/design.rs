@@ -9,12 +9,12 @@ use plancheck::{Job, Loops, Settings};
 
 #[derive(Args)]
 pub struct Design {
-    /// The design: .mas, AUML and Prometheus .pd files, PlantUML and Mermaid diagrams, Alloy models, or folders of them
+    /// The design: .mas, Jason, JaCaMo, PlantUML, Mermaid, Markdown, AUML, Prometheus .pd and Alloy files, or folders
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
     /// Let includes come from this folder too; may be repeated
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "DIR")]
     include_dir: Vec<PathBuf>,
 
     /// Take only the check of this name; may be repeated

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use plancheck::source::{self, Diagnostic, Sources};
 use plancheck::write::PictureFormat;
-use plancheck::{Reductions, View};
+use plancheck::{Loops, Reductions, Settings, View};
 
 use super::design::Design;
 use super::flags::{Fairness, Threads};
-use super::progress::Progress;
+use super::limits::Limits;
 use super::purposes::Purposes;
 use super::{Exit, HELP_TEMPLATE, output};
 
@@ -26,6 +26,7 @@ const EXIT_HELP: &str = "\
 Exit status:
   0    every picture is drawn, whether the checks pass or fail
   2    bad usage, bad input, nothing to draw, or output that cannot be written
+  3    a limit on time or memory left some pictures out
   130  interrupted";
 
 /// Draw plans, protocols, tasks, step trees, properties or a fault's run, as SVG or DOT
@@ -78,6 +79,9 @@ pub struct Draw {
 
     #[command(flatten)]
     purposes: Purposes,
+
+    #[command(flatten)]
+    limits: Limits,
 }
 
 fn most_states_help() -> String {
@@ -117,15 +121,18 @@ impl Draw {
         settings.fair = self.fairness.fair;
         (settings.instances, settings.project) = (self.instances, self.project.clone());
         let job = self.design.job(settings).threads(self.threads.count());
+        note_idle_flags(view, &self.design.settings());
         self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(refuse)?;
 
-        let mut progress = Progress::default();
-        let drawing = job.draw_observed(view, |update| progress.update(update));
-        drop(progress);
-        let drawing = drawing.map_err(|bad| output::errors(&bad.sources, &bad.errors))?;
+        let drawing = self.limits.run(|resources, observe| job.resources(resources).draw_observed(view, observe))?;
         output::remarks(drawing.diagnostics().coloured());
-        let exit = if drawing.errors.is_empty() { Exit::Success } else { Exit::Error };
+        let exit = match (&drawing.errors[..], &drawing.limit) {
+            ([], None) => Exit::Success,
+            ([], Some(_)) => Exit::Inconclusive,
+            _ => Exit::Error,
+        };
         match &self.output {
+            _ if drawing.pictures.is_empty() => Ok(exit),
             Some(path) => source::save(path, drawing.render(format).as_bytes()).map(|()| exit).map_err(refuse),
             None => Ok(output::pieces([drawing.render(format)], exit)),
         }
@@ -133,7 +140,9 @@ impl Draw {
 
     fn view(&self) -> Result<View, Diagnostic> {
         let view = self.view.unwrap_or(if self.fault.is_some() { ViewFlag::Sequence } else { ViewFlag::Outline });
+        let searches = view == ViewFlag::States || self.fault.is_some();
         let flags = [
+            (!self.design.settings().prune, searches, "--no-prune", "states` or `--fault"),
             (
                 self.reduce.is_some(),
                 matches!(view, ViewFlag::Plans | ViewFlag::Net),
@@ -172,5 +181,19 @@ impl Draw {
             Some(FormatFlag::Dot) => Ok(PictureFormat::Dot),
             None => self.output.as_deref().map_or(Ok(PictureFormat::default()), PictureFormat::of),
         }
+    }
+}
+
+/// These are not refused, because scripts give a design's flags to each view of it.
+fn note_idle_flags(view: View, settings: &Settings) {
+    let has_net = matches!(view, View::Net { .. } | View::States { .. } | View::Run { .. });
+    let has_plans = has_net || matches!(view, View::Plans { .. });
+    let flags = [
+        ("--bound", settings.bound.is_some() && !has_net),
+        ("--from", !settings.from.is_empty() && !has_plans),
+        ("--loops", settings.loops != Loops::Exact && !has_plans && !matches!(view, View::Activity { .. })),
+    ];
+    for (flag, _) in flags.into_iter().filter(|&(_, is_idle)| is_idle) {
+        output::note(&Diagnostic::new(format!("`{flag}` changes nothing in this view")));
     }
 }

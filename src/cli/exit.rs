@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, Once};
+use std::sync::{Arc, LazyLock};
 
 use plancheck::Verdict;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -46,9 +46,12 @@ impl From<Exit> for ExitCode {
 /// While it is set, a signal ends the process at once. Any signal sets it.
 static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
 
-/// Makes Ctrl-C end the process at once, which is safe because all that it saves is replaced in one step.
+/// Makes Ctrl-C and SIGTERM end the process at once, which is safe because all that it saves is replaced in one step.
 pub fn on_interrupt() {
-    handle(SIGINT);
+    [SIGINT, SIGTERM].into_iter().for_each(handle);
+    // A file that passes the user's limit on sizes then gives an error, as a full disk does.
+    #[cfg(unix)]
+    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
 fn handle(signal: i32) {
@@ -62,13 +65,6 @@ pub struct Postponed;
 
 impl Postponed {
     pub fn new() -> Self {
-        static HANDLERS: Once = Once::new();
-        HANDLERS.call_once(|| {
-            handle(SIGTERM);
-            // A file that passes the user's limit on sizes then gives an error, as a full disk does.
-            #[cfg(unix)]
-            let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
-        });
         ENDS_AT_ONCE.store(false, SeqCst);
         Self
     }

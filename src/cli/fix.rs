@@ -6,7 +6,7 @@ use plancheck::source::Sources;
 
 use super::design::{Design, for_plans_alone};
 use super::flags::Threads;
-use super::progress::Progress;
+use super::limits::Limits;
 use super::purposes::Purposes;
 use super::{Exit, HELP_TEMPLATE, output};
 
@@ -45,18 +45,19 @@ pub struct Fix {
 
     #[command(flatten)]
     purposes: Purposes,
+
+    #[command(flatten)]
+    limits: Limits,
 }
 
 impl Fix {
     pub fn run(self) -> Exit {
         let job = self.design.job(self.purposes.apply(self.design.settings())).threads(self.threads.count());
-        let mut progress = Progress::default();
-        let report = job.fix(Budget(self.budget), |update| progress.update(update));
-        drop(progress);
-        let report = match report {
-            Ok(report) => report,
-            Err(bad) => return output::errors(&bad.sources, &bad.errors),
-        };
+        let report =
+            match self.limits.run(|resources, observe| job.resources(resources).fix(Budget(self.budget), observe)) {
+                Ok(report) => report,
+                Err(exit) => return exit,
+            };
         output::remarks(report.before.diagnostics().coloured());
         if self.write
             && let Err(error) = report.patch.write()

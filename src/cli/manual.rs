@@ -44,7 +44,7 @@ pub struct Manual {
     command: Option<String>,
 
     /// Write every page into this folder instead
-    #[arg(long, conflicts_with = "command")]
+    #[arg(long, value_name = "DIR", conflicts_with = "command")]
     folder: Option<PathBuf>,
 }
 

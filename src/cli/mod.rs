@@ -4,12 +4,14 @@ mod check;
 mod convert;
 mod design;
 mod draw;
+mod example;
 mod exit;
 mod explore;
 mod fix;
 mod flags;
 mod fmt;
 mod generate;
+mod limits;
 mod manual;
 mod output;
 mod overnight;
@@ -34,6 +36,7 @@ const HELP_TEMPLATE: &str = "{about-with-newline}\n{before-help}{usage-heading} 
 
 const EXAMPLES: &str = "\
 Examples:
+  plancheck example netbill > design.mas        get a design to try
   plancheck check design.mas                    check a design against its protocols and scenarios
   plancheck check shop.pd --only Checkout       check one protocol of a Prometheus file
   plancheck check call.mas --set Bidders=5      check a system of tasks or a process, and its properties
@@ -68,6 +71,7 @@ enum Command {
     Stats(stats::Stats),
     Convert(convert::Convert),
     Explore(explore::Explore),
+    Example(example::Example),
     Generate(generate::Generate),
     Sweep(Box<sweep::Sweep>),
     Completions(manual::Completions),
@@ -89,6 +93,7 @@ pub fn run() -> Exit {
         Command::Stats(stats) => stats.run(),
         Command::Convert(convert) => convert.run(),
         Command::Explore(explore) => explore.run(),
+        Command::Example(example) => example.run(),
         Command::Generate(generate) => generate.run(),
         Command::Sweep(sweep) => sweep.run(),
         Command::Completions(completions) => completions.run(),

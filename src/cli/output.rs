@@ -45,9 +45,12 @@ fn deliver(mut stdout: impl Write, pieces: impl IntoIterator<Item = impl AsRef<[
 
 /// All that a host says that does not give the results: why it stopped short, if it did.
 pub fn limit(limit: Option<&str>, exit: Exit) -> Exit {
-    let limit = limit.map(Diagnostic::new);
-    remarks(write::diagnostics(&Sources::default(), limit.iter().map(|limit| (Severity::Note, limit))).coloured());
+    limit.map(Diagnostic::new).iter().for_each(note);
     exit
+}
+
+pub fn note(note: &Diagnostic) {
+    remarks(write::diagnostics(&Sources::default(), [(Severity::Note, note)]).coloured());
 }
 
 pub fn error(message: String) -> Exit {

@@ -1,29 +1,21 @@
-//! The flags for long runs, which `check` and `explore` share.
+//! The flags for long runs, which `check`, `explore` and `seeds` share.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::{Args, value_parser};
 use plancheck::job::{Hosts, Update};
 use plancheck::{BadInput, Resources};
 
-use super::progress::{Progress, Style};
+use super::limits::{LIMITS, Limits, duration};
 use super::{Exit, exit, output};
 
-const LIMITS: &str = "Limits and long runs";
 const KEY_VARIABLE: &str = "PLANCHECK_CLUSTER_KEY";
-/// The program itself takes most of that.
-const LEAST_MEMORY: u64 = 16 << 20;
 
 #[derive(Args)]
 pub struct Overnight {
-    /// Keep the whole process within this, such as `64MiB` or `8G`, and go on from disk past it [default: 70% of the memory]
-    #[arg(long, value_name = "SIZE", value_parser = memory, help_heading = LIMITS)]
-    memory: Option<u64>,
-
-    /// The folder for states that do not fit [default: the checkpoint's, or else a temporary one on disk]
-    #[arg(long, value_name = "DIR", help_heading = LIMITS)]
-    spill: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
 
     /// Save the work in this folder, and go on from what is there
     #[arg(long, value_name = "DIR", help_heading = LIMITS)]
@@ -33,17 +25,9 @@ pub struct Overnight {
     #[arg(long, value_name = "DURATION", value_parser = duration, requires = "checkpoint", help_heading = LIMITS)]
     checkpoint_every: Option<Duration>,
 
-    /// Stop after this time, such as `90s` or `8h`
-    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = LIMITS)]
-    timeout: Option<Duration>,
-
     /// Stop a search that has more than N states
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = LIMITS)]
     pub max_states: Option<u64>,
-
-    /// How to show progress on standard error
-    #[arg(long, value_enum, value_name = "STYLE", default_value_t = Style::Auto, help_heading = LIMITS)]
-    progress: Style,
 
     /// Share the work among the hosts in FILE, one `host:port` a line; all need one key in PLANCHECK_CLUSTER_KEY
     #[arg(long, value_name = "FILE", requires = "host_index", help_heading = LIMITS)]
@@ -71,28 +55,17 @@ impl Overnight {
             Ok(resources) => resources,
             Err(message) => return output::error(message),
         };
-        let (began, signals) = (Instant::now(), exit::Postponed::new());
+        let signals = exit::Postponed::new();
         resources.interrupt = signals.flag();
-        let mut progress = Progress::new(self.progress);
-        let result = job(resources.clone(), &mut |update| progress.update(update));
-        drop(progress);
-        let has_run_out = resources.has_run_out(began);
+        let report = self.limits.run_with(resources, job);
         let is_interrupted = signals.end();
-        let exit = match result {
-            Ok(report) => deliver(report),
-            Err(bad) => {
-                let exit = output::errors(&bad.sources, &bad.errors);
-                let is_about_input = bad.errors.iter().any(|error| error.span().is_some());
-                if has_run_out && !is_about_input { Exit::Inconclusive } else { exit }
-            }
-        };
+        let exit = report.map_or_else(|exit| exit, deliver);
         if is_interrupted { Exit::Interrupted } else { exit }
     }
 
     fn resources(&self) -> Result<Resources, String> {
-        let mut resources = Resources::default();
-        (resources.memory, resources.timeout) = (self.memory, self.timeout);
-        (resources.spill, resources.checkpoint) = (self.spill.clone(), self.checkpoint.clone());
+        let mut resources = self.limits.resources();
+        resources.checkpoint.clone_from(&self.checkpoint);
         resources.checkpoint_every = self.checkpoint_every.unwrap_or(resources.checkpoint_every);
         resources.hosts = self.hosts.as_deref().zip(self.host_index).map(|(file, it)| hosts(file, it)).transpose()?;
         Ok(resources)
@@ -106,15 +79,4 @@ fn hosts(file: &Path, index: usize) -> Result<Hosts, String> {
     Hosts::parse(&encoding_rs::UTF_8.decode(&bytes).0, index, key.as_encoded_bytes()).map_err(|bad| {
         format!("{}{}: {}", file.display(), bad.line.map(|line| format!(":{line}")).unwrap_or_default(), bad.message)
     })
-}
-
-fn memory(text: &str) -> Result<u64, String> {
-    let bytes = parse_size::Config::new().with_binary().parse_size(text);
-    let bytes = bytes.map_err(|_| "it should be a size such as `64MiB` or `8G`")?;
-    if bytes < LEAST_MEMORY { Err(format!("the least is {}MiB", LEAST_MEMORY >> 20)) } else { Ok(bytes) }
-}
-
-pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    let duration = humantime::parse_duration(text).ok().filter(|duration| !duration.is_zero());
-    duration.ok_or("it should be a time above zero with its unit, such as `100ms`, `10m` or `8h`")
 }

@@ -16,10 +16,9 @@ const FIRST_LOG_LINE_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_LOG_SILENCE: Duration = Duration::from_secs(60);
 const JSON_LINE_EVERY: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Style {
     /// A live line on a terminal, and else timed lines
-    #[default]
     Auto,
     /// A JSON object a line
     Json,
@@ -28,7 +27,6 @@ pub enum Style {
 }
 
 /// Watches one job. The live line is wiped when this is dropped.
-#[derive(Default)]
 pub struct Progress {
     style: Style,
     live_line: Option<ProgressBar>,
@@ -40,9 +38,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(style: Style) -> Self {
-        let mut progress = Self::default();
-        progress.style = style;
-        progress
+        Self { style, live_line: None, last_line: Duration::ZERO, failed: 0, untold: Vec::new() }
     }
 
     pub fn update(&mut self, update: Update) {

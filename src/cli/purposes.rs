@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 use plancheck::Settings;
 
-use super::overnight::duration;
+use super::limits::duration;
 
 const HEADING: &str = "Purposes";
 

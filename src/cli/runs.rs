@@ -5,11 +5,11 @@ use plancheck::conformance::Wanted;
 use plancheck::job::RunsReport;
 use plancheck::outcome::{Count, Run};
 use plancheck::source::Diagnostic;
-use plancheck::write::{self, Severity};
+use plancheck::write;
 
 use super::design::{Design, for_plans_alone};
 use super::flags::Threads;
-use super::progress::Progress;
+use super::limits::Limits;
 use super::{Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
@@ -58,18 +58,17 @@ pub struct Runs {
 
     #[command(flatten)]
     threads: Threads,
+
+    #[command(flatten)]
+    limits: Limits,
 }
 
 impl Runs {
     pub fn run(self) -> Exit {
         let job = self.design.job(self.design.settings()).threads(self.threads.count());
-        let mut progress = Progress::default();
-        let report = job.runs_observed(self.wanted(), |update| progress.update(update));
-        drop(progress);
-        match report {
-            Ok(report) => self.print(&report),
-            Err(bad) => output::errors(&bad.sources, &bad.errors),
-        }
+        let report =
+            self.limits.run(|resources, observe| job.resources(resources).runs_observed(self.wanted(), observe));
+        report.map_or_else(|exit| exit, |report| self.print(&report))
     }
 
     fn wanted(&self) -> Wanted {
@@ -101,8 +100,7 @@ impl Runs {
         let count = report.runs.count();
         if let Some(limit) = self.limit.filter(|&limit| Count::from(limit as u64) < count) {
             let (shown, all) = (write::grouped(limit), write::counted(&count, "run"));
-            let note = Diagnostic::new(format!("`--limit` keeps the first {shown} of {all}"));
-            output::remarks(write::diagnostics(&report.sources, [(Severity::Note, &note)]).coloured());
+            output::note(&Diagnostic::new(format!("`--limit` keeps the first {shown} of {all}")));
         }
         output::pieces(report.runs.in_order().take(self.limit.unwrap_or(usize::MAX)).map(line), exit)
     }

@@ -7,7 +7,7 @@ use plancheck::{Job, Reductions, Settings, write};
 
 use super::design::{Design, for_plans_alone};
 use super::flags::{Format, Threads};
-use super::progress::Progress;
+use super::limits::Limits;
 use super::{Exit, HELP_TEMPLATE, output};
 
 const EXAMPLES: &str = "\
@@ -20,6 +20,7 @@ const EXIT_HELP: &str = "\
 Exit status:
   0    the figures are printed, whether the checks pass or fail, and even if some are unknown
   2    bad usage, bad input, or output that cannot be written
+  3    a limit on time or memory left some checks out
   130  interrupted";
 
 /// Measure a design's checks before and after each reduction
@@ -38,7 +39,7 @@ pub struct Stats {
     max_states: u64,
 
     /// Take each FILE as a design of its own, and print one line for each check: how far depth and forking plans fall
-    #[arg(long, conflicts_with_all = ["format", "max_states"])]
+    #[arg(long, conflicts_with_all = ["format", "max_states", "spill", "timeout"])]
     table: bool,
 
     /// The form of the results
@@ -47,6 +48,9 @@ pub struct Stats {
 
     #[command(flatten)]
     threads: Threads,
+
+    #[command(flatten)]
+    limits: Limits,
 }
 
 impl Stats {
@@ -56,7 +60,7 @@ impl Stats {
 
     fn print_rows(&self) -> Result<Exit, Exit> {
         let report = self.measure(self.design.job(self.settings()), self.max_states)?;
-        let exit = exit(report.has_errors());
+        let exit = exit([&report]);
         Ok(match self.format {
             Format::Text => output::results(report.text().coloured(), exit),
             Format::Json => output::results(&report.json(), exit),
@@ -68,15 +72,14 @@ impl Stats {
         let reports = self.design.jobs_apart(self.settings()).map(|(name, job)| Ok((name, self.measure(job, 0)?)));
         let reports = reports.collect::<Result<Vec<_>, Exit>>()?;
         let table = write::reduction_table(reports.iter().map(|(name, report)| (&name[..], &report.checks[..])));
-        Ok(output::results(table.coloured(), exit(reports.iter().any(|(_, report)| report.has_errors()))))
+        Ok(output::results(table.coloured(), exit(reports.iter().map(|(_, report)| report))))
     }
 
     /// Prints the diagnostics, and gives the exit status if there is no report.
     fn measure(&self, job: Job, most_states: u64) -> Result<StatsReport, Exit> {
-        let mut progress = Progress::default();
-        let report = job.threads(self.threads.count()).stats_observed(most_states, |update| progress.update(update));
-        drop(progress);
-        let report = report.map_err(|bad| output::errors(&bad.sources, &bad.errors))?;
+        let job = job.threads(self.threads.count());
+        let report =
+            self.limits.run(|resources, observe| job.resources(resources).stats_observed(most_states, observe))?;
         output::remarks(report.diagnostics().coloured());
         Ok(report)
     }
@@ -88,6 +91,12 @@ impl Stats {
     }
 }
 
-fn exit(has_errors: bool) -> Exit {
-    if has_errors { Exit::Error } else { Exit::Success }
+fn exit<'a>(reports: impl IntoIterator<Item = &'a StatsReport> + Clone) -> Exit {
+    if reports.clone().into_iter().any(StatsReport::has_errors) {
+        Exit::Error
+    } else if reports.into_iter().any(|report| report.limit.is_some()) {
+        Exit::Inconclusive
+    } else {
+        Exit::Success
+    }
 }

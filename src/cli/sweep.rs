@@ -10,9 +10,10 @@ use plancheck::generate::Recipe;
 use plancheck::job::Literal;
 use plancheck::job::sweep::{self, Grid, MAX_POINTS, SweepError, SweepReport, SweepUpdate};
 use plancheck::source::{Diagnostic, Sources};
-use plancheck::write::{self, Severity};
+use plancheck::write;
 
 use super::generate::{FamilyName, IRRELEVANT_NEEDS_TREE, irrelevant_help};
+use super::limits::duration;
 use super::ranges::{Sizes, constant, range};
 use super::{Cli, Exit, HELP_TEMPLATE, output};
 
@@ -61,7 +62,7 @@ pub struct Sweep {
     repeats: u32,
 
     /// Kill a run that takes longer than this, such as 100ms, 30s or 2h
-    #[arg(long, value_name = "TIME", value_parser = time_limit)]
+    #[arg(long, value_name = "DURATION", value_parser = time_limit)]
     #[arg(default_value_t = sweep::Sweep::DEFAULT_TIME_LIMIT.into())]
     time_limit: humantime::Duration,
 
@@ -108,11 +109,8 @@ struct Generated {
     seed: Vec<RangeInclusive<u64>>,
 }
 
-fn time_limit(text: &str) -> Result<humantime::Duration, String> {
-    match text.parse::<humantime::Duration>() {
-        Ok(limit) if limit.is_zero() => Err("no run is that quick".to_owned()),
-        parsed => parsed.map_err(|why| why.to_string()),
-    }
+fn time_limit(text: &str) -> Result<humantime::Duration, &'static str> {
+    duration(text).map(Into::into)
 }
 
 impl Sweep {
@@ -120,7 +118,7 @@ impl Sweep {
         match self.report() {
             Ok(report) => {
                 let files = Vec::from_iter(report.files.iter().map(|file| file.to_string_lossy()));
-                note(&Diagnostic::new(format!("wrote {}", files.join(", "))));
+                output::note(&Diagnostic::new(format!("wrote {}", files.join(", "))));
                 output::results(&report.table(), exit(&report))
             }
             Err(SweepError::Interrupted) => Exit::Interrupted,
@@ -210,10 +208,6 @@ fn exit(report: &SweepReport) -> Exit {
     }
 }
 
-fn note(note: &Diagnostic) {
-    output::remarks(write::diagnostics(&Sources::default(), [(Severity::Note, note)]).coloured());
-}
-
 /// A line for each row. On a terminal, a live line below them shows what is running.
 struct Progress {
     live_line: ProgressBar,
@@ -228,7 +222,7 @@ impl Progress {
 
     fn update(&mut self, update: SweepUpdate) {
         match update {
-            SweepUpdate::Note(diagnostic) => note(diagnostic),
+            SweepUpdate::Note(diagnostic) => output::note(diagnostic),
             SweepUpdate::Starting { point, position, points } => {
                 self.place = format!("[{position}/{points}]");
                 if !self.live_line.is_hidden() {

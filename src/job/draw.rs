@@ -1,14 +1,15 @@
 //! The job of drawing a design, and what came of it.
 
 use std::path::Path;
-use std::sync::mpsc::Sender;
+use std::sync::Arc;
+use std::time::Instant;
 
 use rayon::ThreadPool;
 
 use super::checks::Check;
 use super::listen::watch;
 use super::subjects::Verifier;
-use super::{Job, Origin, Update, pool};
+use super::{Job, Origin, Update};
 use crate::conformance::Checker;
 use crate::engine::Supervisor;
 use crate::outcome::CheckKind;
@@ -27,11 +28,19 @@ pub struct Drawing {
     pub notes: Vec<Diagnostic>,
     /// Why some pictures are missing.
     pub errors: Vec<Diagnostic>,
-    /// In the order in which the checks are written. There is at least one.
+    /// The limit on time or memory that ended the job. The checks that it had not finished have no picture.
+    pub limit: Option<Diagnostic>,
+    /// In the order in which the checks are written. There is at least one, unless a limit came first.
     pub pictures: Vec<Picture>,
 }
 
 type Attempt = Result<Picture, Vec<Diagnostic>>;
+
+#[allow(clippy::large_enum_variant, reason = "a job has one")]
+enum Model {
+    Design(Input),
+    Net(NetInput),
+}
 
 impl Job {
     /// Reads the design and draws one view of it, as `plancheck draw` does. A single `.pnml` file is read as a net.
@@ -55,29 +64,34 @@ impl Job {
 
     /// As [`Job::draw`], and tells `observe` how the searches go.
     pub fn draw_observed(&self, view: View, observe: impl FnMut(Update<'_>)) -> Result<Drawing, BadInput> {
-        let pool = pool::start(self.threads)?;
-        let mut has_models = false;
-        let (sources, notes, attempts) = match pool.install(|| self.read_net()) {
-            Some(input) => {
-                let NetInput { sources, net, notes } = input?;
-                (sources, notes, vec![of_net(&net, view)])
+        let started = Instant::now();
+        let read = |job: &Self| {
+            job.read_net().map_or_else(|| job.read_with_models().map(Model::Design), |net| net.map(Model::Net))
+        };
+        let (pool, input) = self.begin(started, read)?;
+        let has_models = matches!(&input, Model::Design(input) if !input.design.models.is_empty());
+        let (sources, notes, attempts) = match input {
+            Model::Net(NetInput { sources, net, notes }) => {
+                let attempts = self.refuse_unheeded("a net", &[]).map(|()| (vec![of_net(&net, view)], None));
+                (sources, notes, attempts)
             }
-            None => {
-                let input = pool.install(|| self.read_with_models())?;
-                has_models = !input.design.models.is_empty();
-                let attempts = self.attempts(&pool, &input, view, observe).unwrap_or_else(|errors| vec![Err(errors)]);
-                (input.sources, input.notes, attempts)
+            Model::Design(input) => {
+                let input = Arc::new(input);
+                let attempts = self.attempts((&pool, started), &input, view, observe);
+                let Input { sources, notes, .. } = Arc::unwrap_or_clone(input);
+                (sources, notes, attempts)
             }
         };
+        let (attempts, limit) = attempts.unwrap_or_else(|errors| (vec![Err(errors)], None));
         let (mut pictures, mut errors) = (Vec::new(), Vec::new());
         for attempt in attempts {
             attempt.map_or_else(|more| errors.extend(more), |picture| pictures.push(picture));
         }
-        if pictures.is_empty() {
+        if pictures.is_empty() && limit.is_none() {
             errors.extend(errors.is_empty().then(|| nothing_to_draw(view, has_models)));
             return Err(BadInput { sources, errors });
         }
-        Ok(Drawing { sources, notes, errors, pictures })
+        Ok(Drawing { sources, notes, errors, limit, pictures })
     }
 
     pub(super) fn read_net(&self) -> Option<Result<NetInput, BadInput>> {
@@ -89,55 +103,80 @@ impl Job {
         }
     }
 
+    /// With the limit that kept the rest from being drawn.
     fn attempts(
         &self,
-        pool: &ThreadPool,
-        input: &Input,
+        (pool, started): (&ThreadPool, Instant),
+        input: &Arc<Input>,
         view: View,
-        mut observe: impl FnMut(Update<'_>),
-    ) -> Result<Vec<Attempt>, Vec<Diagnostic>> {
+        observe: impl FnMut(Update<'_>),
+    ) -> Result<(Vec<Attempt>, Option<Diagnostic>), Vec<Diagnostic>> {
+        if let Some(attempts) = pool.install(|| self.of_whole_design(input, view)) {
+            return Ok((attempts, None));
+        }
+        let count = self.having(input, view)?.len();
+        let supervisor = self.resources.limits_of_a_search(started).map_err(|error| vec![error])?;
+        let (job, input) = (self.clone(), input.clone());
+        let work = move |supervisor: &Supervisor, give: &dyn Fn(Vec<Attempt>)| {
+            let checks = job.having(&input, view).expect("they have been chosen once");
+            let (checker, verifier) =
+                (Checker::new(&input.design, &job.settings), Verifier::new(&input, &checks, &job.settings));
+            for &check in &checks {
+                let attempts = of_check(&input, (&checker, &verifier), check, view, supervisor);
+                // A check that is out of time gives no fault, as if it had none.
+                supervisor.poll();
+                give(attempts);
+            }
+        };
+        let (attempts, limit) = watch((pool, supervisor), count, work, observe);
+        Ok((attempts.into_iter().flatten().collect(), limit))
+    }
+
+    /// Nothing, if the view is of checks.
+    fn of_whole_design(&self, input: &Input, view: View) -> Option<Vec<Attempt>> {
         let design = &input.design;
-        let checker = pool.install(|| Checker::new(design, &self.settings));
         match view {
-            _ if !self.only.is_empty() => {}
+            _ if !self.only.is_empty() => None,
             View::Goals => {
                 let trees = picture::goal_trees(design, design.goals.iter().map(|goal| goal.name.name));
-                return Ok(Vec::from_iter((!design.goals.is_empty()).then(|| Ok(titled("Goals", trees)))));
+                Some(Vec::from_iter((!design.goals.is_empty()).then(|| Ok(titled("Goals", trees)))))
             }
             View::Plans { .. } | View::Outline
                 if design.references.is_empty()
                     && design.models.is_empty()
                     && (view != View::Outline || Check::all(design).is_empty()) =>
             {
-                return Ok(vec![
-                    pool.install(|| checker.depict_all_plans(&input.sources)).map(|graph| titled("All plans", graph)),
-                ]);
+                let graph = Checker::new(design, &self.settings).depict_all_plans(&input.sources);
+                Some(vec![graph.map(|graph| titled("All plans", graph))])
             }
-            _ => {}
+            _ => None,
         }
+    }
+
+    /// The chosen checks that have this view.
+    fn having<'a>(&self, input: &'a Input, view: View) -> Result<Vec<Check<'a>>, Vec<Diagnostic>> {
         let mut checks = self.chosen(input)?;
         let has_scenarios_alone = matches!(view, View::Activity { .. }) && self.only.is_empty();
         checks.retain(|check| check.has_view(view) && (!has_scenarios_alone || check.kind() == CheckKind::Scenario));
-        let draw = |check: Check, verifier: &Verifier, supervisor: &Supervisor| {
-            let Check::Reference(reference) = check else {
-                let pictures = verifier.depict(check, view, supervisor);
-                return pictures.map_or_else(|errors| vec![Err(errors)], |all| all.into_iter().map(Ok).collect());
-            };
-            let title = |binding: Vec<_>| {
-                write::picture_title(view, check.kind(), &design.names[reference.name.name], &binding)
-            };
-            let diagrams = checker.depict(&input.sources, reference, view, supervisor).into_iter();
-            diagrams.map(|it| it.map(|(binding, diagram)| Picture { title: title(binding), diagram })).collect()
-        };
-        let work = |supervisor: &Supervisor, sender: &Sender<Vec<Attempt>>| {
-            let verifier = Verifier::new(input, &checks, &self.settings);
-            for &check in &checks {
-                sender.send(draw(check, &verifier, supervisor)).expect("the receiver outlives the work");
-            }
-        };
-        let attempts = watch(pool, checks.len(), work, &mut observe);
-        Ok(attempts.into_iter().flatten().collect())
+        Ok(checks)
     }
+}
+
+fn of_check<'a>(
+    input: &Input,
+    (checker, verifier): (&Checker, &Verifier<'a>),
+    check: Check<'a>,
+    view: View,
+    supervisor: &Supervisor,
+) -> Vec<Attempt> {
+    let Check::Reference(reference) = check else {
+        let pictures = verifier.depict(check, view, supervisor);
+        return pictures.map_or_else(|errors| vec![Err(errors)], |all| all.into_iter().map(Ok).collect());
+    };
+    let name = &input.design.names[reference.name.name];
+    let title = |binding: Vec<_>| write::picture_title(view, check.kind(), name, &binding);
+    let diagrams = checker.depict(&input.sources, reference, view, supervisor).into_iter();
+    diagrams.map(|it| it.map(|(binding, diagram)| Picture { title: title(binding), diagram })).collect()
 }
 
 fn of_net(net: &crate::model::PetriNet, view: View) -> Attempt {
@@ -194,6 +233,8 @@ impl Drawing {
     /// What the command puts on standard error: the readers' notes, and why any pictures are missing.
     pub fn diagnostics(&self) -> Text {
         let notes = self.notes.iter().map(|note| (Severity::Note, note));
-        write::diagnostics(&self.sources, notes.chain(self.errors.iter().map(|error| (Severity::Error, error))))
+        let errors = self.errors.iter().map(|error| (Severity::Error, error));
+        let limit = self.limit.iter().map(|limit| (Severity::Limit, limit));
+        write::diagnostics(&self.sources, notes.chain(errors).chain(limit))
     }
 }

@@ -36,7 +36,7 @@ pub enum Update<'a> {
         /// The text that its spans point into.
         sources: &'a Sources,
     },
-    /// The searches of `check` or `explore` are over.
+    /// The searches are over.
     Ended(Status),
 }
 
@@ -80,28 +80,32 @@ pub(super) enum News<'a, T> {
     Result(&'a T),
 }
 
-/// Runs `work` on so many `references` in `pool`, with no limits, while this thread serves `observe`. Gives the
-/// results that it sent, the moment that it ends.
-pub(super) fn watch<T: Send>(
-    pool: &ThreadPool,
+/// As [`supervise`], for work that a halt ends as a whole. It gives the results up to then, and the limit.
+pub(super) fn watch<T: Send + 'static>(
+    limited: (&ThreadPool, Supervisor),
     references: usize,
-    work: impl FnOnce(&Supervisor, &Sender<T>) + Send,
+    work: impl FnOnce(&Supervisor, &dyn Fn(T)) + Send + 'static,
     mut observe: impl FnMut(Update<'_>),
-) -> Vec<T> {
-    let (supervisor, (sender, receiver)) = (&Supervisor::default(), mpsc::channel());
-    pool.in_place_scope(|scope| {
-        scope.spawn(move |_| work(supervisor, &sender));
-        let hear = |news: News<T>| {
-            if let News::Update(update @ Update::Progress(_)) = news {
-                observe(update);
-            }
-        };
-        listen(supervisor, &receiver, references, hear).0
-    })
+) -> (Vec<T>, Option<Diagnostic>) {
+    let guarded = move |supervisor: &Supervisor, sender: &Sender<Result<T, Halt>>| {
+        if let Err(halt) = supervisor.guard(|| work(supervisor, &|result| _ = sender.send(Ok(result)))) {
+            _ = sender.send(Err(halt));
+        }
+    };
+    let hear = |news: News<_>| {
+        if let News::Update(update) = news {
+            observe(update);
+        }
+    };
+    let (results, unheeded) = supervise(limited, references, guarded, hear);
+    let halt = results.iter().find_map(|result| result.as_ref().err()).or(unheeded.as_ref());
+    let limit = halt.map(super::schedule::limit);
+    (results.into_iter().flatten().collect(), limit)
 }
 
-/// As [`watch`], within the limits of `supervisor`. It also gives the halt that the work has not heeded, if so. The
-/// work then goes on by itself until it next looks.
+/// Runs `work` on so many `references` in `pool`, within the limits of `supervisor`, while this thread serves `hear`.
+/// It gives the results that were sent, and the halt that the work has not heeded, if so. The work then goes on by
+/// itself until it next looks.
 pub(super) fn supervise<T: Send + 'static>(
     (pool, supervisor): (&ThreadPool, Supervisor),
     references: usize,

@@ -63,8 +63,8 @@ pub use crate::engine::cluster::{BadHosts, Hosts};
 pub use crate::engine::{Notice, NoticeKind, Phase};
 pub use crate::replay::LogSettings;
 
-use crate::conformance::Settings;
-use crate::engine::{Halt, Term};
+use crate::conformance::{Checker, Settings};
+use crate::engine::{Halt, Supervisor, Term};
 use crate::model::{Reference, Ruling};
 use crate::read::{self, BadInput, Input};
 use crate::source::Diagnostic;
@@ -208,7 +208,7 @@ impl Job {
         Self { threads: NonZeroUsize::new(threads), ..self }
     }
 
-    /// Replaces the default memory, time, folders and hosts of [`Job::run`].
+    /// Replaces the default memory, time, folders and hosts. Only [`Job::run`] and [`Job::fix`] use checkpoints or hosts.
     pub fn resources(self, resources: Resources) -> Self {
         Self { resources, ..self }
     }
@@ -236,9 +236,7 @@ impl Job {
         observe: impl FnMut(Update<'_>),
     ) -> Result<Report, BadInput> {
         let started = Instant::now();
-        let (limits, job) = (self.resources.limits(started), self.clone());
-        let pool = pool::start_within(self.threads, limits.budget())?;
-        let mut input = read_within((&pool, limits), move || job.read_with_models())?;
+        let (pool, mut input) = self.begin(started, Self::read_with_models)?;
         let prepared = admit(&input).and_then(|note| {
             input.notes.extend(note);
             let checks = self.chosen(&input)?;
@@ -278,6 +276,43 @@ impl Job {
         terms.extend(self.settings.terms().into_iter().chain(self.overrides.terms()));
         terms.extend((!self.only.is_empty()).then(|| ("`--only`", self.only.join("\n"))));
         terms
+    }
+
+    /// Starts the threads, and reads the input within the limits of a job that `started` then.
+    fn begin<T: Send + 'static>(
+        &self,
+        started: Instant,
+        read: fn(&Self) -> Result<T, BadInput>,
+    ) -> Result<(ThreadPool, T), BadInput> {
+        let (limits, job) = (self.resources.limits(started), self.clone());
+        let pool = pool::start_within(self.threads, limits.budget())?;
+        let input = read_within((&pool, limits), move || read(&job))?;
+        Ok((pool, input))
+    }
+
+    /// What `search` makes of each reference that was asked of `command`, and the limit that kept it from the rest.
+    fn search_references<T: Send + 'static>(
+        &self,
+        command: &str,
+        search: impl Fn(&Checker, &Reference, &Supervisor) -> T + Send + 'static,
+        observe: impl FnMut(Update<'_>),
+    ) -> Result<(Input, Vec<T>, Option<Diagnostic>), BadInput> {
+        let started = Instant::now();
+        let (pool, input) = self.begin(started, Self::read)?;
+        let refuse = |errors| BadInput { sources: input.sources.clone(), errors };
+        let (chosen, note) = self.chosen_references(&input, command).map_err(refuse)?;
+        let supervisor = self.resources.limits_of_a_search(started).map_err(|error| refuse(vec![error]))?;
+        let chosen = Vec::from_iter(chosen.into_iter().cloned());
+        let (input, settings) = (Arc::new(input), self.settings.clone());
+        let (count, shared) = (chosen.len(), input.clone());
+        let work = move |supervisor: &Supervisor, give: &dyn Fn(T)| {
+            let checker = Checker::new(&shared.design, &settings);
+            chosen.iter().for_each(|reference| give(search(&checker, reference, supervisor)));
+        };
+        let (results, limit) = listen::watch((&pool, supervisor), count, work, observe);
+        let mut input = Arc::unwrap_or_clone(input);
+        input.notes.extend(note);
+        Ok((input, results, limit))
     }
 
     /// Starts the threads, reads the design, and gives `work` the references that were asked of `command`.

@@ -72,6 +72,15 @@ impl Resources {
         Supervisor::within(budget, self.spill.clone()).until(self.interrupt.clone(), began, self.timeout)
     }
 
+    /// The same, once the folder for states is known to take them.
+    pub(super) fn limits_of_a_search(&self, began: Instant) -> Result<Supervisor, Diagnostic> {
+        if let Some(folder) = &self.spill {
+            let tried = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+            tried.map_err(|cause| Diagnostic::new(format!("cannot spill to {}: {cause}", folder.display())))?;
+        }
+        Ok(self.limits(began))
+    }
+
     /// Meets the other hosts and opens the folders. `work` says what the job is, and is asked only if that matters.
     pub(super) fn supervisor(
         &self,
@@ -79,11 +88,7 @@ impl Resources {
         most_states: Option<u64>,
         work: impl FnOnce() -> Vec<Term>,
     ) -> Result<Supervisor, Diagnostic> {
-        let mut supervisor = self.limits(began);
-        if let Some(folder) = &self.spill {
-            let tried = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
-            tried.map_err(|cause| Diagnostic::new(format!("cannot spill to {}: {cause}", folder.display())))?;
-        }
+        let mut supervisor = self.limits_of_a_search(began)?;
         let work = if self.hosts.is_some() || self.checkpoint.is_some() { work() } else { Vec::new() };
         if let Some(hosts) = &self.hosts {
             let mut terms = vec![("version", env!("CARGO_PKG_VERSION").to_owned())];

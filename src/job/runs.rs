@@ -1,11 +1,7 @@
 //! The job of listing a design's runs, and what came of it.
 
-use std::sync::mpsc::Sender;
-
-use super::listen::watch;
 use super::{Job, Update};
-use crate::conformance::{Checker, Runs, Wanted};
-use crate::engine::Supervisor;
+use crate::conformance::{Runs, Wanted};
 use crate::read::BadInput;
 use crate::source::{Diagnostic, Sources};
 use crate::write::{self, Severity, Text};
@@ -19,6 +15,8 @@ pub struct RunsReport {
     pub notes: Vec<Diagnostic>,
     /// The runs, which are made as they are asked for.
     pub runs: Runs,
+    /// The limit on time or memory that ended the job. The checks that it had not finished have no runs here.
+    pub limit: Option<Diagnostic>,
 }
 
 impl Job {
@@ -45,17 +43,13 @@ impl Job {
     }
 
     /// As [`Job::runs`], and tells `observe` how the search goes.
-    pub fn runs_observed(&self, wanted: Wanted, mut observe: impl FnMut(Update<'_>)) -> Result<RunsReport, BadInput> {
-        let (input, runs) = self.with_references("runs", |pool, input, references| {
-            let search = |supervisor: &Supervisor, sender: &Sender<Runs>| {
-                let checker = Checker::new(&input.design, &self.settings);
-                for reference in references {
-                    sender.send(checker.runs(reference, wanted, supervisor)).expect("the receiver outlives the search");
-                }
-            };
-            watch(pool, references.len(), search, &mut observe)
-        })?;
-        Ok(RunsReport { sources: input.sources, notes: input.notes, runs: runs.into_iter().collect() })
+    pub fn runs_observed(&self, wanted: Wanted, observe: impl FnMut(Update<'_>)) -> Result<RunsReport, BadInput> {
+        let (input, runs, limit) = self.search_references(
+            "runs",
+            move |checker, it, supervisor| checker.runs(it, wanted, supervisor),
+            observe,
+        )?;
+        Ok(RunsReport { sources: input.sources, notes: input.notes, runs: runs.into_iter().collect(), limit })
     }
 }
 
@@ -67,7 +61,7 @@ impl RunsReport {
 
     /// Whether every wanted run is here: no check has an error, and no limit cut a search short.
     pub fn is_whole(&self) -> bool {
-        !self.has_errors() && self.runs.checks().iter().all(|check| check.limit.is_none())
+        !self.has_errors() && self.limit.is_none() && self.runs.checks().iter().all(|check| check.limit.is_none())
     }
 
     /// What the command puts on standard error: the readers' notes, and why any runs are not here.
@@ -80,6 +74,7 @@ impl RunsReport {
         }));
         let notes = self.notes.iter().map(|note| (Severity::Note, note));
         let errors = checks.iter().flat_map(|check| &check.errors).map(|error| (Severity::Error, error));
-        write::diagnostics(&self.sources, notes.chain(errors).chain(limits.iter().map(|it| (Severity::Limit, it))))
+        let limits = limits.iter().chain(&self.limit).map(|limit| (Severity::Limit, limit));
+        write::diagnostics(&self.sources, notes.chain(errors).chain(limits))
     }
 }

@@ -2,10 +2,11 @@
 
 use super::Job;
 use super::checks::Check;
-use crate::conformance::{Engine, Loops};
+use crate::conformance::{Counting, Engine, Loops};
 use crate::model::{Design, Ident, Reference};
 use crate::outcome::CheckKind;
 use crate::read::Input;
+use crate::reduce::Reductions;
 use crate::source::{Diagnostic, nearest};
 use crate::write::quoted_list;
 
@@ -71,12 +72,40 @@ impl Job {
             ("--instances", settings.instances.is_some(), commands),
             ("--project", settings.project.is_some(), commands),
             ("--max-states", settings.most_states.is_some(), searches),
+            ("--first-fault", settings.first_fault, searches),
+            ("--counts", settings.counting != Counting::Auto, searches),
+            ("--engine graph", settings.engine == Engine::Graph, searches),
+            ("--reduce", settings.reduce.to_string() != Reductions::default().to_string(), searches),
         ];
         let idle = flags.into_iter().filter(|&(_, is_given, (is_heeded, _))| is_given && !is_heeded);
         let errors = Vec::from_iter(idle.map(|(flag, _, (_, takers))| {
             Diagnostic::new(format!("`{flag}` applies to none of the chosen checks"))
                 .help(format!("leave it out; it is for {takers}"))
         }));
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+
+    /// Refuses the settings that shape a design or its checks, but for those that `what` heeds.
+    pub(super) fn refuse_unheeded(&self, what: &str, heeded: &[&str]) -> Result<(), Vec<Diagnostic>> {
+        let Self { only, overrides, settings, .. } = self;
+        let flags = [
+            ("--only", !only.is_empty()),
+            ("--together", !overrides.together.is_empty()),
+            ("--set", !overrides.constants.is_empty()),
+            ("--buffer", overrides.buffer.is_some()),
+            ("--allow", overrides.rulings.iter().any(|ruling| !ruling.denies)),
+            ("--deny", overrides.rulings.iter().any(|ruling| ruling.denies)),
+            ("--from", !settings.from.is_empty()),
+            ("--loops", settings.loops != Loops::default()),
+            ("--bound", settings.bound.is_some()),
+            ("--no-prune", !settings.prune),
+            ("--fair", settings.fair),
+            ("--instances", settings.instances.is_some()),
+            ("--project", settings.project.is_some()),
+        ];
+        let idle = flags.into_iter().filter(|(flag, is_given)| *is_given && !heeded.contains(flag));
+        let errors =
+            Vec::from_iter(idle.map(|(flag, _)| Diagnostic::new(format!("`{flag}` does not apply to {what}"))));
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 }
@@ -86,7 +115,7 @@ impl Job {
 fn checks<'a>(input: &'a Input, only: &[String]) -> Result<Vec<Check<'a>>, Vec<Diagnostic>> {
     let (design, all) = (&input.design, Check::all(&input.design));
     if all.is_empty() {
-        return Err(vec![nothing_to_check(&input.notes)]);
+        return Err(vec![nothing_to_check(input)]);
     }
     // Two commands of a relational model may differ only in letter case.
     let spellings = ahash::AHashSet::from_iter(all.iter().map(|check| &design.names[check.name().name]));
@@ -121,10 +150,12 @@ pub(super) fn reference_called(design: &Design, name: &str) -> Result<Ident, Dia
     }
 }
 
-fn nothing_to_check(notes: &[Diagnostic]) -> Diagnostic {
+fn nothing_to_check(input: &Input) -> Diagnostic {
+    let has_plans = input.design.agents.iter().any(|agent| !agent.plans.is_empty());
+    let instead = if has_plans { ". `plancheck draw` shows the plans without one" } else { "" };
     let error = Diagnostic::new("nothing to check: the files hold no protocol, scenario, system or process")
-        .help("write one, or name the file that has one as well; all files together make one design".to_owned());
-    with_reasons(error, notes)
+        .help(format!("write one, or name the file that has one as well; all files together make one design{instead}"));
+    with_reasons(error, &input.notes)
 }
 
 /// The notes say why a protocol that the user can see in the file does not count.

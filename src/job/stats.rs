@@ -1,13 +1,8 @@
 //! The job of measuring what the reductions do to a design, and what came of it.
 
-use std::sync::mpsc::Sender;
-
-use super::listen::watch;
 use super::{Job, Update};
-use crate::conformance::Checker;
-use crate::engine::Supervisor;
 use crate::outcome::MeasuredCheck;
-use crate::read::BadInput;
+use crate::read::{BadInput, Input};
 use crate::source::{Diagnostic, Sources};
 use crate::write::{self, Severity, Text};
 
@@ -21,6 +16,8 @@ pub struct StatsReport {
     pub notes: Vec<Diagnostic>,
     /// One for each protocol or scenario and each binding of its roles, in the order written.
     pub checks: Vec<MeasuredCheck>,
+    /// The limit on time or memory that ended the job. The checks that it had not finished are left out.
+    pub limit: Option<Diagnostic>,
 }
 
 impl Job {
@@ -46,22 +43,13 @@ impl Job {
     }
 
     /// As [`Job::stats`], and tells `observe` how the searches go.
-    pub fn stats_observed(
-        &self,
-        most_states: u64,
-        mut observe: impl FnMut(Update<'_>),
-    ) -> Result<StatsReport, BadInput> {
-        let (input, checks) = self.with_references("stats", |pool, input, references| {
-            let measure = |supervisor: &Supervisor, sender: &Sender<Vec<MeasuredCheck>>| {
-                let checker = Checker::new(&input.design, &self.settings);
-                for reference in references {
-                    let checks = checker.measure(reference, most_states, supervisor);
-                    sender.send(checks).expect("the receiver outlives the search");
-                }
-            };
-            watch(pool, references.len(), measure, &mut observe)
-        })?;
-        Ok(StatsReport { sources: input.sources, notes: input.notes, checks: checks.into_iter().flatten().collect() })
+    pub fn stats_observed(&self, most_states: u64, observe: impl FnMut(Update<'_>)) -> Result<StatsReport, BadInput> {
+        let (Input { sources, notes, .. }, checks, limit) = self.search_references(
+            "stats",
+            move |checker, reference, supervisor| checker.measure(reference, most_states, supervisor),
+            observe,
+        )?;
+        Ok(StatsReport { sources, notes, checks: checks.into_iter().flatten().collect(), limit })
     }
 }
 
@@ -78,13 +66,14 @@ impl StatsReport {
 
     /// The figures for a program to read.
     pub fn json(&self) -> String {
-        write::stats_json(&self.sources, &self.checks, &self.notes)
+        write::stats_json(&self.sources, &self.checks, &[&self.notes, self.limit.as_slice()].concat())
     }
 
-    /// What the command puts on standard error: the readers' notes, and what is wrong with any check's input.
+    /// What the command puts on standard error: the readers' notes, and why any checks have no figures.
     pub fn diagnostics(&self) -> Text {
         let notes = self.notes.iter().map(|note| (Severity::Note, note));
         let errors = self.checks.iter().flat_map(|check| &check.errors).map(|error| (Severity::Error, error));
-        write::diagnostics(&self.sources, notes.chain(errors))
+        let limit = self.limit.iter().map(|limit| (Severity::Limit, limit));
+        write::diagnostics(&self.sources, notes.chain(errors).chain(limit))
     }
 }

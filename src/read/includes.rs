@@ -93,7 +93,7 @@ impl Files {
             }
             is_outside = true;
         }
-        let help = "`--include-dir FOLDER` names a further folder for includes";
+        let help = "`--include-dir DIR` names a further folder for includes";
         Err(match is_outside {
             true => refuse(Cause::Outside, "it is outside the project's folder", help),
             false => refuse(Cause::Missing, "there is no such file", help),

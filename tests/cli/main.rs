@@ -3,6 +3,7 @@
 mod alloy;
 mod convert;
 mod draw;
+mod example;
 mod explore;
 mod fix;
 mod input;
@@ -15,6 +16,7 @@ mod names;
 mod overnight;
 #[cfg(target_os = "linux")]
 mod process;
+mod promises;
 mod purposes;
 mod replay;
 mod reports;
@@ -26,6 +28,7 @@ mod status;
 mod subjects;
 mod text;
 mod traces;
+mod uniform;
 mod watch;
 mod whole;
 

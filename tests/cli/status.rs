@@ -25,15 +25,6 @@ fn bad_usage_is_refused() {
 }
 
 #[test]
-fn help_leads_with_examples() {
-    for arguments in ["--help", "check --help", "generate -h"] {
-        let help = Project::new(&[]).run(arguments);
-        assert_eq!(help.status, 0);
-        assert!(help.stdout.find("Examples:").unwrap() < help.stdout.find("Usage:").unwrap());
-    }
-}
-
-#[test]
 fn loops_are_exact_unless_they_run_once() {
     let design = "actor W  protocol P { loop { A -> W: Beep } }  agent A { start { loop { act Beep } } }";
     assert_eq!(check(design, "--format json").checks()[0]["passing"], "infinite");

@@ -90,7 +90,7 @@ fn mistakes_are_refused_before_anything_is_written() {
     lab.refuses("design.mas --threads 0", "invalid value '0'");
     lab.refuses("design.mas -- --lops once", "unexpected argument '--lops'");
     lab.refuses("design.mas -- design.mas", "only flags may follow");
-    lab.refuses("design.mas --time-limit 0s", "no run is that quick");
+    lab.refuses("design.mas --time-limit 0s", "a time above zero");
     lab.refuses("--family tree --size 3", "BREADTHxDEPTH");
     lab.refuses("--family tree --size 3x4..2", "runs backwards");
     lab.refuses("--family tree --size 3x90..91", "at most 90");

@@ -6,7 +6,6 @@ mod net;
 mod promela;
 
 use super::{Job, pool};
-use crate::conformance::Loops;
 use crate::model::Reference;
 use crate::read::{BadInput, Input, NetInput};
 use crate::source::{Diagnostic, Sources};
@@ -120,27 +119,6 @@ impl Job {
                 self.diagrams(input, target, Notation::Mermaid)
             }
         }
-    }
-
-    fn refuse_unheeded(&self, what: &str, heeded: &[&str]) -> Result<(), Vec<Diagnostic>> {
-        let Self { only, overrides, settings, .. } = self;
-        let flags = [
-            ("--only", !only.is_empty()),
-            ("--together", !overrides.together.is_empty()),
-            ("--set", !overrides.constants.is_empty()),
-            ("--buffer", overrides.buffer.is_some()),
-            ("--allow", overrides.rulings.iter().any(|ruling| !ruling.denies)),
-            ("--deny", overrides.rulings.iter().any(|ruling| ruling.denies)),
-            ("--from", !settings.from.is_empty()),
-            ("--loops", settings.loops != Loops::default()),
-            ("--bound", settings.bound.is_some()),
-            ("--no-prune", !settings.prune),
-            ("--fair", settings.fair),
-        ];
-        let idle = flags.into_iter().filter(|(flag, is_given)| *is_given && !heeded.contains(flag));
-        let errors =
-            Vec::from_iter(idle.map(|(flag, _)| Diagnostic::new(format!("`{flag}` does not apply to {what}"))));
-        if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 }
 
