@@ -94,7 +94,7 @@ fn text_of(name: &str) -> Result<&'static str, Diagnostic> {
             let help = "`plancheck example --folder datasets` writes it, with the others";
             return Diagnostic::new(format!("the example `{name}` is a folder")).help(help.to_owned());
         }
-        let near = nearest(stem(name), DATASETS.iter().map(|&(path, _)| (stem(path), path)));
+        let near = nearest(stem(name), DATASETS.iter().map(|&(path, _)| (path, stem(path))));
         let help = near.map_or("`plancheck example` lists them".to_owned(), |it| format!("did you mean `{it}`?"));
         Diagnostic::new(format!("no example is called `{name}`")).help(help)
     })

@@ -30,7 +30,7 @@ fn a_fault_has_its_run_its_place_and_its_causes() {
     let stats = "states edges tokens seconds agent_steps depth seed variables clauses";
     assert_eq!(keys(&run.stdout, 4), format!("too_short too_long missing wrong_order never_ends {stats}"));
     let fields = "kind count found expected run file line column message cycle stuck lacks shortest steps after cycle_steps \
-                  expected_steps causes fixes";
+                  expected_steps causes fixes reached";
     assert_eq!(keys(&run.stdout, 5), fields);
 
     let check = &run.checks()[0];

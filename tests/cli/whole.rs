@@ -180,7 +180,9 @@ fn a_complete_conversation_that_could_go_on_excuses_no_other_that_is_stuck() {
             assert_eq!(Vec::from_iter(checks[2]["faults"].as_array().unwrap().iter().map(|it| &it["lacks"])), ["Go"]);
         }
     }
-    let frees = design("repeats { percept Lock; action Locked; percept Free }").replace("= true", "= true; act Locked");
+    let frees = design("repeats { percept Lock; action Locked; percept Free; action Freed }")
+        .replace("= true", "= true; act Locked")
+        .replace("= false", "= false; act Freed");
     assert_eq!(together(&frees)["verdict"], "pass");
 }
 
