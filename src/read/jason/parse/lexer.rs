@@ -45,7 +45,9 @@ pub(in crate::read::jason) fn tokens(file: FileId, text: &str, offset: usize) ->
             Some('"') => (Kind::Text, quoted_length(rest, '"').ok_or_else(|| unclosed("string"))?),
             Some('\'') => (Kind::Atom, quoted_length(rest, '\'').ok_or_else(|| unclosed("quotation"))?),
             Some(_) if number_length(rest) > 0 => (Kind::Number, number_length(rest)),
-            Some(first) if first == '_' || first.is_uppercase() => (Kind::Variable, word_length(rest)),
+            Some(first) if first == '_' || first.is_uppercase() && is_xid_continue(first) => {
+                (Kind::Variable, word_length(rest))
+            }
             Some(_) if atom_length(rest) > 0 => (Kind::Atom, atom_length(rest)),
             Some(first) => {
                 let long = LONG_SYMBOLS.iter().find(|&symbol| rest.starts_with(symbol));
