@@ -25,7 +25,7 @@ Exit status:
   0    every conversation follows a protocol
   1    one deviates, or is unfinished
   2    bad usage, bad input, a log with no message of any protocol, or output that cannot be written
-  3    a limit stopped the replay, and nothing deviates before it
+  3    a limit stopped the replay or left a line undecided, and nothing else deviates
   130  interrupted";
 
 /// Check the conversations in a log against the protocols
@@ -63,6 +63,10 @@ pub struct Replay {
     #[arg(long, value_name = "N", default_value_t = LogSettings::default().most_listed)]
     most_listed: usize,
 
+    /// Keep at least so many conversations that are complete but could go on
+    #[arg(long, value_name = "N", default_value_t = LogSettings::default().most_remembered)]
+    remember: usize,
+
     /// [default: sender, or from]
     #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
     sender: Option<String>,
@@ -91,7 +95,7 @@ impl Replay {
         (settings.sender, settings.receiver) = (self.sender, self.receiver);
         (settings.message, settings.conversation) = (self.message, self.conversation);
         (settings.allow_unfinished, settings.deny_unmatched) = (self.allow_unfinished, self.deny_unmatched);
-        settings.most_listed = self.most_listed;
+        (settings.most_listed, settings.most_remembered) = (self.most_listed, self.remember);
         let report = match &self.log.to_string_lossy()[..] {
             "-" => job.replay_log("<stdin>", std::io::stdin(), &settings),
             name => match File::open(&self.log) {

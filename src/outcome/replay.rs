@@ -25,7 +25,7 @@ pub struct Replay {
     pub unfinished: Vec<Lapse>,
     /// The unmatched messages, with those of one name and such agents together, in order of line.
     pub unmatched_kinds: Vec<Unmatched>,
-    /// The limit that stopped the replay.
+    /// The limit that stopped the replay, or that left a line undecided.
     pub limit: Option<Diagnostic>,
     /// Whether an unfinished conversation is no fault.
     pub allows_unfinished: bool,

@@ -7,6 +7,7 @@
 mod automaton;
 mod conversation;
 mod directory;
+mod forgotten;
 mod hints;
 mod log;
 mod protocol;
@@ -46,6 +47,8 @@ pub struct LogSettings {
     pub deny_unmatched: bool,
     /// How many deviations are listed, and how many unfinished conversations. All are counted.
     pub most_listed: usize,
+    /// How many conversations are surely kept that are complete but could go on. Older ones may be forgotten.
+    pub most_remembered: usize,
 }
 
 impl Default for LogSettings {
@@ -59,6 +62,7 @@ impl Default for LogSettings {
             allow_unfinished: false,
             deny_unmatched: false,
             most_listed: 1000,
+            most_remembered: 50_000,
         }
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Tally<'d> {
     /// The position of each kind of unmatched message.
     kinds: AHashMap<[u64; 3], usize>,
     most_listed: usize,
+    /// The first line that could be a fault, or belong to a forgotten conversation.
+    doubted: Option<u64>,
 }
 
 impl<'d> Tally<'d> {
@@ -35,11 +37,20 @@ impl<'d> Tally<'d> {
             ..Replay::default()
         };
         let covered = vec![Arrows::new(); protocols.all.len()];
-        Self { protocols, replay, covered, kinds: AHashMap::new(), most_listed: settings.most_listed }
+        Self { protocols, replay, covered, kinds: AHashMap::new(), most_listed: settings.most_listed, doubted: None }
     }
 
     pub fn is_held_once(&self, reading: &Reading) -> bool {
         self.protocols.all[reading.protocol as usize].is_held_once()
+    }
+
+    /// Whether it is complete, and another may follow it.
+    pub fn may_end(&self, conversation: &Conversation) -> bool {
+        conversation.completed().is_some_and(|it| !self.is_held_once(it))
+    }
+
+    pub fn doubt(&mut self, line: u64) {
+        self.doubted.get_or_insert(line);
     }
 
     pub fn cover(&mut self, reading: &Reading) {
@@ -98,7 +109,13 @@ impl<'d> Tally<'d> {
     }
 
     pub fn finish(self, log: &str, limit: Option<Diagnostic>) -> (Replay, Protocols<'d>) {
-        let Self { protocols, mut replay, covered, .. } = self;
+        let Self { protocols, mut replay, covered, doubted, .. } = self;
+        let limit = limit.or(doubted.map(|line| {
+            Diagnostic::new(format!(
+                "{log}:{line}: this is a fault, unless it goes on with a conversation that was forgotten"
+            ))
+            .help("a greater `--remember` keeps complete conversations for longer".to_owned())
+        }));
         let names = protocols.names;
         for ((result, protocol), covered) in replay.protocols.iter_mut().zip(&protocols.all).zip(covered) {
             let is_covered = |at: usize| covered.get(at / 64).is_some_and(|word| word >> (at % 64) & 1 == 1);

@@ -18,9 +18,17 @@ pub(super) struct Thread {
     pub conversations: SmallVec<[Conversation; 1]>,
     /// Whether a line has deviated. With an id, all that follow are skipped. Without, those that no conversation has.
     pub is_lost: bool,
+    /// Whether its lines may go on with a conversation that has been forgotten. Then no fault is certain.
+    pub is_doubtful: bool,
 }
 
 impl Thread {
+    /// Its last line, if all its conversations are complete and a line that begins another would be allowed.
+    pub fn rests_since(&self, tally: &Tally) -> Option<u64> {
+        let may_end = self.conversations.iter().all(|it| tally.may_end(it));
+        self.conversations.iter().map(|it| it.last_line).max().filter(|_| may_end)
+    }
+
     /// `routes` are the arrows that the line can be. An error is a limit.
     pub fn take(&mut self, line: &Line, routes: &[Route], tally: &mut Tally) -> Result<(), Diagnostic> {
         if self.is_lost && line.id.is_some() {
@@ -92,8 +100,7 @@ impl Thread {
         tally: &mut Tally,
     ) -> Result<(), Diagnostic> {
         let next = Conversation::begin(line, routes, &mut tally.protocols)?;
-        let may_end = |at: usize| self.conversations[at].completed().is_some_and(|it| !tally.is_held_once(it));
-        let blocker = refusers.iter().copied().find(|&at| !may_end(at));
+        let blocker = refusers.iter().copied().find(|&at| !tally.may_end(&self.conversations[at]));
         if blocker.is_none() && next.is_some() {
             refusers.iter().rev().for_each(|&at| tally.close(&self.conversations.remove(at)));
         } else {
@@ -101,6 +108,9 @@ impl Thread {
             let culprit = blocker.or(refusers.last().copied()).or(any).map(|at| self.conversations.remove(at));
             if culprit.is_none() && self.is_lost {
                 tally.replay.skipped += 1;
+            } else if self.is_doubtful {
+                tally.replay.skipped += 1;
+                tally.doubt(line.number);
             } else {
                 tally.deviate(line, routes, culprit.as_ref());
             }

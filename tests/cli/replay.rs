@@ -169,3 +169,25 @@ fn a_limit_is_no_pass() {
     assert_eq!(run.status, 3);
     run.shows("log:2002: more than 2000 conversations are open");
 }
+
+#[test]
+fn complete_conversations_are_forgotten_and_a_line_that_could_go_on_with_one_is_no_fault() {
+    let design = "protocol P { A -> B: ask  B -> A: tell  opt { A -> B: thank } }";
+    let early = String::from_iter((0..100).map(|id| format!("a b ask {id}; b a tell {id};")));
+    for (last, remembered, verdict, conforming) in [
+        ("a b thank 99", 5, "pass", 100),
+        ("a b ask 0; b a tell 0", 5, "pass", 101),
+        ("a b thank 0", 100, "pass", 100),
+        ("a b thank 0", 5, "inconclusive", 100),
+        ("a b ask 0", 5, "inconclusive", 100),
+        ("a b thank 0; a b thank new", 5, "fail", 100),
+        ("a b ask new", 5, "fail", 100),
+    ] {
+        let report = report(design, &csv(&(early.clone() + last)), &format!("--remember {remembered}"));
+        assert_eq!(
+            json!([report["verdict"], report["conversations"]["conforming"]]),
+            json!([verdict, conforming]),
+            "{last}"
+        );
+    }
+}
