@@ -7,6 +7,7 @@ use crate::model::purpose::Purpose;
 use crate::model::{Claim, Design, Ident, Process, Property, Reference, System};
 use crate::outcome::{CheckKind, Outcome, Verdict};
 use crate::read::{self, Suggestion};
+use crate::source::Sources;
 
 /// A declaration that is checked.
 #[derive(Clone, Copy)]
@@ -110,13 +111,14 @@ impl<'d> Check<'d> {
 }
 
 /// For the protocols whose checks show that something may match nothing: they do not pass, or a token never comes.
-pub(super) fn suggestions(design: &Design, outcomes: &[Outcome]) -> Vec<Suggestion> {
+pub(super) fn suggestions(design: &Design, sources: &Sources, outcomes: &[Outcome]) -> Vec<Suggestion> {
     let is_doubtful =
         |it: &&Outcome| it.kind == CheckKind::Protocol && (it.verdict() != Verdict::Pass || !it.unseen.is_empty());
     let doubtful = AHashSet::from_iter(outcomes.iter().filter(is_doubtful).map(|it| it.name.as_str()));
     if doubtful.is_empty() {
-        Vec::new()
-    } else {
-        read::suggestions(design, |it| doubtful.contains(&design.names[it.name.name]))
+        return Vec::new();
     }
+    let mut all = read::suggestions(design, |it| doubtful.contains(&design.names[it.name.name]));
+    all.retain(|it| !it.renames_code(sources));
+    all
 }

@@ -252,7 +252,7 @@ impl Job {
         let (mut outcomes, mut overall, failure) =
             schedule::run((&pool, supervisor), &input, (names, self.only.is_empty()), &self.settings, observe);
         let Input { sources, design, mut notes } = Arc::unwrap_or_clone(input);
-        overall.suggestions = checks::suggestions(&design, &outcomes);
+        overall.suggestions = checks::suggestions(&design, &sources, &outcomes);
         match (failure, outcomes.last_mut()) {
             (Some(lost @ Halt::Cluster(_)), Some(last)) => {
                 (last.limit, last.counts) = (Some(schedule::limit(&lost)), None)

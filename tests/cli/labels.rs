@@ -141,3 +141,12 @@ fn a_misspelt_message_to_oneself_is_paired_and_not_hidden() {
         agent miner { start { send committed_to to miner } }";
     assert_eq!(suggestions(&[("a.mas", design)]), ["label \"comitted_to(X1,Y)\" is committed_to", "hide label think"]);
 }
+
+#[test]
+fn another_message_in_a_mas_protocol_is_a_fault_and_a_slip_in_a_diagram_is_called_one() {
+    let agents = ("a.mas", "agent A { start { send RejectOffer to B } }  agent B { plan Take on RejectOffer {} }");
+    for label in ["Accept", "AcceptOffer", "RejectOfer"] {
+        assert_eq!(suggestions(&[agents, ("p.mas", &format!("protocol P {{ A -> B: {label} }}"))]), [""; 0]);
+    }
+    run(&[agents, ("p.puml", "A -> B : RejectOfer")], "p.puml").shows("if one is misspelt, mend that instead");
+}

@@ -1,6 +1,6 @@
 //! How alike two names are, as a person sees it.
 
-use crate::source::{Name, Names, nearest};
+use crate::source::{Name, Names, key, nearest};
 
 /// Words that prose has and a name in code seldom does.
 const FILLERS: &[&str] = &["a", "an", "the", "of", "for", "to", "and", "in", "on", "with", "is", "agent"];
@@ -48,7 +48,15 @@ impl Wording {
         let (score, reason) = if one == two {
             (100, "the same name")
         } else if may_be_near && nearest(&self.text, [((), &other.text[..])]).is_some() {
-            (SPELT_ALIKE, "spelt alike")
+            let is_slip = key(&self.text) != key(&other.text);
+            (
+                SPELT_ALIKE,
+                if is_slip {
+                    "spelt alike; if one is misspelt, mend that instead"
+                } else {
+                    "the same but for its arguments"
+                },
+            )
         } else if self.abbreviates(other) || other.abbreviates(self) {
             (85, "an acronym")
         } else {

@@ -8,12 +8,14 @@ mod likeness;
 mod traffic;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use ahash::{AHashMap, AHashSet};
 
 use crate::model::{Block, Design, Entry, Ident, Reference, Shape};
+use crate::read::format::Format;
 use crate::read::syntax::written;
-use crate::source::{Name, Span};
+use crate::source::{Name, Sources, Span};
 use traffic::Traffic;
 
 /// A declaration that the user may want to add.
@@ -26,6 +28,14 @@ pub struct Suggestion {
     pub reason: String,
     /// The first label or lifeline that it is about.
     pub span: Span,
+}
+
+impl Suggestion {
+    /// Whether its label is a bare name in a `.mas` file. That is written as the plans are, so a difference is a fault.
+    pub(crate) fn renames_code(&self, sources: &Sources) -> bool {
+        self.declaration.strip_prefix("label ").is_some_and(|label| !label.starts_with('"'))
+            && Format::of(Path::new(sources.path(self.span.file))).is_ok_and(|format| format == Format::Mas)
+    }
 }
 
 /// An arrow of a protocol. An end that is an instance is given by its type.
