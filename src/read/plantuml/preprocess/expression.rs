@@ -62,6 +62,10 @@ impl Preprocessor<'_> {
             return self.call(word, cursor);
         }
         if let Some(value) = self.read(word, cursor)? {
+            if let Some(held) = value.as_str().filter(|_| cursor.0.starts_with('.')) {
+                let error = self.error(format!("{} holds the text {}, which has no members", quote(word), quote(held)));
+                return Err(error.help("to pass on a JSON value, write its variable without quotes".to_owned()));
+            }
             return Ok(value);
         }
         // Any other word is a number, or stands for itself.
