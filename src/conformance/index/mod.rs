@@ -68,6 +68,8 @@ pub(super) struct Site {
     pub span: Span,
     /// The innermost `loop` or `forever` around it that has no bounds.
     pub in_loop: Option<Span>,
+    /// Whether it stands in an `if false`.
+    pub is_switched_off: bool,
 }
 
 /// A plan or a `start` block.

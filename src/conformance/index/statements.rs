@@ -46,7 +46,14 @@ impl Speller<'_, '_> {
                 Construct::Some(quantifier) => self.some(quantifier, &blocks[0], span)?,
                 Construct::If(condition) => {
                     let typed = self.index.condition(condition, &self.frame)?;
-                    self.either(typed, condition.span, |speller, holds| speller.block(&blocks[usize::from(!holds)]))
+                    self.either(typed, condition.span, |speller, holds| {
+                        let first = speller.index.sites.len();
+                        let region = speller.block(&blocks[usize::from(!holds)]);
+                        if holds && matches!(condition.form, Form::Truth(false)) {
+                            speller.index.sites[first..].iter_mut().for_each(|site| site.is_switched_off = true);
+                        }
+                        region
+                    })
                 }
                 Construct::Times(least, most) => return self.rounds([least, most], &blocks[0], span, steps),
                 Construct::Let(..) => unreachable!("only a reference has one"),
@@ -295,7 +302,16 @@ impl Speller<'_, '_> {
 
     fn event(&mut self, verb: Verb, name: Name, party: Option<AgentId>, span: Span) -> Step<SiteId> {
         let (site, Frame { body, agent, .. }) = (self.index.sites.len(), &self.frame);
-        self.index.sites.push(Site { body: *body, agent: *agent, verb, name, party, span, in_loop: self.in_loop });
+        self.index.sites.push(Site {
+            body: *body,
+            agent: *agent,
+            verb,
+            name,
+            party,
+            span,
+            in_loop: self.in_loop,
+            is_switched_off: false,
+        });
         if verb.has_event() && verb != Verb::Wait {
             self.index.makers.entry(name).or_default().push(site);
         }

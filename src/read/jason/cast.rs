@@ -6,7 +6,7 @@ use ahash::{AHashMap, AHashSet};
 
 use super::parse::Word;
 use super::program::Program;
-use super::syntax::{Deed, Key, Literal, Node, Sort, Term, calls, deeds};
+use super::syntax::{Deed, Edit, Key, Literal, Node, Sort, Term, Trigger, calls, deeds};
 use crate::source::Span;
 
 /// A position among the agents.
@@ -21,15 +21,34 @@ pub(super) struct Agent {
     pub roles: Vec<Word>,
     pub program: Program,
     pub keeps_plan_order: bool,
+    /// Whether it goes on at once after every change of belief.
+    pub shifts_focus: bool,
+}
+
+/// What can come from beyond the programs.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Outside {
+    #[default]
+    Nothing,
+    Percepts,
+    /// Goals and further agents too, from Java, a platform or an organisation.
+    Anything,
+}
+
+impl Outside {
+    pub fn widen(&mut self, other: Self) {
+        *self = other.max(*self);
+    }
 }
 
 pub(super) struct Cast {
     pub agents: Vec<Agent>,
-    /// Whether beliefs can come from Java.
-    has_environment: bool,
+    pub outside: Outside,
     by_name: AHashMap<String, Instance>,
     /// The events that some statement spells out, each with its agent. A message may go to any.
     made: AHashSet<(Option<AgentId>, Sort, Key)>,
+    /// The beliefs that some statement gives annotations. Those are not followed.
+    annotated: AHashSet<Key>,
     /// Who registers each service with the directory facilitator. One that is worked out at run time has no name.
     providers: BTreeMap<Option<String>, BTreeSet<AgentId>>,
 }
@@ -47,9 +66,9 @@ impl Agent {
 }
 
 impl Cast {
-    pub fn new(agents: Vec<Agent>, has_environment: bool) -> Self {
-        let (by_name, made, providers) = Default::default();
-        let mut cast = Self { agents: Vec::new(), has_environment, by_name, made, providers };
+    pub fn new(agents: Vec<Agent>, outside: Outside) -> Self {
+        let (by_name, made, annotated, providers) = Default::default();
+        let mut cast = Self { agents: Vec::new(), outside, by_name, made, annotated, providers };
         for (id, agent) in agents.iter().enumerate() {
             cast.by_name.extend((1..=agent.instances).map(|number| (agent.name_of(number), (id, number))));
             for service in agent.calls(".df_register").filter_map(|call| call.arguments.first()) {
@@ -61,12 +80,17 @@ impl Cast {
     }
 
     fn survey(&mut self, id: AgentId, program: &Program) {
+        let is_not_run = |it: &Trigger| it.sort == Sort::GoalState || it.literal.name == "kqml_received";
+        if program.is_obedient || !program.gaps.is_empty() || program.plans.iter().any(|it| is_not_run(&it.0.trigger)) {
+            self.outside = Outside::Anything;
+        }
         let mut own = Vec::from_iter(program.beliefs.iter().map(|it| (Sort::Addition, it)));
         own.extend(program.goals.iter().chain(program.modules.values().flatten()).map(|it| (Sort::Goal, it)));
         for deed in program.plans.iter().flat_map(|(plan, _)| deeds(&plan.body)) {
             match deed {
                 Deed::Achieve { goal, .. } => own.push((Sort::Goal, goal)),
-                Deed::Add(belief) | Deed::Replace(belief) => own.push((Sort::Addition, belief)),
+                Deed::Change { edit: Edit::Remove, belief, .. } => self.note_annotations(belief),
+                Deed::Change { belief, .. } => own.push((Sort::Addition, belief)),
                 Deed::Do(Term { node: Node::Literal(call), .. }) => match call.name.as_str() {
                     ".send" | ".broadcast" => self.survey_message(&call.arguments[..]),
                     ".at" | ".signal" => {
@@ -76,13 +100,31 @@ impl Cast {
                         own.extend(call.arguments.iter().filter_map(Term::literal).map(|it| (Sort::Addition, it)))
                     }
                     ".df_subscribe" => _ = self.made.insert((Some(id), Sort::Addition, ("provider".to_owned(), 2))),
-                    // A library's internal action is Java, which can add beliefs.
-                    name => self.has_environment |= call.is_internal_action() && !name.starts_with('.'),
+                    ".create_agent" | ".clone" => self.outside = Outside::Anything,
+                    // A library's internal action is Java.
+                    name if call.is_internal_action() && !name.starts_with('.') => self.outside = Outside::Anything,
+                    _ => {}
                 },
                 _ => {}
             }
         }
-        self.made.extend(own.into_iter().map(|(sort, literal)| (Some(id), sort, literal.key())));
+        own.into_iter().for_each(|(sort, literal)| self.note_made(Some(id), sort, literal));
+    }
+
+    fn note_made(&mut self, whose: Option<AgentId>, sort: Sort, literal: &Literal) {
+        self.made.insert((whose, sort, literal.key()));
+        if sort == Sort::Addition {
+            self.note_annotations(literal);
+        }
+    }
+
+    fn note_annotations(&mut self, belief: &Literal) {
+        self.annotated.extend(belief.remarks().next().map(|_| belief.key()));
+    }
+
+    /// Whether two beliefs of this key may differ in nothing but annotations other than their sources.
+    pub fn is_annotated(&self, key: &Key) -> bool {
+        self.annotated.contains(key)
     }
 
     fn survey_message(&mut self, arguments: &[Term]) {
@@ -96,7 +138,7 @@ impl Cast {
             let is_question = pair[0].word() == Some("askOne");
             // The answer to a question is told only if nothing waits for it.
             if !is_question || arguments.len() <= 3 {
-                self.made.extend(contents.into_iter().filter_map(Term::literal).map(|it| (None, sort, it.key())));
+                contents.into_iter().filter_map(Term::literal).for_each(|it| self.note_made(None, sort, it));
             }
         }
     }
@@ -109,7 +151,7 @@ impl Cast {
     /// Whether the agent may have this belief from the environment.
     pub fn perceives(&self, agent: AgentId, key: &Key) -> bool {
         let has_rule = self.agents[agent].program.rules.contains_key(key);
-        self.has_environment && !has_rule && !self.makes(agent, Sort::Addition, key)
+        self.outside != Outside::Nothing && !has_rule && !self.makes(agent, Sort::Addition, key)
     }
 
     /// The instance that an atom or a string names.

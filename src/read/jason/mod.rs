@@ -25,7 +25,7 @@ use super::errors::quote;
 use super::includes::{Chain, Files};
 use super::limits;
 use crate::source::{Diagnostic, FileId, Span};
-use cast::{Agent, Cast};
+use cast::{Agent, Cast, Outside};
 use parse::{Declaration, Parser, Project};
 use program::{Loader, Program};
 use syntax::Space;
@@ -49,7 +49,7 @@ pub(super) fn read(paths: &[PathBuf], files: &mut Files, builder: &mut Builder) 
     if given.is_empty() {
         return;
     }
-    let mut reader = Reader { files, agents: Vec::new(), used: AHashSet::new(), has_environment: false };
+    let mut reader = Reader { files, agents: Vec::new(), used: AHashSet::new(), outside: Outside::Nothing };
     match reader.read_all(given, strays_count) {
         Ok(has_project) => {
             let cast = reader.into_cast(has_project, builder);
@@ -65,7 +65,7 @@ struct Reader<'a> {
     /// Each with its program's file.
     agents: Vec<(Agent, Option<FileId>)>,
     used: AHashSet<FileId>,
-    has_environment: bool,
+    outside: Outside,
 }
 
 impl Reader<'_> {
@@ -124,6 +124,7 @@ impl Reader<'_> {
             agents.extend(base.agents);
             project.source_paths.extend(base.source_paths);
             project.players.extend(base.players);
+            project.outside.widen(base.outside);
         }
         agents.append(&mut project.agents);
         Ok(Project { agents: merged(agents), ..project })
@@ -131,9 +132,9 @@ impl Reader<'_> {
 
     fn add_project(&mut self, file: FileId, project: Project) -> Result<(), Diagnostic> {
         let folders = self.folders(file, &project.source_paths);
-        self.has_environment |= project.has_environment;
+        self.outside.widen(project.outside);
         for declared in project.agents.into_iter().filter(|it| it.instances != Some(0)) {
-            let Declaration { name, source, instances, beliefs, goals, has_own_class } = declared;
+            let Declaration { name, source, instances, beliefs, goals, has_own_class, shifts_focus } = declared;
             let mut loader =
                 Loader { files: self.files, folders: &folders, program: Program::default(), used: &mut self.used };
             let source = loader.find(source.as_ref().unwrap_or(&name))?;
@@ -143,7 +144,8 @@ impl Reader<'_> {
             program.goals.extend(goals);
             let roles = project.players.iter().filter(|it| it.0 == name.0).map(|it| it.1.clone()).collect();
             let instances = instances.unwrap_or(1);
-            self.agents.push((Agent { name, instances, roles, program, keeps_plan_order: !has_own_class }, source));
+            let keeps_plan_order = !has_own_class;
+            self.agents.push((Agent { name, instances, roles, program, keeps_plan_order, shifts_focus }, source));
         }
         Ok(())
     }
@@ -155,7 +157,7 @@ impl Reader<'_> {
         loader.load(file)?;
         let program = loader.program;
         self.used.extend(used.into_iter().filter(|&other| other != file));
-        self.has_environment = true;
+        self.outside = Outside::Anything;
         Ok((Agent { program, ..alone((self.stem(file), Span::new(file, 0..0))) }, Some(file)))
     }
 
@@ -183,22 +185,33 @@ impl Reader<'_> {
             agent.roles.extend(file.map(|file| (self.stem(file), agent.name.1)));
             agents.push(agent);
         }
-        let mut cast = Cast::new(agents, self.has_environment);
+        let mut cast = Cast::new(agents, self.outside);
         let strangers = cast.strangers();
         for (name, span) in &strangers {
-            let fate = if has_project { "nothing is sent to it" } else { "it is taken to have no plans" };
+            let fate = match cast.outside {
+                _ if !has_project => "it is taken to have no plans",
+                Outside::Anything => "nothing is sent to it",
+                _ => "a `.send` to it fails",
+            };
             builder.note(Diagnostic::new(format!("no agent is called {}, so {fate}", quote(name))).at(*span, ""));
         }
         if !has_project {
             cast.agents.extend(strangers.into_iter().map(alone));
-            cast = Cast::new(cast.agents, self.has_environment);
+            cast = Cast::new(cast.agents, self.outside);
         }
         cast
     }
 }
 
 fn alone(name: parse::Word) -> Agent {
-    Agent { name, instances: 1, roles: Vec::new(), program: Program::default(), keeps_plan_order: true }
+    Agent {
+        name,
+        instances: 1,
+        roles: Vec::new(),
+        program: Program::default(),
+        keeps_plan_order: true,
+        shifts_focus: false,
+    }
 }
 
 /// In JaCaMo, a later declaration of an agent adds to the first.
@@ -215,6 +228,7 @@ fn merged(declarations: Vec<Declaration>) -> Vec<Declaration> {
         first.beliefs.extend(later.beliefs);
         first.goals.extend(later.goals);
         first.has_own_class |= later.has_own_class;
+        first.shifts_focus |= later.shifts_focus;
     }
     agents
 }

@@ -12,6 +12,8 @@ use crate::source::{Diagnostic, FileId, Span};
 
 /// JaCaMo's own plans. They join workspaces and keep obligations, and send nothing.
 const QUIET_LIBRARIES: [&str; 4] = ["common-cartago.asl", "common-moise.asl", "org-obedient.asl", "org-rules.asl"];
+/// The goals that those have plans for.
+const QUIET_GOALS: [&str; 3] = ["focus_env_art", "focus_orgBoard", "initial_roles"];
 
 #[derive(Default)]
 pub(super) struct Program {
@@ -26,8 +28,10 @@ pub(super) struct Program {
     pub modules: AHashMap<Span, Vec<Literal>>,
     /// The program that each `.create_agent` names, if it is found.
     pub created: AHashMap<Span, FileId>,
-    /// Whether it has plans that were not read.
-    pub has_library: bool,
+    /// Whether it has plans that were not read, other than JaCaMo's own.
+    has_library: bool,
+    /// Whether JaCaMo makes goals of its obligations.
+    pub is_obedient: bool,
     pub gaps: Vec<Gap>,
 }
 
@@ -40,6 +44,11 @@ pub(super) struct Gap {
 }
 
 impl Program {
+    /// Whether plans that were not read may be on this event.
+    pub fn may_borrow(&self, (functor, _): &Key) -> bool {
+        self.has_library || QUIET_GOALS.contains(&functor.as_str())
+    }
+
     /// The positions of the plans that are relevant to an event, in order.
     pub fn plans_on(&self, sort: Sort, key: &Key) -> Vec<usize> {
         let lists = [Some(key.clone()), None].map(|key| self.by_trigger.get(&(sort, key)));
@@ -76,8 +85,9 @@ impl Loader<'_> {
                 Err(refusal) => return Err(refusal.error),
             }
         }
-        self.program.has_library = true;
+        self.program.is_obedient |= file == "org-obedient.asl";
         if !QUIET_LIBRARIES.contains(&file) {
+            self.program.has_library = true;
             let text = format!("{} is not a local file, so its plans are not read", quote(written));
             self.program.gaps.push(Gap { text, span: *at, plans: None });
         }

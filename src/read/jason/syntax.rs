@@ -55,6 +55,12 @@ pub(super) enum Sort {
     GoalState,
 }
 
+impl Sort {
+    pub fn is_of_belief(self) -> bool {
+        matches!(self, Self::Addition | Self::Removal)
+    }
+}
+
 /// A functor and an arity.
 pub(super) type Key = (String, usize);
 
@@ -86,10 +92,12 @@ pub(super) enum Deed {
         waits: bool,
     },
     Test(Term),
-    Add(Literal),
-    Remove(Literal),
-    /// `-+b`
-    Replace(Literal),
+    /// It waits for the plan on its event, unless it is `++b` or `--b`.
+    Change {
+        edit: Edit,
+        belief: Literal,
+        waits: bool,
+    },
     /// An action, an internal action or a comparison.
     Do(Term),
     /// `+{...}` or `-{...}`
@@ -102,6 +110,14 @@ pub(super) enum Deed {
         waits_for_all: bool,
         branches: Vec<Body>,
     },
+}
+
+/// `+b`, `-b` or `-+b`
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edit {
+    Add,
+    Remove,
+    Replace,
 }
 
 /// What a file consists of.

@@ -69,6 +69,9 @@ impl Emitter<'_, '_> {
         match it {
             &Move::Raise { event, waits } => {
                 let name = self.events[event].expect("what is raised is in the design");
+                // Posting allows all that waiting does, unless the plan keeps its caller from going on.
+                let waits =
+                    waits && !(self.facts.events[event].sort.is_of_belief() && self.outline.always_succeeds(event));
                 match self.turns.get(&event) {
                     Some(&turn) => [Statement::Wait(turn), Statement::Achieve(name), Statement::Post(turn)]
                         .map(|it| leaf(it, span))

@@ -2,10 +2,12 @@
 
 use ahash::AHashSet;
 
+use super::on_one_line;
 use crate::model::{Caveat, Ident, Place};
 use crate::read::builder::Builder;
+use crate::read::errors::quote;
 use crate::read::jason::cast::{AgentId, Cast};
-use crate::read::jason::follow::{Facts, reach};
+use crate::read::jason::follow::{Event, Facts, Variant, reach};
 use crate::read::jason::moves::{About, EventId, Remark};
 use crate::read::jason::syntax::Sort;
 use crate::source::{Diagnostic, Name, Sources};
@@ -17,6 +19,7 @@ pub(super) fn add_all(
     (agents, events): (&[Ident], &[Option<Name>]),
     builder: &mut Builder,
 ) {
+    unraised(facts, sources).into_iter().for_each(|note| builder.note(note));
     let mut triggers = AHashSet::new();
     for (id, &agent) in agents.iter().enumerate() {
         triggers.extend(builder.agent(agent).plans.iter().flat_map(|plan| &plan.triggers).map(|it| (id, it.name)));
@@ -51,6 +54,26 @@ pub(super) fn add_all(
             builder.caveat(Caveat { is_assumed, text, span, after: event.and_then(place), about: places });
         }
     }
+}
+
+fn unraised(facts: &Facts, sources: &Sources) -> Option<Diagnostic> {
+    const MOST_NAMED: usize = 8;
+    let mut seen = AHashSet::new();
+    // A statement such as `!Goal` may raise it all the same.
+    let is_raised = |it: &Event| {
+        let mut variants = facts.variants(it.agent, it.sort, &it.key).iter().map(|&id| &facts.events[id]);
+        variants.any(|it| it.variant != Variant::Outside && !it.inflow.is_empty())
+    };
+    let events = facts.unraised.iter().map(|&id| &facts.events[id]);
+    let events = Vec::from_iter(events.filter(|it| !is_raised(it) && seen.insert(it.span)));
+    let named = events.iter().take(MOST_NAMED).map(|it| quote(&on_one_line(sources, it.span)));
+    let more = if events.len() > MOST_NAMED { " and others" } else { "" };
+    let note = Diagnostic::new(format!(
+        "nothing in the project starts the plans on {}{more}",
+        Vec::from_iter(named).join(", ")
+    ));
+    let help = "if Java does, draw that as an arrow from an actor, or name the trigger with `--from`";
+    Some(note.at(events.first()?.span, "").help(help.to_owned()))
 }
 
 /// What is left out of an agent whether or not anything runs.

@@ -14,10 +14,10 @@ use std::collections::BTreeMap;
 
 use super::cast::{AgentId, Cast};
 use super::follow::Facts;
-use super::formula::Fact;
-use super::moves::EventId;
+use super::formula::{Fact, Formula};
+use super::moves::{Answer, EventId, Move, Party};
 use super::syntax::Key;
-use crate::model::{Agent, Form, Ident, Start, Statement};
+use crate::model::{Agent, Block, Form, Ident, Start, Statement};
 use crate::read::builder::Builder;
 use crate::source::{Name, Sources};
 use blocks::leaf;
@@ -93,6 +93,7 @@ impl Emitter<'_, '_> {
         self.relays();
         self.outline.events[self.id].iter().for_each(|&event| self.plans(event));
         let mut body = self.block(&self.facts.starts[self.id]);
+        body.extend(self.closures());
         body.splice(..0, self.turns.values().flat_map(|&turn| leaf(Statement::Post(turn), span)));
         self.agent.starts.extend(body.first().map(|first| first.span).map(|span| Start { span, body }));
 
@@ -103,6 +104,19 @@ impl Emitter<'_, '_> {
         declared.roles.extend(roles);
         declared.starts.extend(starts);
         declared.plans.extend(plans);
+    }
+
+    /// A trigger that nothing can raise would be an entry. So it is sent by a statement that never runs, which unlike a
+    /// `post` still lets a diagram give it as a percept.
+    fn closures(&mut self) -> Block<Statement> {
+        let own = self.facts.unraised.iter().filter(|&&id| self.facts.events[id].agent == self.id);
+        let moves = Vec::from_iter(own.flat_map(|&id| {
+            let (name, span) = (self.events[id].expect("it is in the design"), self.facts.events[id].span);
+            let message = self.naming.builder.names()[name].to_owned();
+            let send = Move::Send { message, to: Party::Own, answer: Answer::Ignored };
+            Move::If(Formula::FALSE, send.at(span), Vec::new()).at(span)
+        }));
+        self.block(&moves)
     }
 
     fn is_kept(&self, fact: &Fact) -> bool {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ahash::AHashSet;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
 
 use super::Kept;
 use crate::model::Shape;
@@ -19,6 +21,9 @@ const MOST_TELLERS: usize = 64;
 /// Receipts name instances by their numbers, so each binding of a role is then a check of its own.
 const MOST_RECEIPTS: usize = 5;
 
+/// From each event to those whose plans wait for it.
+type Callers = DiGraphMap<EventId, (), ahash::RandomState>;
+
 pub(super) struct Outline {
     /// Each agent's events that something raises, in the order of their plans.
     pub events: Vec<Vec<EventId>>,
@@ -29,6 +34,8 @@ pub(super) struct Outline {
     /// The plans that apply to some event.
     applicable: AHashSet<(AgentId, usize)>,
     failing: Vec<bool>,
+    /// The events whose plans may never end.
+    stalling: Vec<bool>,
 }
 
 impl Outline {
@@ -44,12 +51,15 @@ impl Outline {
             kept: Vec::new(),
             applicable: applicable.collect(),
             failing: vec![false; facts.events.len()],
+            stalling: vec![false; facts.events.len()],
         };
         for (id, it) in facts.arrivals.iter().enumerate() {
             outline.arrivals[it.agent].entry(it.purpose.message(&it.key)).or_default().push(id);
         }
         outline.find_events(facts);
-        outline.find_failures(cast, facts);
+        let callers = outline.callers(facts);
+        outline.find_failures(cast, facts, &callers);
+        outline.find_stalls(facts, &callers);
         let recurring = super::tellers::recurring_messages(facts);
         outline.kept = (0..count).map(|agent| outline.variables(cast, facts, agent, &recurring)).collect();
         outline
@@ -92,23 +102,54 @@ impl Outline {
         })
     }
 
-    fn find_failures(&mut self, cast: &Cast, facts: &Facts) {
-        let mut callers = vec![Vec::new(); facts.events.len()];
+    /// Whether a statement that waits for the event is sure to go on.
+    pub fn always_succeeds(&self, event: EventId) -> bool {
+        !self.failing[event] && !self.stalling[event]
+    }
+
+    fn callers(&self, facts: &Facts) -> Callers {
+        let mut callers = Callers::default();
         for &id in self.events.iter().flatten() {
+            callers.add_node(id);
             for it in self.choices(&facts.events[id]).flat_map(|it| every(&it.moves)) {
                 if let Move::Raise { event, waits: true } = *it {
-                    callers[event].push(id);
+                    callers.add_edge(event, id, ());
                 }
             }
         }
+        callers
+    }
+
+    fn find_stalls(&mut self, facts: &Facts, callers: &Callers) {
+        let blocks = |&id: &EventId| {
+            let mut moves = self.choices(&facts.events[id]).flat_map(|it| every(&it.moves));
+            moves.any(|it| matches!(it, Move::Until(_) | Move::Perceive(_) | Move::While(..)))
+        };
+        let cycles = kosaraju_scc(callers).into_iter().filter(|it| it.len() > 1 || callers.contains_edge(it[0], it[0]));
+        let recursions = cycles.flatten().filter(|&id| facts.events[id].sort == Sort::Goal);
+        let mut open = Vec::from_iter(callers.nodes().filter(blocks).chain(recursions));
+        while let Some(id) = open.pop() {
+            if !std::mem::replace(&mut self.stalling[id], true) {
+                open.extend(callers.neighbors(id));
+            }
+        }
+    }
+
+    fn find_failures(&mut self, cast: &Cast, facts: &Facts, callers: &Callers) {
         let mut open = self.events.concat();
         while let Some(id) = open.pop() {
             let event = &facts.events[id];
-            let fails = |all: &[Choice]| !leave_none_out(all) || all.iter().any(|it| self.can_fail(&it.moves));
-            let is_unread = event.choices.is_empty() && cast.agents[event.agent].program.has_library;
-            if !self.failing[id] && !is_unread && fails(&event.choices) && fails(&event.handlers) {
+            let fails = |all: &[Choice], needs_one: bool| {
+                needs_one && !leave_none_out(all) || all.iter().any(|it| self.can_fail(&it.moves))
+            };
+            let is_unread = event.choices.is_empty() && cast.agents[event.agent].program.may_borrow(&event.key);
+            if !self.failing[id]
+                && !is_unread
+                && fails(&event.choices, !event.sort.is_of_belief())
+                && fails(&event.handlers, true)
+            {
                 self.failing[id] = true;
-                open.extend(&callers[id]);
+                open.extend(callers.neighbors(id));
             }
         }
     }

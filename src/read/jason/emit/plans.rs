@@ -35,7 +35,7 @@ impl<'a> Emitter<'a, '_> {
         let (event, first) = (&self.facts.events[id], self.agent.plans.len());
         let name = self.events[id].expect("it is in the design");
         let is_heeded = event.variant != Variant::Sent || !event.handlers.is_empty() || !event.choices.is_empty();
-        let is_unread = event.choices.is_empty() && self.cast.agents[self.id].program.has_library;
+        let is_unread = event.choices.is_empty() && self.cast.agents[self.id].program.may_borrow(&event.key);
         if is_heeded && !is_unread {
             self.select(event, name, false);
         }

@@ -10,7 +10,7 @@ use crate::read::jason::value::{Origin, Truth, Value, all_unify, number};
 use crate::source::Span;
 
 /// The ground beliefs of one key that are told apart.
-const MOST_FORMS: usize = 64;
+pub(super) const MOST_FORMS: usize = 64;
 
 /// How beliefs are removed.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +70,7 @@ impl Follower<'_> {
     fn announce(&mut self, sort: Sort, key: &Key, inflow: &Inflow, span: Span) -> Moves {
         let is_sent = self.event.is_none() && inflow.source.origin == Some(Origin::Sender);
         let event = self.raise(sort, key, inflow, is_sent, span);
-        event.map(|event| Move::Raise { event, waits: false }.at(span)).unwrap_or_default()
+        event.map(|event| self.start_on(event, self.awaited == Some(sort), span)).unwrap_or_default()
     }
 
     /// Adds a belief, in place of the one before if it `replaces`.
@@ -104,18 +104,23 @@ impl Follower<'_> {
         moves.extend(is_told.then(|| change(Change::Told)).into_iter().flatten());
         let announcement = self.announce(Sort::Addition, key, inflow, span);
         // Jason raises no event for a belief that it has from that source already.
-        let form = &self.belief(key).forms[at];
+        let is_annotated = self.cast.is_annotated(key);
+        let belief = self.belief(key);
+        let form = &belief.forms[at];
+        let is_one_literal = form.inflow.fields.iter().all(Value::is_exact);
         let may_be_old = !replaces
             && !announcement.is_empty()
             && form.inflow.repeats
-            && form.inflow.fields.iter().all(Value::is_exact);
+            && (is_one_literal || is_told && belief.is_retold && !form.is_removed);
         let has_one_source = form.inflow.source.is_exact();
         moves.extend(announcement);
         if !may_be_old || !has_one_source && form.is_removed {
             return moves;
         }
-        let is_old = Formula::from(Fact::Believes(key.clone(), at))
-            .and(Formula::of(if has_one_source { Truth::Yes } else { Truth::Maybe }, hash(span)));
+        let is_old = Formula::from(Fact::Believes(key.clone(), at)).and(Formula::of(
+            if has_one_source && is_one_literal && !is_annotated { Truth::Yes } else { Truth::Maybe },
+            hash(span),
+        ));
         Move::If(is_old.negated(), moves, Vec::new()).at(span)
     }
 
@@ -131,9 +136,10 @@ impl Follower<'_> {
         if self.is_dead {
             return self.announce(Sort::Removal, key, pattern, span);
         }
+        let best = if removal == Removal::One && self.cast.is_annotated(key) { Truth::Maybe } else { Truth::Yes };
         let belief = self.belief(key);
         let fit = |form: &Form| {
-            all_unify(&pattern.fields, &form.inflow.fields).min(pattern.source.unifies(&form.inflow.source))
+            all_unify(&pattern.fields, &form.inflow.fields).min(pattern.source.unifies(&form.inflow.source)).min(best)
         };
         let fits = Vec::from_iter(belief.forms.iter().map(fit).enumerate().filter(|it| it.1 != Truth::No));
         let is_general = pattern.fields[1..].iter().chain([&pattern.source]).all(|it| !it.is_exact());

@@ -4,9 +4,10 @@ use super::Follower;
 use super::beliefs::Removal;
 use super::scope::{Scope, hash};
 use crate::model::Shape;
+use crate::read::jason::cast::Outside;
 use crate::read::jason::formula::{Fact, Formula};
 use crate::read::jason::moves::{About, Move, Moves, maybe, one_of, rounds, side_by_side};
-use crate::read::jason::syntax::{Body, Deed, Literal, Sort, Term};
+use crate::read::jason::syntax::{Body, Deed, Edit, Literal, Sort, Term};
 use crate::read::jason::value::Value;
 use crate::source::Span;
 
@@ -22,9 +23,15 @@ impl Follower<'_> {
         match deed {
             Deed::Achieve { goal, waits } => self.pursue(Sort::Goal, goal, *waits, scope, span),
             Deed::Test(query) => self.test(query, scope, span),
-            Deed::Add(belief) => self.add_literal(belief, false, scope, span),
-            Deed::Replace(belief) => self.add_literal(belief, true, scope, span),
-            Deed::Remove(belief) => self.remove_literal(belief, Removal::One, scope, span),
+            &Deed::Change { edit, ref belief, waits } => {
+                let sort = if edit == Edit::Remove { Sort::Removal } else { Sort::Addition };
+                self.awaited = (waits && !self.cast.agents[self.agent].shifts_focus).then_some(sort);
+                let moves = match edit {
+                    Edit::Remove => self.remove_literal(belief, Removal::One, scope, span),
+                    _ => self.add_literal(belief, edit == Edit::Replace, scope, span),
+                };
+                (moves, self.awaited = None).0
+            }
             Deed::Do(term) => self.action(term, scope, span),
             Deed::EditPlans(plan) => self.edit_plans(&[self.agent], std::slice::from_ref(plan), span),
             Deed::If(condition, then, otherwise) => {
@@ -116,6 +123,13 @@ impl Follower<'_> {
         if call.is_variable && scope.literal(call).is_any {
             let text = format!("{} may be any action or plan body", self.quoted(span));
             self.leave_out(text, span, About::Anything);
+        }
+        if self.cast.outside == Outside::Nothing {
+            // The `!` of a goal has been left out.
+            if !call.is_variable && !self.program().plans_on(Sort::Goal, &call.key()).is_empty() {
+                return Move::Fail.at(span);
+            }
+            self.assume("actions succeed, although the project names no environment".to_owned(), span);
         }
         let names = if call.is_variable { scope.literal(call).literals() } else { vec![(call.key(), Vec::new())] };
         let acts = one_of(names.into_iter().map(|((name, _), _)| Move::Act(name).at(span)).collect(), span);

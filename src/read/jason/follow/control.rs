@@ -23,6 +23,26 @@ const ON_ONE_GOAL: &[&str] = &[
     ".done",
 ];
 const ON_ALL_GOALS: &[&str] = &[".drop_all_intentions", ".drop_all_desires", ".drop_all_events"];
+const WITH_EFFECTS: &[&str] = &[
+    ".send",
+    ".broadcast",
+    ".abolish",
+    ".asserta",
+    ".assertz",
+    ".at",
+    ".signal",
+    ".include",
+    ".add_plan",
+    ".remove_plan",
+    ".create_agent",
+    ".clone",
+    ".kill_agent",
+];
+
+/// Whether an internal action does more than work out values.
+pub(super) fn has_effect(name: &str) -> bool {
+    [ON_ONE_GOAL, ON_ALL_GOALS, WITH_EFFECTS].iter().any(|all| all.contains(&name))
+}
 
 impl Follower<'_> {
     /// The moves of an internal action, unless it only works out values.
@@ -121,7 +141,7 @@ impl Follower<'_> {
         if is_time || what.variable().is_some() {
             return Vec::new();
         }
-        let event = what.event().filter(|it| matches!(it.sort, Sort::Addition | Sort::Removal));
+        let event = what.event().filter(|it| it.sort.is_of_belief());
         let condition = event.map_or_else(|| what.clone(), |it| it.literal.clone().into());
         let mut holds = self.condition(&condition, scope);
         scope.bind_unknown(rest, hash(span));

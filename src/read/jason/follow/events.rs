@@ -28,17 +28,23 @@ impl Follower<'_> {
         for (key, fields) in self.literals(literal, scope) {
             let inflow = self.outflow(fields, self.source(literal, scope), span);
             let Some(event) = self.raise(sort, &key, &inflow, false, span) else { continue };
-            let it = &mut self.facts.events[event];
-            self.facts.has_grown |= raise_flag(&mut it.is_guarded, waits && self.is_guarded && !self.is_dead);
+            regions.push(self.start_on(event, waits, span));
+            let it = &self.facts.events[event];
             if !it.results.is_empty() {
                 results.grow(&Value::literal(key, it.results.clone()));
             }
-            regions.push(Move::Raise { event, waits }.at(span));
         }
         if waits {
             scope.bind_literal(literal, &results, hash(span));
         }
         one_of(regions, span)
+    }
+
+    /// A failure plan that guards the statement guards what it waits for too.
+    pub fn start_on(&mut self, event: EventId, waits: bool, span: Span) -> Moves {
+        let is_guarded = waits && self.is_guarded && !self.is_dead;
+        self.facts.has_grown |= raise_flag(&mut self.facts.events[event].is_guarded, is_guarded);
+        Move::Raise { event, waits }.at(span)
     }
 
     /// What a goal or a belief of a plan may be.
@@ -108,6 +114,17 @@ impl Follower<'_> {
         let choices = self.choices(id, self.program().plans_on(sort, &key), &inflow);
         self.is_guarded = is_guarded;
         let handlers = self.choices(id, handlers, &inflow);
+        let is_told = sort == Sort::Addition && self.facts.events[id].variant == Variant::Sent;
+        let is_kept = self
+            .facts
+            .beliefs
+            .get(&(self.agent, key.clone()))
+            .is_some_and(|it| !it.is_dropped && !it.is_retold && !it.tellers.is_empty());
+        let may_be_old = is_told && is_kept && inflow.repeats && !inflow.fields.iter().all(Value::is_exact);
+        if let Some(first) = choices.first().filter(|_| may_be_old) {
+            let text = format!("no agent tells the same `{}` twice, which would raise no second event", key.0);
+            self.assume(text, self.program().plans[first.plan].0.head);
+        }
         let event = &mut self.facts.events[id];
         if choices.is_empty() {
             self.facts.has_grown |= grow_all(&mut event.results, &vec![Value::any(); key.1 + 1]);

@@ -18,6 +18,8 @@ pub(in crate::read::jason) struct Facts {
     pub events: Vec<Event>,
     pub arrivals: Vec<Arrival>,
     pub beliefs: BTreeMap<(AgentId, Key), Belief>,
+    /// The events that have plans, and that neither a statement nor anything outside can raise.
+    pub unraised: Vec<EventId>,
     pub(super) variants: AHashMap<(AgentId, Sort, Key), Vec<EventId>>,
     pub(super) arrival_ids: AHashMap<(AgentId, Purpose, Key), usize>,
     /// The variables that each plan of an agent leaves to its sub-plans.
@@ -92,8 +94,12 @@ pub(in crate::read::jason) struct Arrival {
     pub key: Key,
     pub span: Span,
     pub inflow: Inflow,
+    /// The ground literals among them, each with the first statement that sends it.
+    pub literals: Vec<(Vec<Value>, AgentId, Span)>,
     /// The fields of the answer, if it is a question.
     pub results: Vec<Value>,
+    /// Whether the answer may be `false`, for want of a belief.
+    pub may_decline: bool,
     pub moves: Moves,
 }
 
@@ -109,6 +115,8 @@ pub(in crate::read::jason) struct Belief {
     pub is_whittled: bool,
     /// Whether a condition asks for it.
     pub is_read: bool,
+    /// Whether two statements of one agent tell the same literal.
+    pub is_retold: bool,
     pub tellers: BTreeSet<AgentId>,
 }
 
@@ -198,8 +206,18 @@ impl Facts {
 
     pub(super) fn arrival(&mut self, agent: AgentId, purpose: Purpose, key: &Key, span: Span) -> &mut Arrival {
         let id = *self.arrival_ids.entry((agent, purpose, key.clone())).or_insert_with(|| {
-            let (inflow, results, moves) = Default::default();
-            self.arrivals.push(Arrival { agent, purpose, key: key.clone(), span, inflow, results, moves });
+            let (inflow, literals, results, may_decline, moves) = Default::default();
+            self.arrivals.push(Arrival {
+                agent,
+                purpose,
+                key: key.clone(),
+                span,
+                inflow,
+                literals,
+                results,
+                may_decline,
+                moves,
+            });
             self.arrivals.len() - 1
         });
         &mut self.arrivals[id]

@@ -2,9 +2,10 @@
 
 use super::Follower;
 use super::conditions::{length, open};
+use super::control::has_effect;
 use super::scope::{Scope, hash};
 use crate::read::jason::formula::{Fact, Formula};
-use crate::read::jason::moves::Moves;
+use crate::read::jason::moves::{About, Moves};
 use crate::read::jason::syntax::{Literal, Term};
 use crate::read::jason::value::{List, Truth, Value};
 
@@ -34,6 +35,14 @@ const TOTAL: &[&str] = &[
     ".set_random_seed",
 ];
 
+/// The rest of Jason's own, of which nothing is known but that they change no agent.
+const OTHERS: &str = ".add_annot .add_nested_source .all_names .atom .belief .copy_term .count .current_intention .delete \
+    .desire .df_search .df_subscribe .difference .empty .eval .fail .findall .get_src_info .ground .intend .intention .intersection \
+    .length .list .list_files .list_plans .list_rules .literal .map .max .member .min .my_name .namespace \
+    .namespace_get_prop .namespace_set_prop .nth .number .plan_label .prefix .print_unifier .queue .range \
+    .relevant_plan .relevant_plans .relevant_rules .remove_source_annot .rename_apart .replace .reverse .save_agent .set \
+    .setof .shuffle .sort .stopMAS .string .structure .sublist .substring .suffix .suspended .type .union .version .wait";
+
 impl Follower<'_> {
     /// When an internal action succeeds.
     pub fn relation(&mut self, term: &Term, call: &Literal, scope: &mut Scope) -> Formula {
@@ -43,8 +52,11 @@ impl Follower<'_> {
         let some_of = |lists: &[Value]| {
             Value::list(Vec::new(), Some(lists.iter().fold(Value::default(), |all, it| all.or(&it.members()))))
         };
+        let is_empty = |list: &Value| list.only_list().is_some_and(|it| it.items.is_empty());
         let (result, value, holds) = match (call.name.as_str(), &call.arguments[..]) {
             (".fail", []) => return Formula::FALSE,
+            (".member" | ".nth", [_, _, ..]) if is_empty(&values[1]) => return Formula::FALSE,
+            (".min" | ".max", [_, _]) if is_empty(&values[0]) => return Formula::FALSE,
             (".belief", [query]) => return self.holds(query, scope),
             (".my_name", [name]) => (name, self.own_name(), Formula::TRUE),
             (".all_names", [names]) => {
@@ -98,11 +110,24 @@ impl Follower<'_> {
             // Until the sets have grown, such a call may not yet know what it is given.
             _ if values.iter().any(Value::is_empty) && !self.facts.is_settled => return Formula::FALSE,
             (name, _) => {
+                self.leave_out_if_unknown(call);
                 let holds = open(term, scope);
                 return if TOTAL.contains(&name) { Formula::TRUE } else { holds };
             }
         };
         holds.and(self.unify(result, &value, question, scope))
+    }
+
+    fn leave_out_if_unknown(&mut self, call: &Literal) {
+        let name = call.name.as_str();
+        // `.set.add` is in the package `.set`.
+        let package = name.match_indices('.').nth(1).map_or(name, |(at, _)| &name[..at]);
+        let (what, about) = match name {
+            _ if has_effect(name) => ("has an effect that is not followed where it stands", About::Anything),
+            _ if !name.starts_with('.') || TOTAL.contains(&name) || OTHERS.split(' ').any(|it| it == package) => return,
+            _ => ("is none of Jason's internal actions, and may fail", About::Here),
+        };
+        self.leave_out(format!("`{name}` {what}"), call.span, about);
     }
 
     fn providers(&mut self, service: &Term, scope: &Scope) -> Value {

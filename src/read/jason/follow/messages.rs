@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use super::Follower;
-use super::beliefs::Removal;
-use super::facts::{Inflow, Purpose, grow_all};
+use super::beliefs::{MOST_FORMS, Removal};
+use super::facts::{Inflow, Purpose, grow_all, raise_flag};
 use super::receivers::{Receivers, leaf};
 use super::scope::{Scope, hash};
 use crate::model::{Shape, Step, leaves};
 use crate::read::jason::cast::AgentId;
 use crate::read::jason::formula::{Fact, Formula};
-use crate::read::jason::moves::{About, Answer, Move, Moves, Party, one_of, rounds};
+use crate::read::jason::moves::{About, Answer, Move, Moves, Party, maybe, one_of, rounds};
 use crate::read::jason::syntax::{Key, Sort, Term};
-use crate::read::jason::value::{Origin, Value};
+use crate::read::jason::value::{Origin, Truth, Value};
 use crate::source::Span;
 
 /// One `.send` or `.broadcast`.
@@ -57,13 +57,22 @@ impl Follower<'_> {
         // All are asked before any answer is waited for.
         to.iter_mut().flat_map(|to| &mut to.0.list).for_each(|list| list.is_shuffled |= answer != Answer::Ignored);
         let mut sending = Sending { purpose, answer, to, span, answers: Value::default() };
-        let moves = self.contents(&scope.value(content), &mut sending);
+        let mut moves = self.contents(&scope.value(content), &mut sending);
         if let Some(reply) = rest.first().filter(|_| answer != Answer::Ignored) {
+            let may_decline = sending.answers.constants.remove("false");
+            let is_from_many = sending.to.is_none_or(|(to, _)| to.list.is_some());
+            // A question fails if its answer does not fit the fourth argument.
+            if performative.only_constant() == Some("askOne") && !is_from_many && !self.is_dead {
+                let fits = |answers: &Value| scope.value(reply).unifies(answers) != Truth::No;
+                if !fits(&Value::constant("false")) && (may_decline || !fits(&sending.answers)) {
+                    let is_certain = answer == Answer::Awaited && !fits(&sending.answers);
+                    moves.extend(if is_certain { Move::Fail.at(span) } else { maybe(Move::Fail.at(span), span) });
+                }
+            }
             let answers = match performative.only_constant() {
                 Some("askAll") => Value::list(Vec::new(), Some(sending.answers)),
                 _ => sending.answers.or(&Value::constant("false")),
             };
-            let is_from_many = sending.to.is_none_or(|(to, _)| to.list.is_some());
             let timeout = Value::one_of((answer == Answer::AwaitedForATime).then(|| "timeout".to_owned()));
             scope.bind(reply, &if is_from_many { Value::any() } else { answers.or(&timeout) }, hash(span));
         }
@@ -134,7 +143,20 @@ impl Follower<'_> {
             if !arrival.results.is_empty() {
                 answers.grow(&Value::literal(key.clone(), arrival.results.clone()).with_origins(&|_| None));
             }
-            let has_grown = arrival.inflow.absorb(&inflow);
+            answers.constants.extend(arrival.may_decline.then(|| "false".to_owned()));
+            let mut has_grown = arrival.inflow.absorb(&inflow);
+            if purpose == Purpose::Tell && inflow.fields.iter().all(Value::is_exact) {
+                match arrival.literals.iter().find(|it| it.1 == self.agent && it.0 == inflow.fields) {
+                    None if arrival.literals.len() < MOST_FORMS => {
+                        arrival.literals.push((inflow.fields.clone(), self.agent, span))
+                    }
+                    Some(first) if first.2 != span => {
+                        let belief = self.facts.beliefs.entry((agent, key.clone())).or_default();
+                        has_grown |= raise_flag(&mut belief.is_retold, true);
+                    }
+                    _ => {}
+                }
+            }
             self.facts.has_grown |= has_grown;
         }
         answers
@@ -169,6 +191,9 @@ impl Follower<'_> {
         let goal = self.raise(Sort::Test, key, question, true, span).filter(|_| knows != Formula::TRUE);
         goal.into_iter().for_each(|goal| _ = grow_all(&mut fields, &self.facts.events[goal].results));
         self.facts.has_grown |= grow_all(&mut self.facts.arrivals[id].results, &fields);
+        let may_decline = goal.is_none() && knows.bound(true, &|it| !matches!(it, Fact::Open(_))) != Formula::TRUE;
+        self.facts.has_grown |=
+            raise_flag(&mut self.facts.arrivals[id].may_decline, may_decline && self.facts.is_settled);
 
         let askers = leaf(Party::Sender, question.sites.keys().copied(), span);
         let mut reply = |purpose, fields: &[Value]| {
@@ -187,11 +212,19 @@ impl Follower<'_> {
 }
 
 fn reached(receivers: &Receivers) -> Vec<AgentId> {
-    Vec::from_iter(BTreeSet::from_iter(leaves(receivers).flat_map(|((_, agents), _)| agents.iter().copied())))
+    Vec::from_iter(BTreeSet::from_iter(
+        leaves(receivers).flat_map(|it| it.0).flat_map(|(_, agents)| agents.iter().copied()),
+    ))
 }
 
 fn sends(receivers: &Receivers, message: &str, answer: Answer) -> Moves {
-    let send = |(to, _): &(Party, _)| Shape::Leaf(Move::Send { message: message.to_owned(), to: to.clone(), answer });
+    let send = |to: &Option<(Party, _)>| {
+        Shape::Leaf(to.as_ref().map_or(Move::Fail, |(to, _)| Move::Send {
+            message: message.to_owned(),
+            to: to.clone(),
+            answer,
+        }))
+    };
     let step = |step: &Step<_>| Step { shape: step.shape.map(send, |it| sends(it, message, answer)), span: step.span };
     receivers.iter().map(step).collect()
 }

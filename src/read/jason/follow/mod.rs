@@ -18,7 +18,7 @@ mod scope;
 pub(super) use control::reach;
 pub(super) use facts::{Arrival, Event, Facts, Variant};
 
-use super::cast::{AgentId, Cast};
+use super::cast::{AgentId, Cast, Outside};
 use super::moves::{About, EventId, Remark};
 use super::program::Program;
 use super::syntax::{Sort, Trigger};
@@ -40,6 +40,8 @@ struct Follower<'a> {
     /// Whether a failure plan could handle its failure.
     is_guarded: bool,
     percept: Option<u64>,
+    /// The change of belief whose plan the statement waits for.
+    awaited: Option<Sort>,
     /// How often the loops around it have been written out.
     copies: usize,
     /// The rules that the condition has unfolded, and how many are open.
@@ -71,6 +73,7 @@ pub(super) fn all(cast: &Cast, sources: &Sources) -> Facts {
         }
     }
     rounds.settle();
+    rounds.facts.unraised = rounds.unraised();
     rounds.facts
 }
 
@@ -86,7 +89,7 @@ struct Rounds<'a> {
 
 impl Rounds<'_> {
     fn follower(&mut self, agent: AgentId) -> Follower<'_> {
-        let (event, is_dead, repeats, is_guarded, percept, rules, remarks) = Default::default();
+        let (event, is_dead, repeats, is_guarded, percept, awaited, rules, remarks) = Default::default();
         let Self { cast, sources, facts } = self;
         Follower {
             cast,
@@ -98,6 +101,7 @@ impl Rounds<'_> {
             repeats,
             is_guarded,
             percept,
+            awaited,
             copies: 1,
             rules,
             remarks,
@@ -114,6 +118,21 @@ impl Rounds<'_> {
         // It comes in the namespaces that the plans expect.
         let space = scope::Scope::default().fields(literal).swap_remove(0);
         inflow.fields[0].grow(&if space.is_free { Value::any() } else { space });
+    }
+
+    fn unraised(&self) -> Vec<EventId> {
+        let events = &self.facts.events;
+        let is_vague = |it: &Remark| !it.is_assumed && matches!(it.about, About::Anything | About::Agents(_));
+        if events.iter().flat_map(|it| &it.remarks).any(is_vague) {
+            return Vec::new();
+        }
+        let is_unraised = |event: &Event| {
+            let needed = if event.sort == Sort::Goal { Outside::Anything } else { Outside::Percepts };
+            // Jason itself raises `jag_sleeping` and its like.
+            let is_own = event.sort == Sort::Test || event.key.0.starts_with("jag_");
+            event.variant == Variant::Outside && !is_own && self.cast.outside < needed
+        };
+        (0..events.len()).filter(|&id| is_unraised(&events[id])).collect()
     }
 
     fn settle(&mut self) {

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use super::Follower;
 use crate::model::{Block, Shape, Step};
-use crate::read::jason::cast::{AgentId, Instance};
+use crate::read::jason::cast::{AgentId, Instance, Outside};
 use crate::read::jason::moves::{Party, one_of, rounds};
 use crate::read::jason::syntax::{Key, Sort};
 use crate::read::jason::value::{Origin, Value};
 use crate::source::Span;
 
-/// The sends of one statement, each with the agents that it may reach.
-pub(super) type Receivers = Block<(Party, Vec<AgentId>)>;
+/// The sends of one statement, each with the agents that it may reach. One that has no receiver fails.
+pub(super) type Receivers = Block<Option<(Party, Vec<AgentId>)>>;
 
 impl Follower<'_> {
     pub fn everyone_else(&self, span: Span) -> Receivers {
@@ -23,7 +23,7 @@ impl Follower<'_> {
     pub fn receivers(&mut self, to: &Value, key: &Key, written: Span, span: Span) -> Receivers {
         let named = BTreeSet::from_iter(to.constants.iter().filter_map(|name| self.cast.called(name)));
         let agents = |instances: &BTreeSet<Instance>| BTreeSet::from_iter(instances.iter().map(|&(agent, _)| agent));
-        let mut regions = Vec::new();
+        let (mut regions, nobody) = (Vec::new(), || vec![Step { shape: Shape::Leaf(None), span }]);
         match &to.origin {
             Some(Origin::Sender) => return leaf(Party::Sender, agents(&named), span),
             Some(Origin::Own) => return leaf(Party::Own, [self.agent], span),
@@ -34,8 +34,22 @@ impl Follower<'_> {
             _ => {}
         }
         for name in to.constants.iter().filter(|name| self.cast.called(name).is_none()) {
-            regions.push(if name == "self" { leaf(Party::Own, [self.agent], span) } else { Vec::new() });
+            regions.push(match name.as_str() {
+                "self" => leaf(Party::Own, [self.agent], span),
+                _ if self.cast.outside == Outside::Anything => Vec::new(),
+                _ if to.only_constant().is_some() => nobody(),
+                // A condition such as `Leader \== none` mostly rules it out, and the sets do not show that.
+                _ => {
+                    self.assume(
+                        format!("{} names an agent, so that its `.send` does not fail", self.quoted(written)),
+                        written,
+                    );
+                    Vec::new()
+                }
+            });
         }
+        regions.extend(to.is_free.then(nobody));
+        // A variable may seem to have no value, and get one through a term that holds it.
         if to.is_any || to.is_only_free() {
             let takers = BTreeSet::from_iter(self.cast.instances(self.takers(key)));
             self.assume(format!("{} is an agent that can take `{}`", self.quoted(written), key.0), written);
@@ -72,5 +86,5 @@ impl Follower<'_> {
 
 pub(super) fn leaf(party: Party, agents: impl IntoIterator<Item = AgentId>, span: Span) -> Receivers {
     let agents = Vec::from_iter(agents);
-    Vec::from_iter((!agents.is_empty()).then_some(Step { shape: Shape::Leaf((party, agents)), span }))
+    Vec::from_iter((!agents.is_empty()).then_some(Step { shape: Shape::Leaf(Some((party, agents))), span }))
 }

@@ -102,7 +102,10 @@ impl Scope {
     pub fn bind(&mut self, term: &Term, value: &Value, identity: u64) {
         match &term.node {
             _ if value.is_only_free() => {}
-            Node::Literal(literal) => self.bind_literal(literal, value, identity),
+            Node::Literal(literal) => {
+                self.bind_literal(literal, value, identity);
+                self.bind_unknown(&literal.annotations, hash((identity, "annotations")));
+            }
             Node::List(items, tail) => {
                 let list = value.list.clone().unwrap_or_default().in_order();
                 let open = if value.is_any { Value::any() } else { Value::default() };

@@ -1,7 +1,7 @@
 //! The grammar of an `.asl` file.
 
 use super::{Kind, Parsed, Parser};
-use crate::read::jason::syntax::{Body, Deed, Item, Literal, Node, Plan, Sort, Space, Term, Trigger};
+use crate::read::jason::syntax::{Body, Deed, Edit, Item, Node, Plan, Sort, Space, Term, Trigger};
 use crate::source::Diagnostic;
 
 const PLAN_STARTS: [&str; 4] = ["@", "+", "-", "^"];
@@ -152,12 +152,17 @@ impl Parser<'_> {
             "+" | "-" => {
                 self.advance();
                 let second = ["+", "-", "<", ">"].into_iter().find(|mark| self.eat(mark));
-                let deed: fn(Literal) -> Deed = match (start.text, second) {
-                    ("+", _) => Deed::Add,
-                    (_, Some("+")) => Deed::Replace,
-                    _ => Deed::Remove,
+                let edit = match (start.text, second) {
+                    ("+", _) => Edit::Add,
+                    (_, Some("+")) => Edit::Replace,
+                    _ => Edit::Remove,
                 };
-                if self.at("{") { Deed::EditPlans(self.term()?) } else { deed(self.literal()?) }
+                let waits = second != Some(start.text);
+                if self.at("{") {
+                    Deed::EditPlans(self.term()?)
+                } else {
+                    Deed::Change { edit, belief: self.literal()?, waits }
+                }
             }
             "(" if self.encloses_body() => {
                 self.advance();

@@ -2,6 +2,7 @@
 
 use super::{Declaration, Kind, Parsed, Parser, Project, Word};
 use crate::read::errors::suggest_keyword;
+use crate::read::jason::cast::Outside;
 
 const BLOCKS: [&str; 6] = ["agent", "workspace", "organisation", "institution", "node", "uses"];
 
@@ -11,13 +12,16 @@ impl Parser<'_> {
         self.expect("mas")?;
         self.word("the project's name")?;
         // Even with no workspace, agents can make artifacts.
-        let mut project = Project { has_environment: true, ..Project::default() };
+        let mut project = Project { outside: Outside::Percepts, ..Project::default() };
         if self.eat("uses") {
             project.uses = self.separated(",", |parser| parser.word("a project file"))?;
         }
         self.expect("{")?;
         while !self.at("}") {
             let next = self.peek(0).text;
+            if ["platform", "organisation", "institution", "node"].contains(&next) {
+                project.outside = Outside::Anything;
+            }
             if let Some(key) = self.key() {
                 while self.has_value() && !(BLOCKS.contains(&self.peek(0).text) && self.is_apart(1)) {
                     match key.as_str() {
@@ -51,6 +55,10 @@ impl Parser<'_> {
         while has_settings && !self.eat("}") {
             let key = self.key().ok_or_else(|| self.expected("a setting such as `beliefs:`, or `}`"))?;
             agent.has_own_class |= key == "ag-class";
+            agent.shifts_focus |= key == "intBels" && self.at("newFocus");
+            if key.starts_with("ag-") {
+                project.outside = Outside::Anything;
+            }
             while self.has_value() {
                 match key.as_str() {
                     "beliefs" => agent.beliefs.push(self.literal()?),

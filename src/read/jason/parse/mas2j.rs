@@ -2,6 +2,7 @@
 
 use super::{Declaration, Kind, Parsed, Parser, Project};
 use crate::read::errors::suggest_keyword;
+use crate::read::jason::cast::Outside;
 use crate::read::jason::syntax::Literal;
 
 const SECTIONS: [&str; 7] =
@@ -22,7 +23,11 @@ impl Parser<'_> {
             }
             self.advance();
             self.expect(":")?;
-            project.has_environment |= section == "environment";
+            project.outside.widen(match (section, self.peek(0).text) {
+                ("environment", _) => Outside::Percepts,
+                ("infrastructure", name) if name != "Local" && name != "Centralised" => Outside::Anything,
+                _ => Outside::Nothing,
+            });
             while !self.at("}") && !self.is_done() && self.peek(1).text != ":" {
                 match section {
                     "agents" => self.agent(&mut project)?,
@@ -50,7 +55,7 @@ impl Parser<'_> {
                 self.word("a class or a host")?;
                 self.at("(").then(|| self.skip()).transpose()?;
                 agent.has_own_class |= next == "agentClass";
-                project.has_environment |= next != "at";
+                project.outside.widen(if next == "at" { Outside::Nothing } else { Outside::Anything });
             } else if agent.source.is_none() {
                 agent.source = Some(self.word("`;`")?);
             } else {
@@ -68,7 +73,7 @@ impl Parser<'_> {
         match name.as_str() {
             "beliefs" => agent.beliefs.extend(self.quoted_literals()?),
             "goals" => agent.goals.extend(self.quoted_literals()?),
-            _ => _ = self.word("a value")?,
+            _ => agent.shifts_focus |= self.word("a value")?.0 == "newFocus",
         }
         Ok(())
     }

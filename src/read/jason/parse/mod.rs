@@ -8,6 +8,7 @@ mod terms;
 
 pub(super) use lexer::{Kind, tokens};
 
+use super::cast::Outside;
 use super::syntax::{Literal, Space};
 use crate::read::errors::quote;
 use crate::read::limits;
@@ -28,8 +29,7 @@ pub(super) struct Project {
     pub source_paths: Vec<String>,
     /// Each agent with a role that it plays.
     pub players: Vec<(String, Word)>,
-    /// Whether there is Java that can give agents percepts.
-    pub has_environment: bool,
+    pub outside: Outside,
 }
 
 #[derive(Clone)]
@@ -41,11 +41,14 @@ pub(super) struct Declaration {
     pub goals: Vec<Literal>,
     /// Whether a Java class may choose among its plans in another way than by their order.
     pub has_own_class: bool,
+    /// Whether `intBels=newFocus` lets it go on at once after a change of belief.
+    pub shifts_focus: bool,
 }
 
 impl Declaration {
     pub fn new(name: Word) -> Self {
-        Self { name, source: None, instances: None, beliefs: Vec::new(), goals: Vec::new(), has_own_class: false }
+        let (source, instances, beliefs, goals, has_own_class, shifts_focus) = Default::default();
+        Self { name, source, instances, beliefs, goals, has_own_class, shifts_focus }
     }
 }
 

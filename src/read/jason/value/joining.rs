@@ -21,6 +21,13 @@ impl Value {
         if self == other {
             return false;
         }
+        // A set of many constants is not copied for each one more.
+        if other.parts().next().is_none() {
+            let outline = |it: &Value| (it.is_any_number, it.kinds(), it.origin.clone());
+            let before = outline(self);
+            self.join(other);
+            return outline(self) != before;
+        }
         let grown = self.clone().or(other).bounded();
         let is_new = grown != *self;
         *self = grown;
@@ -38,10 +45,10 @@ impl Value {
         self.is_any |= other.is_any;
         self.is_free |= other.is_free;
         self.constants.extend(other.constants.iter().cloned());
-        self.is_any_number |=
-            other.is_any_number || self.constants.iter().filter_map(|it| number(it)).count() > MOST_NUMBERS;
-        if self.is_any_number {
-            self.constants.retain(|it| number(it).is_none());
+        let numbers = |it: &Value| it.constants.iter().filter_map(|it| number(it)).count();
+        if other.is_any_number || numbers(other) > 0 {
+            self.is_any_number |= other.is_any_number || numbers(self) > MOST_NUMBERS;
+            self.constants.retain(|it| !self.is_any_number || number(it).is_none());
         }
         for (key, fields) in &other.structures {
             let own = self.structures.entry(key.clone()).or_insert_with(|| vec![Value::default(); fields.len()]);
