@@ -2,7 +2,7 @@
 //! Those of the tutorial run in a folder of their own.
 //!
 //! The syntax is trycmd's: `? 1` gives an exit status, `...` stands for any lines and `[..]` for any text. Beyond that,
-//! `cargo run --release --` stands for `plancheck`, and timings need not agree. Other commands belong in `sh` blocks.
+//! timings need not agree. Other commands belong in `sh` blocks.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,9 +14,7 @@ fn pages() -> Vec<PathBuf> {
 }
 
 fn runnable(line: &str) -> String {
-    if let Some(arguments) = line.strip_prefix("$ cargo run --release -- ") {
-        format!("$ plancheck {arguments}")
-    } else if let Some((work, _)) = line.rsplit_once(" in ").filter(|_| line.starts_with("searched ")) {
+    if let Some((work, _)) = line.rsplit_once(" in ").filter(|_| line.starts_with("searched ")) {
         format!("{work} in [..] s")
     } else if let Some((indentation, _)) = line.split_once("\"seconds\": ") {
         format!("{indentation}\"seconds\": [..]")
@@ -37,8 +35,8 @@ fn count_commands(page: &Path, lines: &[String]) -> usize {
     commands.inspect(|line| assert!(line.starts_with("$ plancheck"), "{}: cannot run {line}", page.display())).count()
 }
 
-/// The tutorial's reader has no checkout, but a folder with the design that its `mas` blocks make.
-fn set_up_tutorial(folder: &Path, lines: &[String]) {
+/// A newcomer has no checkout, but a folder with the design that the page's `mas` blocks make.
+fn set_up_newcomer(folder: &Path, lines: &[String]) {
     fs::create_dir(folder).unwrap();
     fs::write(folder.join("dinner.mas"), Vec::from_iter(fenced(lines, "```mas").map(|it| format!("{it}\n"))).concat())
         .unwrap();
@@ -56,8 +54,8 @@ fn console_examples_print_what_they_show() {
         let copy = copies.path().join(&page);
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         fs::write(&copy, lines.join("\n") + "\n").unwrap();
-        if page.ends_with("tutorial.md") {
-            set_up_tutorial(&copy.with_extension("in"), &lines);
+        if page.ends_with("tutorial.md") || page == Path::new("README.md") {
+            set_up_newcomer(&copy.with_extension("in"), &lines);
         }
         cases.case(copy);
     }

@@ -77,7 +77,7 @@ fn a_seed_decides_the_run_and_is_printed() {
 
 #[test]
 fn an_endless_run_stops_at_a_limit() {
-    for (flags, steps) in [("", 500), ("--max-steps 7", 7), ("--steps 8", 8)] {
+    for (flags, steps) in [("", 500), ("--steps 7", 7)] {
         let run = project(SPINNER).run(&format!("simulate design.mas --format json {flags}"));
         let check = &run.checks()[0];
         assert_eq!((run.status, &check["ending"]), (3, &json!("limit")));
