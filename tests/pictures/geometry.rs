@@ -70,6 +70,21 @@ fn a_large_graph_is_drawn_in_parts_with_every_edge_once() {
 }
 
 #[test]
+fn a_hub_and_a_dense_graph_are_drawn_with_every_edge_once() {
+    let task =
+        |transitions: String| format!("system S {{ task T {{ end state A {{ {transitions} }} end state B {{}} }} }}");
+    let between_two = design(&task("if any -> B ".repeat(900)));
+    let dense = Job::text("model.als", "sig A { f: set A } run { f = A -> A } for exactly 12 A");
+    // A task has one more arrow, to its first state.
+    for (job, edges, is_cut) in [(between_two, 901, true), (dense, 144, false)] {
+        let svg = job.draw(View::Outline).unwrap().svg();
+        assert_tidy(&svg, "hubs");
+        assert_eq!(svg.matches("class=\"tip\"").count(), edges);
+        assert_eq!(svg.contains(">part 3 of "), is_cut);
+    }
+}
+
+#[test]
 fn ten_times_the_plans_give_about_ten_times_the_output() {
     let [small, large] = [100, 1000].map(|plans| design(&broken_rally(plans)));
     for view in [PLANS, View::Net { reduced: false }, View::Sequence, View::Run { fault: 0 }] {

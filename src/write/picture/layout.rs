@@ -9,6 +9,15 @@ use crate::picture::{Graph, Line, Shape};
 /// With more edges, the search for few crossings is cut short. In full it took 4 s for 500 edges.
 const MOST_EDGES_FOR_CARE: usize = 80;
 
+/// A node with more edges is a hub. To nudge their ends apart at its corners takes time cubic in their number.
+const MOST_EDGES_OF_NO_HUB: i32 = 12;
+
+/// Past so many nodes, bends and pieces of edges, a linear method places them, with longer edges than the best one.
+const MOST_PLACED_WITH_CARE: usize = 1500;
+
+/// The pairs of edges beside one row that may be compared, where a large graph has a hub.
+const MOST_PAIRS_BESIDE_HUBS: u64 = 2500;
+
 /// `nodes` and `labels` have the words of each node and edge.
 pub(super) fn layout(graph: &Graph, nodes: &[Lettering], labels: &[Lettering]) -> Placed {
     let mut degrees = vec![(0, 0); graph.nodes.len()];
@@ -40,7 +49,8 @@ pub(super) fn layout(graph: &Graph, nodes: &[Lettering], labels: &[Lettering]) -
         let anchor = input.add_node(in_lane(alone, boxed(1, 1)));
         input.connect(NodeId(alone as u32), anchor);
     }
-    let layout = graphlay::layout(&input.build(), &options(graph)).expect("sizes are positive, and edges have ends");
+    let layout =
+        graphlay::layout(&input.build(), &options(graph, &degrees)).expect("sizes are positive, and edges have ends");
 
     let point = |it: &graphlay::Point| (it.x.round() as i32, (it.y - layout.bounds.min.y).round() as i32);
     let spot = |it: &graphlay::Placement| {
@@ -108,9 +118,24 @@ fn boxed(width: i32, height: i32) -> graphlay::Node {
     graphlay::Node { size, port_sides: Some(PortSides::FacingOnly), ..graphlay::Node::default() }
 }
 
-fn options(graph: &Graph) -> LayoutOptions {
+fn options(graph: &Graph, degrees: &[(i32, i32)]) -> LayoutOptions {
     let mut options = LayoutOptions::process_map();
-    options.effort = if graph.edges.len() > MOST_EDGES_FOR_CARE { Effort::Fast } else { Effort::Balanced };
+    let is_large = graph.edges.len() > MOST_EDGES_FOR_CARE;
+    let has_hub = degrees.iter().any(|(into, out)| into + out > MOST_EDGES_OF_NO_HUB);
+    options.effort = if is_large { Effort::Fast } else { Effort::Balanced };
+    let tuning = &mut options.tuning;
+    if is_large {
+        tuning.coords.simplex_max_nodes = MOST_PLACED_WITH_CARE;
+    }
+    if has_hub {
+        tuning.routing.port_relax_rounds = 0;
+    }
+    // No care makes such a part tidy, and each of these passes can take seconds on it.
+    if is_large && has_hub {
+        (tuning.coords.simplex_max_nodes, tuning.coords.branch_rounds) = (0, 0);
+        (tuning.order.kick_rounds, tuning.order.balance_rounds, tuning.order.chain_lane_rounds) = (0, 0, 0);
+        tuning.order.sifting_max_work = MOST_PAIRS_BESIDE_HUBS;
+    }
     options.order.group_lanes = GroupLanes::Strict;
     let spacing = &mut options.spacing;
     (spacing.layer_gap, spacing.node_gap, spacing.dummy_gap, spacing.isolated_gap) = (22.0, 20.0, 14.0, 20.0);

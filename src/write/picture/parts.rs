@@ -22,16 +22,13 @@ pub(super) fn parts(graph: &Graph) -> Vec<Graph> {
     graph.edges.iter().flat_map(|edge| [edge.from, edge.to]).for_each(|node| degrees[node] += 1);
     // The busier end is the one that is copied, so that a hub does not draw all its neighbours into one part.
     let owner = |edge: &Edge| if degrees[edge.from] < degrees[edge.to] { edge.from } else { edge.to };
-    let members = members(graph, graph.edges.iter().map(owner));
+    let members = members(graph, owner);
     let mut homes = vec![0; graph.nodes.len()];
-    members.iter().enumerate().for_each(|(part, nodes)| nodes.iter().for_each(|&node| homes[node] = part));
+    members.iter().enumerate().for_each(|(part, (nodes, _))| nodes.iter().for_each(|&node| homes[node] = part));
 
-    let mut edges = vec![Vec::new(); members.len()];
     let mut copies = BTreeMap::<NodeId, BTreeSet<usize>>::new();
-    for edge in &graph.edges {
-        let part = homes[owner(edge)];
-        edges[part].push(edge);
-        for end in [edge.from, edge.to].into_iter().filter(|&end| homes[end] != part) {
+    for (part, (_, edges)) in members.iter().enumerate() {
+        for end in edges.iter().flat_map(|edge| [edge.from, edge.to]).filter(|&end| homes[end] != part) {
             copies.entry(end).or_default().insert(part);
         }
     }
@@ -58,23 +55,31 @@ pub(super) fn parts(graph: &Graph) -> Vec<Graph> {
         sheet.edges.extend(edges.into_iter().map(|it| Edge { from: ids[&it.from], to: ids[&it.to], ..it.clone() }));
         sheet
     };
-    members.into_iter().zip(edges).enumerate().map(part).collect()
+    members.into_iter().enumerate().map(part).collect()
 }
 
-/// The nodes of each part.
-fn members(graph: &Graph, owners: impl Iterator<Item = NodeId>) -> Vec<Vec<NodeId>> {
-    let mut weights = vec![1; graph.nodes.len()];
-    owners.for_each(|node| weights[node] += 1);
-    let (mut members, mut room) = (Vec::<Vec<NodeId>>::new(), 0);
+/// The nodes and the edges of each part. The edges of a node that owns too many for one part fill further ones.
+fn members<'g>(graph: &'g Graph, owner: impl Fn(&Edge) -> NodeId) -> Vec<(Vec<NodeId>, Vec<&'g Edge>)> {
+    let mut owned = vec![Vec::new(); graph.nodes.len()];
+    graph.edges.iter().enumerate().for_each(|(at, edge)| owned[owner(edge)].push(at));
+    let (mut members, mut room) = (Vec::<(Vec<NodeId>, Vec<usize>)>::new(), 0);
     for node in graph.in_flow_order() {
-        if weights[node] > room {
-            members.push(Vec::new());
+        let (first, further) = owned[node].split_at(owned[node].len().min(MOST_WEIGHT - 1));
+        if 1 + first.len() > room {
+            members.push(Default::default());
             room = MOST_WEIGHT;
         }
-        room = room.saturating_sub(weights[node]);
-        members.last_mut().expect("the first node opens a part").push(node);
+        room -= 1 + first.len();
+        let (nodes, edges) = members.last_mut().expect("the first node opens a part");
+        nodes.push(node);
+        edges.extend(first);
+        members.extend(further.chunks(MOST_WEIGHT).map(|edges| (Vec::new(), edges.to_vec())));
     }
-    members
+    let in_order = |mut edges: Vec<usize>| {
+        edges.sort_unstable();
+        edges.into_iter().map(|at| &graph.edges[at]).collect()
+    };
+    members.into_iter().map(|(nodes, edges)| (nodes, in_order(edges))).collect()
 }
 
 fn listed(parts: &BTreeSet<usize>) -> String {
