@@ -198,6 +198,18 @@ fn growth_is_inconclusive_and_names_what_goes_round() {
 }
 
 #[test]
+fn hundreds_of_faults_behind_one_event_each_get_their_own_run() {
+    const PLANS: usize = 400;
+    let plans = String::from_iter((0..PLANS).map(|at| format!("plan p{at} on Ask {{ send X{at} to A }} ")));
+    let later = String::from_iter((0..PLANS).map(|at| format!("B -> A: X{at} ")));
+    let outcome = check(&format!(
+        "protocol P {{ A -> B: Ask  B -> A: Tell {later} }} agent A {{ start {{ send Ask to B }} }} agent B {{ {plans} }}"
+    ));
+    let runs = outcome.faults.iter().map(|fault| Vec::from_iter(fault.run.iter().map(|step| step.event.name.clone())));
+    assert_eq!(Vec::from_iter(runs), Vec::from_iter((0..PLANS).map(|at| ["Ask".to_owned(), format!("X{at}")])));
+}
+
+#[test]
 fn a_higher_bound_reaches_a_deeper_fault() {
     let design = format!(
         "scenario S once {{ action Open  loop {{ action Put }} action Close  opt {{ action Never  action Full }} }}

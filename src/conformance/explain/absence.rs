@@ -17,7 +17,7 @@ const MOST_HIDDEN_STEPS: usize = 10_000;
 pub(super) fn causes(replay: &Replay, label: Label) -> Vec<Cause> {
     let words = Words::new(replay.lowered.graph);
     let wiring = &words.graph.wiring;
-    let written = replay.outlook.taking(label).first().map_or(wiring.tokens[label].span, |it| it.span);
+    let written = replay.outlook().taking(label).first().map_or(wiring.tokens[label].span, |it| it.span);
     let Some(maker) = wiring.makers(label).max_by_key(|&site| (words.graph.has(site), std::cmp::Reverse(site))) else {
         return vec![never_made(words, label, written)];
     };

@@ -32,7 +32,7 @@ pub(super) fn causes(replay: &Replay, kind: FaultKind) -> Vec<Cause> {
     let before = earlier.iter().rev().find(|step| step.label == offence.label);
     let is_used_up = before.is_some() && kind == FaultKind::TooLong || occurrences(words, offence.label) == 1;
     let predecessors = Predecessors::of(&words.graph.wiring.tokens.pattern, offence.label, before.is_some());
-    let expected = replay.outlook.allowed().map(|it| it.label);
+    let expected = replay.outlook().allowed().map(|it| it.label);
     let (skipped, beside): (Vec<_>, Vec<_>) = expected.partition(|&label| predecessors.closeness(label).is_some());
     let absences = |labels: &[Label]| {
         labels.iter().take(MOST_EXPLAINED).flat_map(|&label| absence::causes(replay, label)).collect()
@@ -46,7 +46,7 @@ pub(super) fn causes(replay: &Replay, kind: FaultKind) -> Vec<Cause> {
             replay.lowered.lookahead.is_pending(label, &replay.last) || words.graph.environment.gives(label)
         };
         let due = skipped.iter().copied().filter(is_due);
-        let due = due.min_by_key(|label| (Reverse(predecessors.closeness(*label)), !replay.possible.contains(label)));
+        let due = due.min_by_key(|label| (Reverse(predecessors.closeness(*label)), !replay.is_possible(*label)));
         match (due, before) {
             (Some(due), _) => vec![too_early(replay, offence.label, site, due)],
             _ if !skipped.is_empty() => absences(&skipped),
@@ -152,7 +152,7 @@ fn too_early(replay: &Replay, label: Label, site: SiteId, due: Label) -> Cause {
         let help = format!("wait for {late} first, or do this in a plan on it");
         return cause(CauseKind::EitherOrder, Diagnostic::new(message).at(words.span(site), "").help(help));
     }
-    let (kind, message) = match replay.possible.contains(&due) {
+    let (kind, message) = match replay.is_possible(due) {
         true => (
             CauseKind::EitherOrder,
             format!("{late} and {early} may come in either order, but the {} has {late} first", words.reference()),

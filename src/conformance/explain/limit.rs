@@ -95,7 +95,7 @@ pub(super) fn no_way_out(replay: &Replay) -> Option<Cause> {
     let words = Words::new(replay.lowered.graph);
     let (lookahead, wiring) = (&replay.lowered.lookahead, &words.graph.wiring);
     let pending = wiring.tokens.labelled().map(|(label, _)| label).filter(|&it| lookahead.is_pending(it, &replay.last));
-    let makers = replay.possible.iter().copied().chain(pending).flat_map(|label| wiring.makers(label));
+    let makers = replay.possible().chain(pending).flat_map(|label| wiring.makers(label));
     let (round, span) = going_round(words, makers.chain(words.graph.sites()).collect())?;
     let message = format!("{round} goes on and on, and no way out of it completes the {}", words.reference());
     Some(cause(CauseKind::NoWayOut, Diagnostic::new(message).at(span, "it goes round here")))

@@ -25,7 +25,7 @@ use super::search::{Ending, Judge, Machine, Witness};
 use crate::engine::{Count, Label};
 use crate::outcome::{Cause, CauseKind, Event, Fault, FaultKind, RunStep};
 use crate::source::Diagnostic;
-use replay::Replay;
+use replay::{Replay, Replayer};
 use story::Story;
 use words::Words;
 
@@ -45,7 +45,7 @@ pub(super) fn faults(
     let smaller = replay::smaller_net(judge, &Vec::from_iter(runs.values().map(|run| &run.labels[..])), is_exact);
     let lowered = smaller.as_ref().unwrap_or(judge.machine.lowered.sliced());
     let machine = Machine::new(lowered, lowered.net.clone());
-    let judge = Judge { machine: &machine, ..judge };
+    let mut replayer = Replayer::new(Judge { machine: &machine, ..judge }, is_exact);
     // The runs that are too short are reported under what they lack, unless the reference has no token to lack.
     let names_a_lack = runs.keys().any(|ending| matches!(ending, Ending::Lacks(_)));
     let mut shown: Vec<_> = runs.iter().filter(|(ending, _)| **ending != Ending::TooShort || !names_a_lack).collect();
@@ -53,7 +53,7 @@ pub(super) fn faults(
     let (mut faults, retracer) = (Vec::new(), Retracer::new(lowered.graph, &lowered.settings));
     for same in shown.chunk_by(|a, b| a.1.labels == b.1.labels && a.0.fault() == b.0.fault()) {
         let retracer = retracer.as_ref().filter(|_| faults.len() < MOST_STORIES);
-        match Replay::new(judge, *same[0].0, &same[0].1.labels, is_exact) {
+        match replayer.replay(*same[0].0, &same[0].1.labels) {
             Some(replay) => faults.extend(same.iter().filter_map(|&(&ending, run)| {
                 Some(Fault {
                     count: counts.map(|counts| counts[&ending].clone()),
@@ -83,7 +83,7 @@ pub(super) fn steps(judge: Judge, run: &[Label]) -> Option<Vec<RunStep>> {
     let lowered = judge.machine.lowered.sliced();
     let machine = Machine::new(lowered, lowered.net.clone());
     // That ending asks nothing of what follows the run.
-    let replay = Replay::new(Judge { machine: &machine, ..judge }, Ending::NeverEnds, run, false)?;
+    let replay = Replayer::new(Judge { machine: &machine, ..judge }, false).replay(Ending::NeverEnds, run)?;
     let mut run = Vec::from_iter(replay.steps.iter().map(|step| Words::new(lowered.graph).run_step(step)));
     let retracer = Retracer::new(lowered.graph, &lowered.settings);
     if let Some(story) = retracer.as_ref().and_then(|it| Story::new(it, &replay.steps, Ending::NeverEnds)) {
@@ -124,7 +124,7 @@ fn describe(replay: &Replay, retracer: Option<&Retracer>, ending: Ending) -> Opt
     let mut run: Vec<_> = replay.steps.iter().map(|step| words.run_step(step)).collect();
     let story = retracer.and_then(|retracer| Story::new(retracer, &replay.steps, ending));
     let after = story.as_ref().map(|story| story.tell(&mut run)).unwrap_or_default();
-    let expected = |label| replay.outlook.taking(label).first().map(|it| words.event(label, it.span));
+    let expected = |label| replay.outlook().taking(label).first().map(|it| words.event(label, it.span));
     let (found, lacks, mut causes) = match ending {
         Ending::Deviates(kind, _) => (run.last().map(|step| step.event.clone()), None, deviation::causes(replay, kind)),
         Ending::Lacks(label) => (None, expected(label), absence::causes(replay, label)),
@@ -144,7 +144,7 @@ fn describe(replay: &Replay, retracer: Option<&Retracer>, ending: Ending) -> Opt
     };
     let absent = match ending {
         Ending::Lacks(label) => Some(label),
-        Ending::Deviates(FaultKind::Missing, _) => replay.outlook.allowed().next().map(|it| it.label),
+        Ending::Deviates(FaultKind::Missing, _) => replay.outlook().allowed().next().map(|it| it.label),
         _ => None,
     };
     if let Some(seen) = story.zip(absent).map(|(story, label)| story.causes(label)).filter(|seen| !seen.is_empty()) {
@@ -159,7 +159,7 @@ fn describe(replay: &Replay, retracer: Option<&Retracer>, ending: Ending) -> Opt
     let span = if kind == FaultKind::TooShort || kind == FaultKind::NeverEnds { cause_span() } else { None };
     let span =
         span.or(found.as_ref().or(lacks.as_ref()).map(|it| it.span)).unwrap_or(words.graph.wiring.reference.name.span);
-    let allowed = || replay.outlook.allowed().filter_map(|it| expected(it.label)).collect();
+    let allowed = || replay.outlook().allowed().filter_map(|it| expected(it.label)).collect();
     let expected = lacks.clone().map_or_else(allowed, |lacks| vec![lacks]);
     Some(Fault { found, lacks, expected, run, after, causes, ..Fault::new(kind, span) })
 }

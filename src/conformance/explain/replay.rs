@@ -1,7 +1,11 @@
 //! Confirms a failing run on the unreduced net, and finds one execution that gives it.
 
+use std::rc::Rc;
+
+use ahash::AHashMap;
+
 use crate::conformance::lower::{Deed, Lowered};
-use crate::conformance::search::{Ending, Judge, Machine, Prospect, Situation};
+use crate::conformance::search::{Ending, Firing, Judge, Machine, Prospect, Situation};
 use crate::engine::Label;
 use crate::monitor::Outlook;
 use crate::outcome::FaultKind;
@@ -9,6 +13,9 @@ use crate::system::{Cut, Marking, Scratch, Stepper};
 
 /// The effort that one step of a replay may take, if the search itself was cut short.
 const EFFORT_AFTER_A_LIMIT: usize = 400_000;
+
+/// The markings that a [`Replayer`] remembers.
+const MOST_REMEMBERED: usize = 1 << 17;
 
 pub(super) struct Step {
     pub label: Label,
@@ -23,38 +30,40 @@ pub(super) struct Replay<'a> {
     pub steps: Vec<Step>,
     /// Where the execution ends: after the offending token, or where the design is silent.
     pub last: Marking,
-    /// What the reference allows in place of the offending token, or else after the run.
-    pub outlook: Outlook,
-    /// The tokens that the design can make, or the environment give, at that point.
-    pub possible: Vec<Label>,
+    /// What can come in place of the offending token, or else after the run.
+    prospect: Rc<Prospect>,
 }
 
-impl<'a> Replay<'a> {
+/// Replays runs on one net. Those of different faults mostly begin alike, so it remembers what follows a situation.
+pub(super) struct Replayer<'a> {
+    judge: Judge<'a>,
+    scratch: Scratch,
+    prospects: AHashMap<Situation, Rc<Prospect>>,
+    remembered: usize,
+}
+
+impl<'a> Replayer<'a> {
+    pub fn new(judge: Judge<'a>, is_exact: bool) -> Self {
+        let scratch = judge.machine.stepper.scratch(if is_exact { usize::MAX } else { EFFORT_AFTER_A_LIMIT });
+        Self { judge, scratch, prospects: AHashMap::new(), remembered: 0 }
+    }
+
     /// Nothing, if the run does not end so.
-    pub fn new(judge: Judge<'a>, ending: Ending, run: &[Label], is_exact: bool) -> Option<Self> {
-        let (lowered, stepper) = (judge.machine.lowered, &judge.machine.stepper);
-        let scratch = &mut scratch(stepper, is_exact);
+    pub fn replay(&mut self, ending: Ending, run: &[Label]) -> Option<Replay<'a>> {
+        let (lowered, stepper) = (self.judge.machine.lowered, &self.judge.machine.stepper);
         let offender = if let Ending::Deviates(_, label) = ending { Some(label) } else { None };
-        let mut passed: Vec<(Situation, Prospect)> = Vec::new();
-        let mut now = judge.opening();
+        let mut passed: Vec<(Situation, Vec<Firing>)> = Vec::new();
+        let mut now = self.judge.opening();
         for &label in &run[..run.len() - usize::from(offender.is_some())] {
-            let mut prospect = judge.prospect(scratch, &now);
-            scratch.effort = 0;
-            let next = std::mem::take(&mut prospect.next).into_iter().find(|(taken, _)| *taken == label)?.1;
-            prospect.firings.retain(|firing| firing.label == label);
-            passed.push((
-                std::mem::replace(&mut now, next),
-                Prospect { firings: prospect.firings, ..Prospect::default() },
-            ));
+            let prospect = self.prospect(&now);
+            let firings = prospect.firings.iter().filter(|firing| firing.label == label).cloned().collect();
+            passed.push((std::mem::replace(&mut now, after(&prospect, label)?), firings));
         }
-        let mut prospect = judge.prospect(scratch, &now);
+        let prospect = self.prospect(&now);
         if ending != Ending::NeverEnds && !prospect.endings.contains(&(ending, offender)) {
             return None;
         }
-        scratch.effort = 0;
-        let outlook = std::mem::take(&mut prospect.outlook);
-        let mut possible: Vec<Label> = prospect.firings.iter().map(|firing| firing.label).collect();
-        possible.dedup();
+        let (scratch, outlook) = (&mut self.scratch, &prospect.outlook);
 
         let first_marking = || now.markings.first().cloned().unwrap_or_default();
         let mut steps = Vec::new();
@@ -75,13 +84,62 @@ impl<'a> Replay<'a> {
             deed: offence.map(|it| deed(it.transition)),
             before: marking.clone(),
         }));
-        for (situation, prospect) in passed.iter().rev() {
-            let firing = prospect.firings.iter().find(|firing| firing.after == marking)?;
+        for (situation, firings) in passed.iter().rev() {
+            let firing = firings.iter().find(|firing| firing.after == marking)?;
             marking = situation.markings[firing.before].clone();
             steps.push(Step { label: firing.label, deed: Some(deed(firing.transition)), before: marking.clone() });
         }
         steps.reverse();
-        Some(Self { lowered, stepper, steps, last, outlook, possible })
+        Some(Replay { lowered, stepper, steps, last, prospect })
+    }
+
+    fn cuts_along(&mut self, run: &[Label]) -> Vec<Cut> {
+        let (mut now, mut labels, mut cuts) = (Some(self.judge.opening()), run.iter(), Vec::new());
+        while let Some(situation) = now {
+            let prospect = self.prospect(&situation);
+            cuts.extend(
+                prospect.endings.iter().filter_map(|it| if let Ending::Cut(cut) = it.0 { Some(cut) } else { None }),
+            );
+            now = labels.next().and_then(|&label| after(&prospect, label));
+        }
+        cuts
+    }
+
+    /// The scratch is reset before and after, so it makes no difference whether the prospect was remembered.
+    fn prospect(&mut self, now: &Situation) -> Rc<Prospect> {
+        let prospect = self.prospects.get(now).cloned().unwrap_or_else(|| {
+            self.reset_scratch();
+            let prospect = Rc::new(self.judge.prospect(&mut self.scratch, now));
+            if self.remembered > MOST_REMEMBERED {
+                (self.prospects, self.remembered) = Default::default();
+            }
+            self.remembered += now.markings.len() + prospect.firings.len() + prospect.outlook.allowed().count();
+            self.prospects.insert(now.clone(), prospect.clone());
+            prospect
+        });
+        self.reset_scratch();
+        prospect
+    }
+
+    fn reset_scratch(&mut self) {
+        self.scratch.effort = 0;
+        self.scratch.cuts.clear();
+    }
+}
+
+impl Replay<'_> {
+    /// What the reference allows in place of the offending token, or else after the run.
+    pub fn outlook(&self) -> &Outlook {
+        &self.prospect.outlook
+    }
+
+    /// The tokens that the design can make, or the environment give, at that point.
+    pub fn possible(&self) -> impl Iterator<Item = Label> {
+        self.prospect.firings.chunk_by(|a, b| a.label == b.label).map(|same| same[0].label)
+    }
+
+    pub fn is_possible(&self, label: Label) -> bool {
+        self.prospect.firings.binary_search_by_key(&label, |firing| firing.label).is_ok()
     }
 }
 
@@ -96,22 +154,11 @@ impl Step {
 pub(super) fn smaller_net<'a>(judge: Judge<'a>, runs: &[&[Label]], is_exact: bool) -> Option<Lowered<'a>> {
     judge.machine.lowered.with_fewest_copies(|lowered| {
         let machine = Machine::new(lowered, lowered.net.clone());
-        runs.iter().flat_map(|run| cuts_along(Judge { machine: &machine, ..judge }, run, is_exact)).collect()
+        let mut replayer = Replayer::new(Judge { machine: &machine, ..judge }, is_exact);
+        runs.iter().flat_map(|run| replayer.cuts_along(run)).collect()
     })
 }
 
-fn cuts_along(judge: Judge, run: &[Label], is_exact: bool) -> Vec<Cut> {
-    let scratch = &mut scratch(&judge.machine.stepper, is_exact);
-    let (mut now, mut labels, mut cuts) = (Some(judge.opening()), run.iter(), Vec::new());
-    while let Some(situation) = now {
-        let (Prospect { next, endings, .. }, label) = (judge.prospect(scratch, &situation), labels.next());
-        scratch.effort = 0;
-        cuts.extend(endings.into_iter().filter_map(|it| if let (Ending::Cut(cut), _) = it { Some(cut) } else { None }));
-        now = next.into_iter().find(|(taken, _)| Some(taken) == label).map(|(_, next)| next);
-    }
-    cuts
-}
-
-fn scratch(stepper: &Stepper, is_exact: bool) -> Scratch {
-    stepper.scratch(if is_exact { usize::MAX } else { EFFORT_AFTER_A_LIMIT })
+fn after(prospect: &Prospect, label: Label) -> Option<Situation> {
+    prospect.next.iter().find(|(taken, _)| *taken == label).map(|(_, next)| next.clone())
 }

@@ -147,17 +147,28 @@ impl<'a> Wiring<'a> {
     /// The statements, in the whole design, that can make this token.
     pub fn makers(&self, label: Label) -> impl Iterator<Item = SiteId> {
         let sites = self.index.makers(self.tokens[label].name).iter().copied();
-        sites.filter(move |&site| self.ways(site).iter().any(|way| way.label == Some(label)))
+        // Each of a thousand instances may have a statement of that name, so those of other parties are passed by cheaply.
+        let has_parties = move |site: &Site| match self.tokens[label].kind {
+            TokenKind::Message { from, to } => site.agent == from && site.party.is_none_or(|party| party == to),
+            _ => true,
+        };
+        sites.filter(move |&site| {
+            has_parties(&self.index.sites[site]) && self.ways(site).iter().any(|way| way.label == Some(label))
+        })
     }
 
     /// The statements, in the whole design, that can deliver to this inbox.
     pub fn deliverers(&self, inbox: InboxId) -> impl Iterator<Item = SiteId> {
-        let name = self.index.inboxes[inbox].name;
+        let (name, receiver) = (self.index.inboxes[inbox].name, self.index.inboxes[inbox].agent);
+        let may_reach = move |site: &Site| match site.verb {
+            Verb::Send(_) => site.party.is_none_or(|party| party == receiver),
+            _ => site.agent == receiver,
+        };
         let names = std::iter::once(name).chain(self.library.prompts(name).iter().copied());
         names
             .flat_map(|name| self.index.makers(name))
             .copied()
-            .filter(move |&site| self.deliveries(site).any(|it| it == inbox))
+            .filter(move |&site| may_reach(&self.index.sites[site]) && self.deliveries(site).any(|it| it == inbox))
     }
 
     pub fn deliveries(&self, site: SiteId) -> impl Iterator<Item = InboxId> + use<> {

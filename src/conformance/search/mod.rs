@@ -16,7 +16,7 @@ mod symmetry;
 
 pub(super) use ending::Ending;
 pub(super) use findings::{Findings, Witness};
-pub(super) use judge::{Aim, Judge, Machine, Phase, Prospect, Situation};
+pub(super) use judge::{Aim, Firing, Judge, Machine, Phase, Prospect, Situation};
 pub(super) use lookout::{Lookout, Seen};
 
 use crate::engine::{Finish, Probe, Supervisor, probe};
