@@ -20,6 +20,8 @@ const BYTES_IN_A_UNIT: usize = 16;
 const UNITS_OF_A_CHECK: u64 = 400;
 /// A check that meets a limit has built larger nets and larger states than its count of states shows.
 const UNITS_OF_A_LIMIT: u64 = 5_000;
+/// What a check costs covers explaining so many faults. Each further one goes over the design again.
+const FAULTS_OF_A_CHECK: usize = 8;
 /// A check of plans with variables is so many times as dear as its states show.
 const WEIGHT_OF_VARIABLES: u64 = 4;
 /// A budget that allows fewer tries is unlikely to find anything, and would only slow the report.
@@ -67,7 +69,8 @@ fn reading_cost(bytes: usize) -> u64 {
 
 fn cost(bytes: usize, outcome: &Outcome) -> u64 {
     let limit = if outcome.limit.is_some() { UNITS_OF_A_LIMIT } else { 0 };
-    UNITS_OF_A_CHECK + reading_cost(bytes) + outcome.stats.states + limit
+    let readings = 1 + outcome.faults.len().saturating_sub(FAULTS_OF_A_CHECK) as u64;
+    UNITS_OF_A_CHECK + readings * reading_cost(bytes) + outcome.stats.states + limit
 }
 
 impl<'a> Trials<'a> {
