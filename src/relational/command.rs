@@ -80,6 +80,11 @@ impl Analyzer {
             Ok(answer) => answer,
             Err(Failure::Stopped) => supervisor.reason_to_halt().expect("a halt lasts").raise(),
             Err(Failure::TooLarge) => Halt::Memory(supervisor.budget().bytes()).raise(),
+            Err(Failure::TooWide { columns, most }) => {
+                let message = format!("a relation has {columns} columns, and the limit in this scope is {most}");
+                let help = "fewer atoms, or fewer bits in `Int`, allow more columns";
+                return Err(Diagnostic::new(message).at(outcome.span, "").help(help.to_owned()));
+            }
             Err(Failure::HigherOrder(variable)) => {
                 let variable = &model.problem[variable];
                 let message = format!("the higher-order quantifier over `{}` cannot be skolemised", variable.name);

@@ -117,6 +117,17 @@ fn a_wrong_scope_or_a_higher_order_quantifier_spoils_only_its_command() {
 }
 
 #[test]
+fn a_relation_too_wide_for_its_scope_is_an_error_that_names_the_limit() {
+    let error = |columns: usize| {
+        let report = run(&format!("one sig A {{ f: {} }} run {{ some f }}", vec!["A"; columns - 1].join(" -> ")));
+        report.outcomes[0].errors.first().map(|error| error.message.clone())
+    };
+    // The 16 integers and one atom take five bits.
+    assert_eq!(error(12), None);
+    assert_eq!(error(13).as_deref(), Some("a relation has 13 columns, and the limit in this scope is 12"));
+}
+
+#[test]
 fn a_term_that_its_types_make_pointless_gets_a_warning() {
     for (formula, message) in [
         ("no B.f.g.f.f", "this join is always empty"),

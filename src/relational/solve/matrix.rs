@@ -38,8 +38,10 @@ impl Matrix {
 
     /// An empty matrix over the same atoms.
     pub fn of_arity(&self, arity: usize) -> Result<Matrix, Failure> {
-        let fits = arity * (self.atom_width as usize) < Tuple::BITS as usize;
-        if fits { Ok(Matrix { arity, ..self.with(Vec::new()) }) } else { Err(Failure::TooLarge) }
+        match (Tuple::BITS - 1).checked_div(self.atom_width).map(|most| most as usize) {
+            Some(most) if arity > most => Err(Failure::TooWide { columns: arity, most }),
+            _ => Ok(Matrix { arity, ..self.with(Vec::new()) }),
+        }
     }
 
     /// The bits that so many columns take.

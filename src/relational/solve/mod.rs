@@ -92,6 +92,13 @@ pub enum Overflow {
 pub enum Failure {
     /// This variable ranges over sets, and cannot be skolemised.
     HigherOrder(VariableId),
+    /// A relation has more columns than a tuple of this scope's atoms can have.
+    TooWide {
+        /// Those that it has.
+        columns: usize,
+        /// Those that it may have.
+        most: usize,
+    },
     /// The translation would not fit in memory.
     TooLarge,
     /// [`Effort::should_stop`] said so.

@@ -106,7 +106,7 @@ impl<'m> Checker<'m> {
         let (types, id) = (self.types(), FieldId(self.checked.fields.len()));
         let wrong = |why: &str| Diagnostic::new(format!("the field `{}` {why}", name.text)).at(name.span, "");
         let of = types.result(PRODUCT, &[&self.signature_types[owner.0], &bound.term.of]);
-        let of = of.map_err(|_| wrong("has too many columns"))?;
+        let of = of.map_err(|_| wrong(&format!("has more than the limit of {} columns", Type::MOST_COLUMNS)))?;
         if of.is_always_empty() {
             return Err(wrong("has a bound that is always empty"));
         }
