@@ -23,11 +23,14 @@ mod tree;
 mod warnings;
 mod work;
 
+use std::sync::Arc;
+
 use crate::machine::{Machine, Shortcuts, Subject, Watch};
 use crate::model::{Design, Process};
 use crate::outcome::{Change, Fault, RunStep, Warning};
 use crate::source::Diagnostic;
 use layout::Layout;
+use letters::Letters;
 use program::Program;
 use warnings::Facts;
 
@@ -36,6 +39,8 @@ pub struct Enactment<'d> {
     program: Program<'d>,
     layout: Layout,
     facts: Facts,
+    /// Those of no property.
+    no_letters: Arc<Letters>,
     /// The most nested instances of one step.
     bound: u32,
 }
@@ -49,7 +54,8 @@ impl<'d> Enactment<'d> {
     pub fn new(design: &'d Design, process: &Process, bound: u32) -> Result<Self, Vec<Diagnostic>> {
         let mut program = compile::compile(design, process)?;
         analysis::analyse(&mut program).map_err(|error| vec![error])?;
-        Ok(Self { layout: Layout::new(&program), facts: Facts::new(&program), program, bound })
+        let no_letters = Arc::new(Letters::new(&program, &Watch::default())?);
+        Ok(Self { layout: Layout::new(&program), facts: Facts::new(&program), no_letters, program, bound })
     }
 }
 

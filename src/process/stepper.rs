@@ -1,5 +1,7 @@
 //! A process as a machine, for one search.
 
+use std::sync::Arc;
+
 use super::Enactment;
 use super::explain;
 use super::layout::Phase;
@@ -21,7 +23,7 @@ use crate::source::Diagnostic;
 
 pub struct Compiled<'e> {
     enactment: &'e Enactment<'e>,
-    letters: Letters,
+    letters: Arc<Letters>,
     slice: Option<Slice>,
     conflicts: Option<Conflicts>,
     has_symmetry: bool,
@@ -47,8 +49,13 @@ impl<'e> Compiled<'e> {
             slice: shortcuts.slice.then(|| Slice::new(enactment, &letters)).flatten(),
             conflicts: Conflicts::new(&enactment.program, &letters, shortcuts.order),
             has_symmetry: shortcuts.symmetry && Sorter::has_work(&enactment.program),
-            letters,
+            letters: Arc::new(letters),
         })
+    }
+
+    /// With no property and no shortcut. It costs nothing to make, as each step of a run that is told needs one.
+    pub fn plain(enactment: &'e Enactment<'e>) -> Self {
+        Self { enactment, letters: enactment.no_letters.clone(), slice: None, conflicts: None, has_symmetry: false }
     }
 
     pub fn enactor(&self) -> Enactor<'_> {

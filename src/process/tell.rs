@@ -6,7 +6,7 @@ use super::moves::{Deed, Move, Occurrence, Place};
 use super::program::{Program, ROOT};
 use super::stepper::Compiled;
 use super::tree::Tree;
-use crate::machine::{Shortcuts, Steps, Watch};
+use crate::machine::Steps;
 use crate::model::Verb;
 use crate::outcome::{Change, Event, RunStep, StepKind};
 
@@ -17,7 +17,7 @@ pub fn tell(enactment: &Enactment, state: Option<&[u64]>, position: usize) -> Ru
         let root = program.step_name(ROOT);
         return run_step(program, format!("posted {root}"), (ROOT, agent), vec![(root.to_owned(), 0)]);
     };
-    let machine = Compiled::new(enactment, &Watch::default(), Shortcuts::default()).expect("it watches nothing");
+    let machine = Compiled::plain(enactment);
     // Only the target of work is read, and that is less than a word longer.
     let (mut enactor, mut steps) = (machine.enactor(), Steps::new(state.len() + 1, enactment.facts.count));
     enactor.survey(state, &mut steps);

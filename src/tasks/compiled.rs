@@ -5,7 +5,6 @@ use super::bursts::{Burst, Bursts};
 use super::faults;
 use super::multicasts::{Answers, Multicasts};
 use super::order::{Needs, Stubborn};
-use super::program::Trigger;
 use super::runner::{Effect, Failure, MOST_WAYS, Runner};
 use super::slice::Slice;
 use super::steps::{Finder, Step};
@@ -25,8 +24,6 @@ pub(super) struct Compiled<'a> {
     late_symmetry: Option<(Multicasts<'a>, Symmetry<'a>)>,
     /// With them, `symmetry` does not mind multicasts.
     bursts: Option<Bursts>,
-    pub has_priority: bool,
-    pub has_stalled: bool,
 }
 
 /// One way for all tasks to start.
@@ -62,7 +59,6 @@ impl<'a> Compiled<'a> {
 
     /// With no property and no shortcut.
     pub fn plain(tasks: &'a Tasks<'a>) -> Self {
-        let mut transitions = tasks.program.tasks.iter().flat_map(|task| &task.transitions);
         Self {
             tasks,
             watching: Watching::nothing(tasks),
@@ -71,8 +67,6 @@ impl<'a> Compiled<'a> {
             symmetry: None,
             late_symmetry: None,
             bursts: None,
-            has_priority: tasks.program.tasks.iter().any(|task| task.has_priority),
-            has_stalled: transitions.any(|transition| matches!(transition.trigger, Trigger::Stalled)),
         }
     }
 

@@ -33,7 +33,7 @@ use crate::source::Diagnostic;
 use bits::Field;
 use compiled::Compiled;
 use layout::{Layout, Position};
-use program::{Route, State, Task, Variable};
+use program::{Route, State, Task, Trigger, Variable};
 use queues::Party;
 
 /// A system that can be searched.
@@ -44,6 +44,8 @@ pub struct Tasks<'d> {
     dutiful: Vec<usize>,
     /// For each signal, the first message or event of its name.
     namesakes: Vec<usize>,
+    has_priority: bool,
+    has_stalled: bool,
 }
 
 impl<'d> Tasks<'d> {
@@ -62,7 +64,10 @@ impl<'d> Tasks<'d> {
         let signals = program.signals.iter().enumerate();
         let namesakes =
             signals.map(|(at, it)| *firsts.entry((it.name.name, matches!(it.route, Route::Event(_)))).or_insert(at));
-        Ok(Self { namesakes: namesakes.collect(), program, layout, dutiful })
+        let has_priority = program.tasks.iter().any(|task| task.has_priority);
+        let has_stalled =
+            program.tasks.iter().flat_map(|task| &task.transitions).any(|it| matches!(it.trigger, Trigger::Stalled));
+        Ok(Self { namesakes: namesakes.collect(), program, layout, dutiful, has_priority, has_stalled })
     }
 
     /// The system, with its names and types checked.

@@ -89,10 +89,10 @@ impl<'a> Finder<'a> {
                 self.dequeue(mover, listens, state);
             }
         }
-        if self.machine.has_priority {
+        if self.machine.tasks.has_priority {
             self.keep_first_classes();
         }
-        if self.machine.has_stalled && !self.steps.iter().all(|step| self.is_stalled(step)) {
+        if self.machine.tasks.has_stalled && !self.steps.iter().all(|step| self.is_stalled(step)) {
             let moves = &self.tables.moves;
             self.steps.retain(|step| !step.parts().any(|part| moves[part.act as usize].is_stalled));
         }

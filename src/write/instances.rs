@@ -16,8 +16,10 @@ pub(super) struct Table<'i> {
 
 /// One for each signature that has atoms and fields.
 pub(super) fn tables(instance: &Instance) -> Vec<Table<'_>> {
+    let mut owned = AHashMap::<_, Vec<_>>::new();
+    instance.fields.iter().for_each(|field| owned.entry(field.owner_and_name().0).or_default().push(field));
     let tables = instance.signatures.iter().map(|signature| {
-        let fields = Vec::from_iter(instance.fields.iter().filter(|it| it.owner_and_name().0 == signature.name));
+        let fields = owned.get(&signature.name[..]).map_or(&[][..], Vec::as_slice);
         let mut cells = AHashMap::<_, Vec<_>>::new();
         for (column, field) in fields.iter().enumerate() {
             field.tuples.iter().for_each(|it| cells.entry((&it[0], column)).or_default().push(it[1..].join(" -> ")));
