@@ -9,9 +9,9 @@ use super::graph::PlanGraph;
 use super::lower::{Extent, Lowered};
 use super::search::{Aim, Ending, Findings, Judge, Lookout, Machine, Search, Seen, Wish};
 use super::searched::Searched;
-use super::{Counting, Engine, Settings, coverage, explain};
+use super::{Counting, Engine, Settings, coverage, explain, stuck};
 use crate::engine::{Count, Supervisor};
-use crate::monitor::{Monitor, Pattern};
+use crate::monitor::Pattern;
 use crate::outcome::{Counts, Outcome, Verdict};
 use crate::source::Diagnostic;
 use crate::system::{Cut, Net};
@@ -64,7 +64,7 @@ pub(super) fn on_large_enough_net<T>(
     mut work: impl FnMut(&Check) -> Result<T, Vec<Cut>>,
 ) -> T {
     let pattern = graph.pattern();
-    let monitor = Monitor::new(&pattern);
+    let monitor = graph.monitor();
     let mut extent = Extent::new(graph);
     loop {
         supervisor.poll();
@@ -143,6 +143,11 @@ impl Check<'_> {
         }
         outcome.assumptions = explain::assumptions(lowered);
 
+        // Where no run goes round, a conversation that is stuck has made some run too short.
+        let may_go_round = findings.reached.has_cycle || !has_counts && self.pattern.spread().is_none();
+        if lowered.graph.is_together() && may_go_round && outcome.verdict() == Verdict::Pass {
+            stuck::look_for(self.judge, self.search, self.settings, outcome)?;
+        }
         let mut can_be_trapped = false;
         if outcome.verdict() == Verdict::Pass {
             // Each execution was part of the search that passed, so these can meet no limit that it did not.
@@ -181,6 +186,11 @@ impl Check<'_> {
     /// The net that is searched.
     pub fn net(&self) -> &Net {
         &self.judge.machine.stepper.net
+    }
+
+    /// How it searches.
+    pub fn search(&self) -> Search<'_> {
+        self.search
     }
 
     /// What follows a state, and which cuts call for a larger net.

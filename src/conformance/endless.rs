@@ -2,7 +2,6 @@
 
 use super::search::{Aim, Ending, Findings, Judge, Machine, Search};
 use crate::monitor::Pattern;
-use crate::system::fuse_keeping_choices;
 
 /// `findings` are those of a search in which nothing fails.
 pub(super) fn can_be_trapped(judge: Judge, pattern: &Pattern, search: Search, findings: &Findings) -> bool {
@@ -11,9 +10,7 @@ pub(super) fn can_be_trapped(judge: Judge, pattern: &Pattern, search: Search, fi
     if !findings.reached.has_cycle || !has_choices {
         return false;
     }
-    let mut net = judge.machine.lowered.net.clone();
-    fuse_keeping_choices(&mut net);
-    let machine = Machine::new(judge.machine.lowered, net);
+    let machine = Machine::keeping_choices(judge.machine.lowered);
     let found = search.run(Judge { machine: &machine, aim: Aim::Traps, ..judge }, pattern);
     found.endings().any(|(ending, _)| ending == Ending::NeverEnds)
 }

@@ -13,17 +13,18 @@ use crate::system::Stepper;
 const MOST_EFFORT: usize = 1_000_000;
 
 impl Checker<'_> {
-    /// For each conversation that `reference` has side by side, whether its own check may begin it and may also not.
-    pub(super) fn may_stay_idle(&self, reference: &Reference, binding: &Binding) -> Vec<bool> {
+    /// For each conversation that `reference` has side by side, the plan graph of its own check.
+    pub(super) fn graphs_alone(&self, reference: &Reference, binding: &Binding) -> Vec<Option<PlanGraph<'_>>> {
         let parts = reference.conversations().into_iter().filter(|_| reference.kind == ReferenceKind::Together);
         let alone = |part| {
             let part = self.library.named(part)?;
             self.plan_graph(part, &self.library.script(&self.index, part).ok()?, binding).ok()
         };
-        parts.map(|part| alone(part).is_some_and(|graph| self.can_choose_silence(&graph))).collect()
+        parts.map(alone).collect()
     }
 
-    fn can_choose_silence(&self, graph: &PlanGraph) -> bool {
+    /// Whether a conversation's own check may begin it, and may also not.
+    pub(super) fn may_stay_idle(&self, graph: &PlanGraph) -> bool {
         let lowered = Lowered::new(graph, &Extent::new(graph), &self.settings);
         let stepper = Stepper::new(lowered.reduced_net(&crate::reduce::Reductions::all()));
         let mut scratch = stepper.scratch(MOST_EFFORT);

@@ -21,6 +21,7 @@ mod search;
 mod searched;
 mod settings;
 mod stats;
+mod stuck;
 mod troupe;
 mod unspecified;
 mod walk;
@@ -156,7 +157,10 @@ impl<'d> Checker<'d> {
             return Err(errors);
         }
         let wiring = Wiring::new(&self.index, &self.library, reference, tokens, binding);
-        PlanGraph::new(wiring, &self.may_stay_idle(reference, binding), &self.settings).map_err(|error| vec![error])
+        let alone = self.graphs_alone(reference, binding);
+        let may_stay_idle = Vec::from_iter(alone.iter().map(|it| it.as_ref().is_some_and(|it| self.may_stay_idle(it))));
+        let graph = PlanGraph::new(wiring, &may_stay_idle, &self.settings).map_err(|error| vec![error])?;
+        Ok(PlanGraph { alone, ..graph })
     }
 
     fn posted_percepts(&self, tokens: &Tokens) -> Vec<Diagnostic> {

@@ -83,6 +83,8 @@ pub struct Monitor {
     pub(super) threads: usize,
     pub(super) has_stop: bool,
     pub(super) outer_pars: Vec<OuterPar>,
+    /// The regions of the whole pattern that must take a label, although they match the empty sequence.
+    pub(super) required: Vec<usize>,
 }
 
 impl Monitor {
@@ -105,10 +107,16 @@ impl Monitor {
             threads: builder.threads.len() + 1,
             has_stop,
             outer_pars: builder.outer_pars,
+            required: Vec::new(),
         };
         // Nodes are made after those that follow them, so only a loop's way back needs another sweep.
         while monitor.sweep_opens() {}
         monitor
+    }
+
+    /// Where the whole pattern is a `par`, a monitor that accepts only once each of these regions has taken a label.
+    pub fn requiring(self, regions: &[usize]) -> Self {
+        Self { required: regions.to_vec(), ..self }
     }
 
     pub(super) fn node(&self, id: NodeId) -> &Node {

@@ -78,7 +78,8 @@ impl Monitor {
     pub fn outlook_for(&self, positions: &[Position], only: Option<Label>) -> Outlook {
         let mut outlook = Outlook::default();
         for position in positions {
-            outlook.accepts |= self.explore(position, ROOT, only, &mut outlook.moves);
+            outlook.accepts |= self.explore(position, ROOT, only, &mut outlook.moves)
+                && self.required.iter().all(|&region| self.has_begun(position, region));
         }
         outlook.moves.sort_unstable();
         outlook.moves.dedup_by(|a, b| a.label == b.label && a.to == b.to);
@@ -98,6 +99,24 @@ impl Monitor {
         labels.sort_unstable();
         labels.dedup();
         labels
+    }
+
+    /// Where the whole pattern is a `par` that has taken a label, whether this region needs no more.
+    pub fn region_accepts(&self, positions: &[Position], region: usize) -> bool {
+        positions.iter().any(|it| {
+            let can_end = |first| self.explore(it, self.node(first).thread, Some(Label::MAX), &mut Vec::new());
+            self.first_of(it, region).is_none_or(can_end)
+                && (!self.required.contains(&region) || self.has_begun(it, region))
+        })
+    }
+
+    fn has_begun(&self, position: &Position, region: usize) -> bool {
+        self.first_of(position, region).is_some_and(|first| position[self.node(first).thread] != first)
+    }
+
+    /// The first node of a region of the `par` that the root is in.
+    fn first_of(&self, position: &Position, region: usize) -> Option<NodeId> {
+        self.join(position[ROOT]).map(|(regions, _)| regions[region])
     }
 
     /// A quick test that, after the first label, this one is allowed only where the sequence so far is accepted.

@@ -49,7 +49,7 @@ fn a_flag_that_would_change_nothing_is_refused() {
     let cases = [
         ("draw n.pnml", &["--only Sale", "--set N=1", "--together A,B", "--buffer 1", "--instances 2"][..]),
         ("draw a.mas --view plans", &["--no-prune"]),
-        ("stats a.mas --table", &["--timeout 1s"]),
+        ("stats a.mas --table", &["--timeout 1s", "--no-prune"]),
         ("check m.als", &["--first-fault", "--counts never", "--engine graph", "--reduce none"]),
     ];
     for (command, flags) in cases {

@@ -152,9 +152,8 @@ fn a_conversation_opens_from_outside_or_by_an_entry_and_not_both() {
         format!("scenario A {{ action A1 }} scenario B {{ {steps} }}")
             + "agent X { plan P on GoA { act A1 } plan Q on GoB { act Offer } plan R on Ask {} }"
     };
-    // `A1` goes before, between or after the tokens of each run of `B`, which also need not begin.
-    let cases =
-        [("alt { percept Ask } or { action Offer }", 2 + 2 + 1), ("opt { action Offer } percept Ask", 2 + 3 + 1)];
+    // `A1` goes before, between or after the tokens of each run of `B`.
+    let cases = [("alt { percept Ask } or { action Offer }", 2 + 2), ("opt { action Offer } percept Ask", 2 + 3)];
     for (steps, runs) in cases {
         assert_eq!(together(&design(steps))["passing"], runs.to_string(), "{steps}");
     }
@@ -184,6 +183,56 @@ fn a_complete_conversation_that_could_go_on_excuses_no_other_that_is_stuck() {
         .replace("= true", "= true; act Locked")
         .replace("= false", "= false; act Freed");
     assert_eq!(together(&frees)["verdict"], "pass");
+}
+
+#[test]
+fn a_conversation_that_goes_on_for_ever_hides_no_other_that_is_stuck() {
+    let design = |beside: &str| {
+        "scenario A { action Ask; action Use } scenario B { loop { action Tick } }
+         agent X { plan P on GoA { act Ask; post Reply; wait Reply; act Use } plan Q on GoB { BESIDE } }"
+            .replace("BESIDE", beside)
+    };
+    assert_eq!(together(&design("forever { act Tick }"))["verdict"], "pass");
+    // In the first, no token shows the theft.
+    let thieves = ["par { wait Reply } and { forever { act Tick } }", "forever { act Tick; opt { wait Reply } }"];
+    for (thief, run) in thieves.into_iter().zip([1, 2]) {
+        let found = together(&design(thief));
+        let [fault] = &found["faults"].as_array().unwrap()[..] else { panic!("{found:#}") };
+        assert_eq!((&found["verdict"], &fault["kind"]), (&"fail".into(), &"never_ends".into()));
+        assert_eq!(fault["run"].as_array().unwrap().len(), run, "{thief}");
+        check(&design(thief), "--together A,B").shows("`A` can be kept from ever completing");
+    }
+}
+
+#[test]
+fn going_round_for_ever_is_a_fault_only_if_another_conversation_brings_it_about() {
+    let design = |poll: &str, lock: &str| {
+        "scenario A once { loop { action Poll } action Done } scenario B { action Lock }
+         agent X { var locked: bool
+           plan P on GoA { act Poll; POLL }
+           plan R on Again { if locked { act Poll; post Again } else { act Done } }
+           plan Q on GoB { act Lock; LOCK } }"
+            .replace("POLL", poll)
+            .replace("LOCK", lock)
+    };
+    assert_eq!(together(&design("post Again", "opt { set locked = true }"))["faults"][0]["kind"], "never_ends");
+    let endless = together(&design("alt { loop { act Poll } act Done } or { forever { act Poll } }", ""));
+    assert_eq!(endless["verdict"], "pass");
+    assert!(endless["warnings"].as_array().unwrap().iter().any(|it| it["kind"] == "endless"));
+}
+
+#[test]
+fn a_conversation_that_begins_alone_must_begin_beside_others() {
+    for steps in ["alt { percept Ask } or { action Offer }", "opt { action Offer }", "opt { stop } action Offer"] {
+        let design = format!("scenario A {{ action A1 }} scenario B {{ {steps} }}")
+            + "agent X { var busy: bool  plan P on GoA { set busy = true; act A1 }
+                 plan Q on GoB { if not busy { act Offer } } plan R on Ask {} }";
+        assert_eq!(together(&design)["by_kind"]["too_short"], "1", "{steps}");
+        assert_eq!(together(&design.replace("= true", "= false"))["verdict"], "pass", "{steps}");
+    }
+    let unplanned = "scenario A { opt { goal G } } scenario B { action B1 } agent X { plan Q on GoB { act B1 } }";
+    let checks = check(unplanned, "--together A,B --format json").checks();
+    assert_eq!(Vec::from_iter(checks.iter().map(|it| &it["verdict"])), ["fail", "pass", "fail"]);
 }
 
 #[test]

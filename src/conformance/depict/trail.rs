@@ -7,7 +7,7 @@ use ahash::AHashMap;
 use crate::conformance::explain;
 use crate::conformance::graph::PlanGraph;
 use crate::engine::Label;
-use crate::monitor::{Monitor, Pattern};
+use crate::monitor::Pattern;
 use crate::outcome::{Event, Fault};
 use crate::source::Span;
 
@@ -17,7 +17,7 @@ pub(super) fn trails(graph: &PlanGraph, faults: &[Fault]) -> Vec<Vec<Vec<Span>>>
     let labels = AHashMap::from_iter((0..).zip(&tokens).map(|(label, token)| (key(token), label)));
     // A scenario's token is a name alone, although a run says whose it is.
     let label_of = |event| labels.get(&key(event)).or_else(|| labels.get(&(key(event).0, None, None))).copied();
-    let monitor = Monitor::new(&graph.pattern());
+    let monitor = graph.monitor();
     let mut trails = Vec::new();
     for fault in faults {
         let mut positions = monitor.initial();

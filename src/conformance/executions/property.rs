@@ -11,7 +11,6 @@ use crate::conformance::lower::{Deed, Extent, Lowered};
 use crate::conformance::{Checker, Settings, explain};
 use crate::engine::Supervisor;
 use crate::model::{Design, Property, Reference};
-use crate::monitor::Monitor;
 use crate::monitor::property::Automaton;
 use crate::outcome::{Outcome, Verdict};
 use crate::source::Diagnostic;
@@ -82,7 +81,7 @@ fn prepare<'a>(
 impl Trial<'_> {
     fn check(&self, graph: &PlanGraph, blank: Outcome) -> Outcome {
         let Self { automaton, hearing, settings, options, supervisor } = self;
-        let (monitor, steps) = (Monitor::new(&graph.pattern()), self.steps(graph));
+        let (monitor, steps) = (graph.monitor(), self.steps(graph));
         let mut watched = hearing.watched(graph);
         watched.add_sites(steps.ones());
         // Fairness asks who can move now, so no choice may be put off until it shows.

@@ -13,7 +13,6 @@ use crate::conformance::index::{SiteId, Verb};
 use crate::conformance::lower::{Deed, Extent, Lowered, Watched};
 use crate::conformance::search::Ending;
 use crate::conformance::{Settings, explain};
-use crate::monitor::Monitor;
 use crate::outcome::RunStep;
 use crate::system::TransitionId;
 
@@ -46,7 +45,7 @@ pub(super) fn survey(
     mut effort: usize,
     listener: Listener,
 ) -> Finish {
-    let (monitor, mut extent) = (Monitor::new(&graph.pattern()), Extent::new(graph));
+    let (monitor, mut extent) = (graph.monitor(), Extent::new(graph));
     // A `set` is a step, as the orders of hidden ones would take an effort that nothing counts.
     let is_set = |site: SiteId| matches!(graph.wiring.index.sites[site].verb, Verb::Set(..));
     let is_step = |deed| matches!(deed, Deed::Statement(site, _) if is_set(site) || watched.sites[site]);

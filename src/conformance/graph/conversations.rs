@@ -95,6 +95,10 @@ impl<'a> Conversation<'a> {
         !has_one_length && self.pattern.labels().any(|label| environment.gives(label))
     }
 
+    pub fn accepts_silence(&self) -> bool {
+        self.round.accepts(&self.round.initial())
+    }
+
     pub fn has(&self, label: Label) -> bool {
         self.pattern.labels().any(|own| own == label)
     }
@@ -105,7 +109,7 @@ impl<'a> Conversation<'a> {
         let round = if has_stop { Pattern::Round(Box::new(round)) } else { round };
         let region = if is_repeated { Pattern::Loop(Box::new(round)) } else { round };
         // A stop before the first token has no thread to end yet.
-        let stops_at_once = has_stop && self.round.outlook(&self.round.initial()).accepts;
+        let stops_at_once = has_stop && self.accepts_silence();
         if is_optional || stops_at_once { Pattern::Alt(vec![region, Pattern::EMPTY], None) } else { region }
     }
 }

@@ -19,7 +19,7 @@ use fixedbitset::FixedBitSet;
 use super::index::{BodyId, InboxId, SiteId, Verb};
 use super::{Loops, Settings};
 use crate::engine::Label;
-use crate::monitor::Pattern;
+use crate::monitor::{Monitor, Pattern};
 use crate::source::Diagnostic;
 use conversations::{Conversation, Openings};
 
@@ -39,6 +39,10 @@ pub(super) struct PlanGraph<'a> {
     pub gates: Vec<Gate>,
     /// Whether one of several conversations may allow an outside token when it is already complete.
     pub has_spare_gifts: bool,
+    /// Those of several conversations that must begin, although their references accept the empty sequence.
+    pub must_begin: Vec<usize>,
+    /// For each of several conversations, the plan graph of its own check, unless that is an error.
+    pub alone: Vec<Option<PlanGraph<'a>>>,
     /// The plans and `start` blocks that can be reached.
     pub bodies: FixedBitSet,
     pub cycles: Cycles,
@@ -89,13 +93,13 @@ impl<'a> PlanGraph<'a> {
         let (opens_from_outside, mut gates) = (first.iter().any(|&label| environment.gives(label)), Vec::new());
         let may_go_on = |(it, &is_repeated): (&Conversation, _)| it.may_go_on_from_outside(&environment, is_repeated);
         let has_spare_gifts = all.len() > 1 && all.iter().zip(&are_repeated).any(may_go_on);
+        let mut must_begin = Vec::new();
         if all.len() > 1 {
             let mut regions = Vec::new();
             for (at, (it, entries)) in all.iter().zip(entries).enumerate() {
-                let gate = Gate::of(it, entries, &all, (&wiring, &environment))?;
-                // Whether its outside token can still come depends on the opening, so no run is held to it.
-                regions.push(it.region(are_repeated[at], may_stay_idle[at] || gate.is_some()));
-                gates.extend(gate);
+                gates.extend(Gate::of(it, entries, &all, (&wiring, &environment))?);
+                regions.push(it.region(are_repeated[at], may_stay_idle[at]));
+                must_begin.extend((it.accepts_silence() && !may_stay_idle[at]).then_some(at));
             }
             wiring.tokens.pattern = Pattern::Par(regions);
         }
@@ -108,6 +112,8 @@ impl<'a> PlanGraph<'a> {
             opens_from_outside,
             gates,
             has_spare_gifts,
+            must_begin,
+            alone: Vec::new(),
             bodies,
             cycles,
             recurring,
@@ -128,6 +134,16 @@ impl<'a> PlanGraph<'a> {
         } else {
             round
         }
+    }
+
+    pub fn monitor(&self) -> Monitor {
+        Monitor::new(&self.pattern()).requiring(&self.must_begin)
+    }
+
+    /// The pattern of each conversation: its region, or the whole if it is the only one.
+    pub fn regions(&self) -> &[Pattern] {
+        let whole = &self.wiring.tokens.pattern;
+        if self.is_together() { whole.parts() } else { std::slice::from_ref(whole) }
     }
 
     /// The triggers that open a run, each as `Agent.Trigger`.

@@ -19,7 +19,7 @@ pub(in crate::conformance) struct Findings {
     pub is_too_small: bool,
     /// Whether it stopped because the user asked for one fault only.
     pub is_first_fault: bool,
-    /// With [`Aim::Faults`], a run for each fault.
+    /// With [`Aim::Faults`] or [`Aim::Completion`], a run for each fault.
     pub runs: BTreeMap<Ending, Witness>,
     /// Where the design outgrows the net, if the search was given up for that.
     pub growth: Option<Cut>,
@@ -46,7 +46,7 @@ impl Findings {
     pub(super) fn new<const N: usize>(search: Search, product: &Product<N>, survey: Survey<N>, is_whole: bool) -> Self {
         let classes = || survey.reached.runs.keys().copied();
         let is_too_small = classes().any(|class| product.stops_at(class));
-        let wants_runs = product.judge.aim == Aim::Faults
+        let wants_runs = matches!(product.judge.aim, Aim::Faults | Aim::Completion(_))
             && matches!(search.wish, Wish::AllFaults | Wish::FirstFault)
             && !is_too_small;
         let faults = Vec::from_iter(classes().filter(|&class| wants_runs && Ending::of(class).fault().is_some()));

@@ -32,6 +32,7 @@ impl<'a> Interner<'a> {
             Phase::Opening => (0u8, 0),
             Phase::Conforming => (1, 0),
             Phase::Deviated(ending) => (2, ending.class()),
+            Phase::Completing { goal, is_due } => (3 + u8::from(is_due), goal),
         };
         bytes.clear();
         let written = postcard::to_extend(&(phase, &situation.markings, &situation.positions), std::mem::take(bytes));
@@ -66,6 +67,7 @@ impl<'a> Interner<'a> {
         let phase = match phase {
             (0u8, _) => Phase::Opening,
             (2, class) => Phase::Deviated(Ending::of(class)),
+            (tag @ (3 | 4), goal) => Phase::Completing { goal, is_due: tag == 4 },
             _ => Phase::Conforming,
         };
         Situation { phase, markings, positions }

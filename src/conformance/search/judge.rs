@@ -1,11 +1,11 @@
 //! The rules of a check: what can follow a sequence of tokens, and how it ends.
 
-use super::Ending;
+use super::{Ending, Goal};
 use crate::conformance::lower::{Lowered, Meaning};
 use crate::engine::Label;
 use crate::monitor::{Monitor, Outlook, Position};
 use crate::outcome::FaultKind;
-use crate::system::{Cut, Effect, Marking, Net, Scratch, Stepper, TransitionId};
+use crate::system::{Cut, Effect, Marking, Net, Scratch, Stepper, TransitionId, fuse_keeping_choices};
 
 /// A lowered design, ready to be stepped.
 pub(in crate::conformance) struct Machine<'a> {
@@ -32,6 +32,13 @@ impl<'a> Machine<'a> {
         let ignored = &lowered.graph.environment.ignored;
         let is_outside = gifts.iter().enumerate().map(|(label, ids)| !ids.is_empty() || ignored[label]).collect();
         Self { lowered, stepper: Stepper::new(net), gifts, is_outside, listening }
+    }
+
+    /// One in which each hidden choice is made where the plans make it.
+    pub fn keeping_choices(lowered: &'a Lowered<'a>) -> Self {
+        let mut net = lowered.net.clone();
+        fuse_keeping_choices(&mut net);
+        Self::new(lowered, net)
     }
 
     /// The net also ends where a value leaves its type, but that is a fault and no limit.
@@ -69,6 +76,8 @@ pub(in crate::conformance) enum Aim {
     Passes,
     /// As `Faults`, but with each marking followed by itself. Only whether a state is trapped means anything.
     Traps,
+    /// Every execution, where a state is trapped if it cannot reach the goal. Nothing else means anything.
+    Completion(Goal),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,6 +86,11 @@ pub(in crate::conformance) enum Phase {
     Opening,
     Conforming,
     Deviated(Ending),
+    /// On the way to the [`Goal`] of this number. Where it `is_due`, the environment gives only what it owes.
+    Completing {
+        goal: u32,
+        is_due: bool,
+    },
 }
 
 /// All that is known after a sequence of tokens. Both lists are in order, without repeats.
@@ -144,6 +158,9 @@ impl<'a> Judge<'a> {
     pub fn prospect(&self, scratch: &mut Scratch, now: &Situation) -> Prospect {
         let outlook = self.monitor.outlook(&now.positions);
         let firings = self.firings(scratch, now, &outlook);
+        if let Aim::Completion(goal) = self.aim {
+            return self.towards(goal, scratch, now, &outlook, &firings);
+        }
         let mut prospect = Prospect::default();
         for same in firings.chunk_by(|a, b| a.label == b.label) {
             let label = same[0].label;
@@ -165,27 +182,39 @@ impl<'a> Judge<'a> {
             Phase::Conforming if outlook.accepts => {
                 (self.machine.lowered.graph.is_repeated || self.can_fall_silent(scratch, now)).then_some(Ending::Passes)
             }
-            Phase::Conforming => {
-                let comes = |label: Label| ignored[label as usize] || self.is_outside(label, &now.markings);
-                let may_end = self.aim != Aim::Passes && !self.owed(now, &outlook).any(comes);
-                (may_end && self.can_fall_silent(scratch, now)).then_some(Ending::TooShort)
-            }
+            Phase::Conforming => (self.aim != Aim::Passes && self.has_silent(scratch, self.left_alone(now, &outlook)))
+                .then_some(Ending::TooShort),
+            Phase::Completing { .. } => None,
         };
         prospect.endings.extend(ending.map(|ending| (ending, None)));
         if ending == Some(Ending::TooShort) {
             prospect.endings.extend(self.owed(now, &outlook).map(|label| (Ending::Lacks(label), None)));
         }
-        scratch.cuts.sort_unstable();
-        scratch.cuts.dedup();
-        prospect.endings.extend(scratch.cuts.drain(..).map(|cut| (self.machine.ending_at(cut), None)));
+        self.end_at_cuts(scratch, &mut prospect);
         let needed_percept = self.needed_percept(scratch, now, &outlook, &firings);
         Prospect { outlook, firings, needed_percept, ..prospect }
     }
 
+    pub(super) fn end_at_cuts(&self, scratch: &mut Scratch, prospect: &mut Prospect) {
+        scratch.cuts.sort_unstable();
+        scratch.cuts.dedup();
+        prospect.endings.extend(scratch.cuts.drain(..).map(|cut| (self.machine.ending_at(cut), None)));
+    }
+
+    /// The markings in which nothing is due from outside. Only a gate makes them differ on that.
+    pub fn left_alone<'s>(&self, now: &'s Situation, outlook: &Outlook) -> impl Iterator<Item = &'s Marking> {
+        let graph = self.machine.lowered.graph;
+        let comes = |label: Label, markings: &[Marking]| {
+            graph.environment.ignored[label as usize] || self.is_outside(label, markings)
+        };
+        let alike = now.markings.chunks(if graph.gates.is_empty() { usize::MAX } else { 1 });
+        alike.filter(move |alike| !self.owed(now, outlook).any(|label| comes(label, alike))).flatten()
+    }
+
     /// The allowed tokens that could bring the reference nearer its end. One that a complete conversation merely permits
     /// need never come, so it must not excuse another that is stuck.
-    fn owed<'o>(&self, now: &Situation, outlook: &'o Outlook) -> impl Iterator<Item = Label> + use<'o> {
-        let are_some_spare = self.machine.lowered.graph.has_spare_gifts && now.phase == Phase::Conforming;
+    pub(super) fn owed<'o>(&self, now: &Situation, outlook: &'o Outlook) -> impl Iterator<Item = Label> + use<'o> {
+        let are_some_spare = self.machine.lowered.graph.has_spare_gifts && now.phase != Phase::Opening;
         let owed = are_some_spare.then(|| self.monitor.allowed_by_unfinished_regions(&now.positions));
         let is_owed = move |label: &Label| owed.as_ref().is_none_or(|owed| owed.binary_search(label).is_ok());
         outlook.allowed().map(|it| it.label).filter(is_owed)
@@ -304,14 +333,18 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether the environment has this token to give. Only a gate makes the markings differ on that.
+    /// Whether the environment has this token to give.
     fn is_outside(&self, label: Label, markings: &[Marking]) -> bool {
         markings.iter().any(|marking| self.machine.gifts(label, marking).next().is_some())
     }
 
     fn can_fall_silent(&self, scratch: &mut Scratch, now: &Situation) -> bool {
+        self.has_silent(scratch, now.markings.iter())
+    }
+
+    fn has_silent<'m>(&self, scratch: &mut Scratch, mut markings: impl Iterator<Item = &'m Marking>) -> bool {
         let cuts = scratch.cuts.len();
-        let can = now.markings.iter().any(|marking| self.machine.stepper.silence(scratch, marking).is_some());
+        let can = markings.any(|marking| self.machine.stepper.silence(scratch, marking).is_some());
         if can {
             // One silent marking settles it, whatever was left out for the others.
             scratch.cuts.truncate(cuts);

@@ -1,5 +1,6 @@
 //! Searches the product of a lowered design and a monitor.
 
+mod completion;
 mod ending;
 mod findings;
 mod growth;
@@ -14,6 +15,7 @@ mod product;
 mod scout;
 mod symmetry;
 
+pub(super) use completion::Goal;
 pub(super) use ending::Ending;
 pub(super) use findings::{Findings, Witness};
 pub(super) use judge::{Aim, Firing, Judge, Machine, Phase, Prospect, Situation};
@@ -188,10 +190,12 @@ impl Search<'_> {
     }
 }
 
-/// Nothing, where a run can stop short although an outside token is allowed: the reductions take it that one comes.
+/// Nothing, where a run can stop short although an outside token is allowed, or where the pattern accepts it: the
+/// reductions take it that such a token comes, and that the pattern is all there is to the monitor.
 fn problem<'a>(judge: Judge<'a>, pattern: &'a Pattern, reductions: &Reductions) -> Option<Problem<'a>> {
     let Judge { machine, monitor, .. } = judge;
-    (!machine.lowered.graph.has_spare_gifts).then(|| Problem {
+    let graph = machine.lowered.graph;
+    (!graph.has_spare_gifts && graph.gates.is_empty() && graph.must_begin.is_empty()).then(|| Problem {
         net: &machine.stepper.net,
         pattern,
         monitor,

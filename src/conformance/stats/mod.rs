@@ -10,7 +10,6 @@ use super::lower::{Extent, Lowered, reduced_plan_graph};
 use super::search::Ending;
 use super::{Settings, explain};
 use crate::engine::{Count, Finish, Reached, Supervisor, survey};
-use crate::monitor::Monitor;
 use crate::outcome::{Figures, SearchSize};
 use crate::reduce::{Reduction, Size, Symmetry};
 use crate::source::Diagnostic;
@@ -75,7 +74,7 @@ impl Meter<'_> {
 
     fn executions(&self) -> Result<Count, Diagnostic> {
         let Meter { graph, settings, most_states, supervisor } = *self;
-        let monitor = Monitor::new(&graph.pattern());
+        let monitor = graph.monitor();
         let mut extent = Extent::new(graph);
         loop {
             let lowered = Lowered::new(graph, &extent, settings);

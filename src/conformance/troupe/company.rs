@@ -143,6 +143,8 @@ impl<'a> Company<'a> {
             entry_sets: Vec::new(),
             gates: Vec::new(),
             has_spare_gifts: false,
+            must_begin: Vec::new(),
+            alone: Vec::new(),
             opens_bare: true,
             opens_from_outside: true,
             is_repeated: true,
