@@ -22,6 +22,7 @@ mod searches;
 mod spin;
 mod subsets;
 mod tasks;
+mod together;
 mod ways;
 
 #[path = "../reductions/forks.rs"]
