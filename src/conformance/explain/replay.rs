@@ -73,7 +73,7 @@ impl<'a> Replayer<'a> {
         let (last, mut marking) = match (offence, offender) {
             (Some(firing), _) => (firing.after.clone(), now.markings[firing.before].clone()),
             (None, None) if ending.fault() == Some(FaultKind::TooShort) => {
-                let markings = judge.left_alone(&now, &outlook).chain(&now.markings);
+                let markings = self.judge.left_alone(&now, outlook).chain(&now.markings);
                 let silent = { markings }.find_map(|it| Some((stepper.silence(scratch, it)?, it.clone())));
                 silent.unwrap_or_default()
             }
