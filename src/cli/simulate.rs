@@ -26,7 +26,7 @@ Exit status:
   0    the run has no fault, which says nothing of other runs
   1    the run has a fault
   2    bad usage, bad input, a saved run that no longer fits, or output that cannot be written
-  3    `--steps` or another limit stopped the run
+  3    `--max-steps` or another limit stopped the run
   130  interrupted";
 
 const KEYS: &str = "a number takes that step, `u` undoes the last, `s` shows the state, and `q` quits\n";
@@ -47,7 +47,7 @@ pub struct Simulate {
 
     /// Stop a run that has not ended after N steps
     #[arg(long, value_name = "N", default_value_t = DEFAULT_STEPS, value_parser = number(), conflicts_with = "replay")]
-    steps: usize,
+    max_steps: usize,
 
     /// Choose each step by its number, on standard input
     #[arg(long, conflicts_with = "replay")]
@@ -94,7 +94,7 @@ fn for_one_run(flag: Arg) -> Arg {
 
 impl Simulate {
     pub fn run(self) -> Exit {
-        let (settings, steps) = (self.programs.apply(self.design.settings()), self.steps);
+        let (settings, steps) = (self.programs.apply(self.design.settings()), self.max_steps);
         if !settings.prune {
             return output::error(
                 "`--no-prune` is not for `simulate`, whose run ends at its first deviation".to_owned(),

@@ -119,5 +119,5 @@ pub(super) fn at_random(course: &mut impl Course, seed: u64, most: usize) -> Res
 
 fn out_of_steps(most: usize) -> Ending {
     let message = format!("the run has not ended by step {most}");
-    Ending::Limit(Diagnostic::new(message).help("`--steps N` lets it go further".to_owned()))
+    Ending::Limit(Diagnostic::new(message).help("`--max-steps N` lets it go further".to_owned()))
 }

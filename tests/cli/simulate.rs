@@ -77,7 +77,7 @@ fn a_seed_decides_the_run_and_is_printed() {
 
 #[test]
 fn an_endless_run_stops_at_a_limit() {
-    for (flags, steps) in [("", 500), ("--steps 7", 7)] {
+    for (flags, steps) in [("", 500), ("--max-steps 7", 7)] {
         let run = project(SPINNER).run(&format!("simulate design.mas --format json {flags}"));
         let check = &run.checks()[0];
         assert_eq!((run.status, &check["ending"]), (3, &json!("limit")));
@@ -263,7 +263,7 @@ fn a_simulation_replays_as_it_was() {
         "process P { var n: 0..9  step Root = parallel A[2], B  step A { throws Oops }  step B { set n = 1 } }";
     for (design, seed) in [DICE, SPINNER, process, &failing()].into_iter().flat_map(|it| [(it, 1), (it, 2), (it, 5)]) {
         let project = project(design);
-        let first = project.save("simulate", &format!("--seed {seed} --steps 20")).checks().remove(0);
+        let first = project.save("simulate", &format!("--seed {seed} --max-steps 20")).checks().remove(0);
         let again = project.replay("--format json").checks().remove(0);
         ["run", "steps", "states", "faults"]
             .iter()

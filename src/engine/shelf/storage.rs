@@ -69,6 +69,7 @@ pub(in crate::engine) struct Held {
 pub(in crate::engine) enum View {
     Memory(Arc<Held>),
     Mapped(Mmap),
+    #[cfg(unix)]
     Copied(Vec<u8>),
 }
 
@@ -190,6 +191,7 @@ impl Deref for View {
         match self {
             View::Memory(held) => &held.bytes,
             View::Mapped(map) => map,
+            #[cfg(unix)]
             View::Copied(bytes) => bytes,
         }
     }

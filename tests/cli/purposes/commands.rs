@@ -123,12 +123,12 @@ fn guidance_saves_the_steps_that_the_manual_says() {
 fn an_environment_runs_at_random_with_no_purpose() {
     let project = Project::new(&[("design.mas", KENNEL)]);
     let [one, other, again] =
-        [1, 2, 1].map(|seed| save(&project, &format!("simulate design.mas --steps 40 --seed {seed}")).remove(0));
+        [1, 2, 1].map(|seed| save(&project, &format!("simulate design.mas --max-steps 40 --seed {seed}")).remove(0));
     assert_eq!((&one["kind"], &one["ending"], strings(&one["run"]).len()), (&"environment".into(), &"open".into(), 40));
     assert!(one["run"] == again["run"] && one["run"] != other["run"]);
     assert_eq!(project.run("simulate design.mas --replay saved.json --format json").checks()[0]["run"], one["run"]);
     assert_eq!(
-        kennel().run("simulate design.mas --only Kennel --steps 40 --seed 1 --format json").checks()[0]["run"],
+        kennel().run("simulate design.mas --only Kennel --max-steps 40 --seed 1 --format json").checks()[0]["run"],
         one["run"]
     );
 }
