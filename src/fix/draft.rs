@@ -1,9 +1,11 @@
 //! Versions of a design's text, and the designs that they make.
 
+use ahash::AHashSet;
+
 use super::transcript::Transcript;
-use crate::model::{Design, ReferenceKind};
+use crate::model::{Agent, Design, ReferenceKind};
 use crate::read::{self, syntax};
-use crate::source::{Edit, FileId, Sources, Span};
+use crate::source::{Edit, FileId, Name, Sources, Span};
 
 /// What stays the same from one draft to the next.
 ///
@@ -16,6 +18,7 @@ pub(super) struct Desk<'a> {
     fixed: Design,
     transcript: Transcript,
     transcript_file: FileId,
+    programs: AHashSet<Name>,
 }
 
 impl<'a> Desk<'a> {
@@ -38,7 +41,12 @@ impl<'a> Desk<'a> {
             (agent.plans, agent.variables, agent.counts) = Default::default();
             agent.starts.retain(|start| !is_mas(start.span));
         }
-        Self { original, first_draft, fixed, transcript, transcript_file }
+        let is_program = |agent: &&Agent| {
+            let mut names = agent.plans.iter().map(|plan| plan.name).chain([agent.name]);
+            names.any(|name| read::is_program(sources.path(name.span.file)))
+        };
+        let programs = original.agents.iter().filter(is_program).map(|agent| agent.name.name).collect();
+        Self { original, first_draft, fixed, transcript, transcript_file, programs }
     }
 
     /// The design that `draft` makes, unless it is wrong.
@@ -51,6 +59,11 @@ impl<'a> Desk<'a> {
     /// Whether no file of the user's has this text.
     pub fn is_transcribed(&self, file: FileId) -> bool {
         file == self.transcript_file
+    }
+
+    /// Whether the agent was read from a program, in which an edit of `.mas` means nothing.
+    pub fn is_program(&self, agent: Name) -> bool {
+        self.programs.contains(&agent)
     }
 
     /// The place in the input for a place in the first draft.

@@ -13,6 +13,11 @@ pub(crate) fn is_mas(path: impl AsRef<Path>) -> bool {
     Format::of(path.as_ref()) == Ok(Format::Mas)
 }
 
+/// Whether it is code, of which the design is only an abstraction.
+pub(crate) fn is_program(path: impl AsRef<Path>) -> bool {
+    Format::of(path.as_ref()) == Ok(Format::Jason)
+}
+
 /// `design` with what `sources` declare, all read as `.mas`, unless that is wrong.
 pub(crate) fn mas_onto(design: Design, sources: &Sources) -> Option<Design> {
     let mut builder = Builder::extending(design);

@@ -44,7 +44,7 @@ use crate::model::Design;
 use crate::source::{Diagnostic, FileId, Sources};
 use builder::Builder;
 pub(crate) use disk::read as bytes;
-pub(crate) use editing::{is_mas, mas_files, mas_onto};
+pub(crate) use editing::{is_mas, is_program, mas_files, mas_onto};
 use format::Format;
 use found::Found;
 use includes::Files;

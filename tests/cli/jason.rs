@@ -50,6 +50,19 @@ fn a_program_in_a_folder_of_designs_is_left_alone() {
 }
 
 #[test]
+fn a_program_gets_no_edits_of_mas() {
+    let design = "protocol P { a -> b: ask; b -> a: reply } agent b {}";
+    for answer in ["+other <- .print(x).", "+ask <- .send(a, tell, replay)."] {
+        let project =
+            Project::new(&[("a.asl", "!go. +!go <- .send(b, tell, ask)."), ("b.asl", answer), ("p.mas", design)]);
+        for command in ["check", "fix"] {
+            let report = project.run(&format!("{command} a.asl b.asl p.mas")).stdout;
+            assert!(report.contains("fail") && !report.lines().any(|line| line.starts_with("fix")), "{report}");
+        }
+    }
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     for opening in ["f(", "[", "(", "not ", "1 + 2 - ", "if (a) { ", "- "] {
         let project = Project::new(&[("a.asl", &format!("+!go <- ?{}", opening.repeat(10_000)).replace("?if", "if"))]);

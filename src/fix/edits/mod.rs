@@ -60,7 +60,7 @@ pub(super) fn candidates(desk: &Desk, state: &State, target: Target) -> Vec<Cand
     let mut found = Vec::new();
     outside::repeats(declarations(), check, fault, &mut found);
     outside::new_plans(desk, plans, clues, fault, &mut found);
-    for &(body, doubt) in &clues.suspects {
+    for &(body, doubt) in clues.suspects.iter().filter(|it| !desk.is_program(plans.bodies[it.0].agent)) {
         let body = &plans.bodies[body];
         let is_transcribed = desk.is_transcribed(body.layout.file);
         let mut editor = Editor { plans, clues, body, doubt, is_transcribed, found: &mut found };

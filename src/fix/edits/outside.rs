@@ -37,7 +37,7 @@ pub(super) fn repeats<'a>(
 pub(super) fn new_plans(desk: &Desk, plans: &Plans, clues: &Clues, fault: &Fault, found: &mut Vec<Candidate>) {
     let names = &plans.design.names;
     let mut propose = |agent: Name, trigger: &str, rest: &str, doubt: Doubt| {
-        let declarations = plans.agents.iter().filter(|it| it.agent == agent);
+        let declarations = plans.agents.iter().filter(|it| it.agent == agent && !desk.is_program(agent));
         let Some(Body { layout, item, .. }) = declarations.min_by_key(|it| desk.is_transcribed(it.layout.file)) else {
             return;
         };

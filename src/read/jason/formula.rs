@@ -103,6 +103,11 @@ impl Formula {
         }
     }
 
+    /// Whether a change of belief can change it.
+    pub fn reads_beliefs(&self) -> bool {
+        self.facts().iter().any(|(fact, _)| matches!(fact, Fact::Believes(..) | Fact::AtLeast(..)))
+    }
+
     /// Whether it holds whatever the answers are. Where there are too many to try, it says no.
     pub fn always_holds(&self) -> bool {
         let facts = BTreeMap::from_iter(self.facts());

@@ -168,6 +168,37 @@ impl Term {
         let own = self.variable().filter(|&name| name != "_");
         own.into_iter().chain(self.parts().into_iter().flat_map(Term::variables)).collect()
     }
+
+    /// Its variables, with those of namespaces and of events in braces.
+    fn names(&self) -> Vec<&str> {
+        match self.literal().or(self.event().map(|it| &it.literal)) {
+            Some(literal) => literal.names(),
+            None => self.parts().into_iter().flat_map(Term::names).collect(),
+        }
+    }
+}
+
+impl Deed {
+    fn bodies(&self) -> Vec<&Body> {
+        match self {
+            Deed::If(_, then, otherwise) => vec![then, otherwise],
+            Deed::For(_, body) | Deed::While(_, body) => vec![body],
+            Deed::Fork { branches, .. } => branches.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variables that it may read or bind, at any depth.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names = match self {
+            Deed::Achieve { goal: literal, .. } | Deed::Change { belief: literal, .. } => literal.names(),
+            Deed::Test(term) | Deed::Do(term) | Deed::EditPlans(term) => term.names(),
+            Deed::If(term, ..) | Deed::For(term, _) | Deed::While(term, _) => term.names(),
+            Deed::Fork { .. } => Vec::new(),
+        };
+        names.extend(self.bodies().into_iter().flatten().flat_map(|(deed, _)| deed.names()));
+        names
+    }
 }
 
 impl From<Literal> for Term {
@@ -179,6 +210,12 @@ impl From<Literal> for Term {
 impl Literal {
     pub fn key(&self) -> Key {
         (self.name.clone(), self.arguments.len())
+    }
+
+    fn names(&self) -> Vec<&str> {
+        let space = if let Space::Variable(name) = &self.space { Some(name) } else { None };
+        let own = self.is_variable.then_some(&self.name).into_iter().chain(space).map(String::as_str);
+        own.chain(self.arguments.iter().chain(&self.annotations).flat_map(Term::names)).collect()
     }
 
     pub fn is_internal_action(&self) -> bool {
@@ -206,15 +243,7 @@ impl Literal {
 
 /// Every deed of `body`, at any depth.
 pub(super) fn deeds(body: &Body) -> Vec<&Deed> {
-    fn inner(deed: &Deed) -> Vec<&Body> {
-        match deed {
-            Deed::If(_, then, otherwise) => vec![then, otherwise],
-            Deed::For(_, body) | Deed::While(_, body) => vec![body],
-            Deed::Fork { branches, .. } => branches.iter().collect(),
-            _ => Vec::new(),
-        }
-    }
-    body.iter().flat_map(|(deed, _)| [deed].into_iter().chain(inner(deed).into_iter().flat_map(deeds))).collect()
+    body.iter().flat_map(|(deed, _)| [deed].into_iter().chain(deed.bodies().into_iter().flat_map(deeds))).collect()
 }
 
 /// The actions and internal actions of `body`, at any depth.

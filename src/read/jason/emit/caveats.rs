@@ -2,7 +2,8 @@
 
 use ahash::AHashSet;
 
-use super::on_one_line;
+use super::outline::Outline;
+use super::{atomic, on_one_line};
 use crate::model::{Caveat, Ident, Place};
 use crate::read::builder::Builder;
 use crate::read::errors::quote;
@@ -15,6 +16,7 @@ use crate::source::{Diagnostic, Name, Sources};
 pub(super) fn add_all(
     cast: &Cast,
     facts: &Facts,
+    outline: &Outline,
     sources: &Sources,
     (agents, events): (&[Ident], &[Option<Name>]),
     builder: &mut Builder,
@@ -27,8 +29,9 @@ pub(super) fn add_all(
     let of_events = facts.events.iter().enumerate().filter(|it| events[it.0].is_some());
     let of_events = of_events.flat_map(|(id, event)| event.remarks.iter().map(move |it| (Some(id), it.clone())));
     let of_programs = (0..agents.len()).flat_map(|agent| remarks_on_text(cast, sources, agent)).map(|it| (None, it));
+    let of_atomics = atomic::remarks(cast, facts, outline).into_iter().map(|(id, it)| (Some(id), it));
     let mut said = AHashSet::new();
-    for (event, Remark { is_assumed, text, span, about }) in of_events.chain(of_programs) {
+    for (event, Remark { is_assumed, text, span, about }) in of_events.chain(of_atomics).chain(of_programs) {
         let whole = |agent: AgentId| Place { agent: Ident { span, ..agents[agent] }, event: None };
         let place = |id: EventId| {
             let agent = facts.events[id].agent;

@@ -1,5 +1,6 @@
 //! Turns what was found into agents of the model.
 
+mod atomic;
 mod blocks;
 mod caveats;
 mod expressions;
@@ -48,7 +49,7 @@ pub(super) fn design(cast: &Cast, facts: &Facts, sources: &Sources, builder: &mu
         }
         .agent();
     }
-    caveats::add_all(cast, facts, sources, (&agents, &events), builder);
+    caveats::add_all(cast, facts, &outline, sources, (&agents, &events), builder);
 }
 
 /// What the design keeps of an agent's beliefs.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ahash::AHashSet;
+use petgraph::Direction;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
@@ -22,7 +23,7 @@ const MOST_TELLERS: usize = 64;
 const MOST_RECEIPTS: usize = 5;
 
 /// From each event to those whose plans wait for it.
-type Callers = DiGraphMap<EventId, (), ahash::RandomState>;
+pub(super) type Callers = DiGraphMap<EventId, (), ahash::RandomState>;
 
 pub(super) struct Outline {
     /// Each agent's events that something raises, in the order of their plans.
@@ -36,6 +37,8 @@ pub(super) struct Outline {
     failing: Vec<bool>,
     /// The events whose plans may never end.
     stalling: Vec<bool>,
+    /// The events whose plan may be chosen later than the design delivers them.
+    late: Vec<bool>,
 }
 
 impl Outline {
@@ -52,6 +55,7 @@ impl Outline {
             applicable: applicable.collect(),
             failing: vec![false; facts.events.len()],
             stalling: vec![false; facts.events.len()],
+            late: vec![false; facts.events.len()],
         };
         for (id, it) in facts.arrivals.iter().enumerate() {
             outline.arrivals[it.agent].entry(it.purpose.message(&it.key)).or_default().push(id);
@@ -60,6 +64,7 @@ impl Outline {
         let callers = outline.callers(facts);
         outline.find_failures(cast, facts, &callers);
         outline.find_stalls(facts, &callers);
+        outline.find_late(cast, facts, &callers);
         let recurring = super::tellers::recurring_messages(facts);
         outline.kept = (0..count).map(|agent| outline.variables(cast, facts, agent, &recurring)).collect();
         outline
@@ -71,7 +76,7 @@ impl Outline {
         choices.iter().filter(is_shown).collect()
     }
 
-    fn choices<'f>(&self, event: &'f Event) -> impl Iterator<Item = &'f Choice> + use<'f> {
+    pub fn choices<'f>(&self, event: &'f Event) -> impl Iterator<Item = &'f Choice> + use<'f> {
         self.shown(event.agent, &event.choices).into_iter().chain(self.shown(event.agent, &event.handlers))
     }
 
@@ -107,7 +112,7 @@ impl Outline {
         !self.failing[event] && !self.stalling[event]
     }
 
-    fn callers(&self, facts: &Facts) -> Callers {
+    pub fn callers(&self, facts: &Facts) -> Callers {
         let mut callers = Callers::default();
         for &id in self.events.iter().flatten() {
             callers.add_node(id);
@@ -125,12 +130,36 @@ impl Outline {
             let mut moves = self.choices(&facts.events[id]).flat_map(|it| every(&it.moves));
             moves.any(|it| matches!(it, Move::Until(_) | Move::Perceive(_) | Move::While(..)))
         };
-        let cycles = kosaraju_scc(callers).into_iter().filter(|it| it.len() > 1 || callers.contains_edge(it[0], it[0]));
-        let recursions = cycles.flatten().filter(|&id| facts.events[id].sort == Sort::Goal);
+        let recursions = cycles(callers).flatten().filter(|&id| facts.events[id].sort == Sort::Goal);
         let mut open = Vec::from_iter(callers.nodes().filter(blocks).chain(recursions));
         while let Some(id) = open.pop() {
             if !std::mem::replace(&mut self.stalling[id], true) {
                 open.extend(callers.neighbors(id));
+            }
+        }
+    }
+
+    pub fn is_late(&self, event: EventId) -> bool {
+        self.late[event]
+    }
+
+    /// An event waits in Jason's queue while its agent goes on. Only the first events are sure to be ahead of all others.
+    /// What a late event leads to is late too, since a check may open there, on the first values of the variables.
+    fn find_late(&mut self, cast: &Cast, facts: &Facts, callers: &Callers) {
+        let mut open = Vec::new();
+        for id in callers.nodes() {
+            let event = &facts.events[id];
+            if !matches!(event.variant, Variant::Own { .. }) || !cast.agents[event.agent].keeps_plan_order {
+                open.push(id);
+            }
+            let moves = self.choices(event).flat_map(|it| every(&it.moves));
+            open.extend(
+                moves.filter_map(|it| if let Move::Raise { event, waits: false } = *it { Some(event) } else { None }),
+            );
+        }
+        while let Some(id) = open.pop() {
+            if !std::mem::replace(&mut self.late[id], true) {
+                open.extend(callers.neighbors_directed(id, Direction::Incoming));
             }
         }
     }
@@ -214,6 +243,11 @@ impl Outline {
             _ => None,
         }
     }
+}
+
+/// The groups of events whose plans wait for each other.
+pub(super) fn cycles(callers: &Callers) -> impl Iterator<Item = Vec<EventId>> {
+    kosaraju_scc(callers).into_iter().filter(|it| it.len() > 1 || callers.contains_edge(it[0], it[0]))
 }
 
 /// Whether some plan always applies.

@@ -37,7 +37,7 @@ impl<'a> Emitter<'a, '_> {
         let is_heeded = event.variant != Variant::Sent || !event.handlers.is_empty() || !event.choices.is_empty();
         let is_unread = event.choices.is_empty() && self.cast.agents[self.id].program.may_borrow(&event.key);
         if is_heeded && !is_unread {
-            self.select(event, name, false);
+            self.select(id, name, false);
         }
         // A scenario names a goal by its functor, whatever the event is called.
         let goal = self.naming.ident(&event.key.0, event.span);
@@ -46,11 +46,12 @@ impl<'a> Emitter<'a, '_> {
             own.for_each(|plan| plan.realises.push(Ident { span: plan.name.span, ..goal }));
         }
         if !event.handlers.is_empty() && !is_unread {
-            self.select(event, name, true);
+            self.select(id, name, true);
         }
     }
 
-    fn select(&mut self, event: &'a Event, name: Name, are_handlers: bool) {
+    fn select(&mut self, id: EventId, name: Name, are_handlers: bool) {
+        let event = &self.facts.events[id];
         let all = if are_handlers { &event.handlers } else { &event.choices };
         let (mut choices, mut earlier) = (Vec::new(), Vec::new());
         for choice in self.outline.shown(self.id, all) {
@@ -64,10 +65,11 @@ impl<'a> Emitter<'a, '_> {
         let none = if leave_none_out(all) { Formula::FALSE } else { Formula::all(earlier) };
         let selection = Selection { event, name, are_handlers, choices, none };
         let applicable = || selection.choices.iter().filter(|it| it.1 != Formula::FALSE);
+        let is_late = self.outline.is_late(id) && applicable().any(|it| it.1.reads_beliefs());
         if selection.choices.is_empty() {
             let body = if needs_a_plan(event) { leaf(Statement::Fail, event.span) } else { Vec::new() };
             (!are_handlers).then(|| self.stand_in(&selection, "no plan applies", None, body));
-        } else if applicable().count() > 1 && applicable().any(|it| self.outline.can_fail(&it.0.moves)) {
+        } else if is_late || applicable().count() > 1 && applicable().any(|it| self.outline.can_fail(&it.0.moves)) {
             self.select_once(&selection);
         } else {
             self.select_by_contexts(&selection);
@@ -103,7 +105,8 @@ impl<'a> Emitter<'a, '_> {
         }
     }
 
-    /// The model tries another plan when one fails, and Jason does not. So one plan makes the choice, once.
+    /// The model tests contexts as an event is delivered, and tries another plan when one fails. Jason tests them when
+    /// the event's turn has come, and tries no other. So one plan makes the choice, once, in a step of its own.
     fn select_once(&mut self, selection: &Selection) {
         let (event, mut regions) = (selection.event, Vec::new());
         for (number, (choice, first)) in (1..).zip(&selection.choices) {
@@ -123,7 +126,11 @@ impl<'a> Emitter<'a, '_> {
             regions.push([self.until(&selection.none, span), fails.unwrap_or_default()].concat());
         }
         let what = if selection.are_handlers { "choice of failure plan" } else { "choice of plan" };
-        self.stand_in(selection, what, None, one_of(regions, span));
+        // Where no plan may apply, only this name can show the contexts along the run.
+        let contexts = selection.choices.iter().filter(|it| it.1 != Formula::FALSE && selection.none != Formula::FALSE);
+        let contexts = contexts.filter_map(|it| self.written(it.0).context.as_ref());
+        let contexts = String::from_iter(contexts.map(|it| format!(", if {}", on_one_line(self.sources, it.span))));
+        self.stand_in(selection, &format!("{what}{contexts}"), None, one_of(regions, span));
     }
 
     fn plan(&mut self, choice: &Choice, event: Name, is_handler: bool, context: Option<Expression>) {

@@ -1,5 +1,7 @@
 //! Adding and removing beliefs.
 
+use std::collections::BTreeSet;
+
 use super::Follower;
 use super::facts::{Belief, Form, Inflow, raise_flag};
 use super::scope::{Scope, hash};
@@ -82,10 +84,9 @@ impl Follower<'_> {
         let has_number = |it: &Value| it.constants.iter().any(|it| number(it).is_some());
         let at = self.form(key, inflow, inflow.fields.iter().all(|it| it.is_exact() && !it.has(&has_number)));
         let is_told = inflow.source.origin == Some(Origin::Sender);
-        let tellers =
-            Vec::from_iter(inflow.source.constants.iter().filter_map(|it| self.cast.called(it)).filter(|_| is_told));
+        let tellers = if is_told { self.senders(&inflow.source) } else { BTreeSet::new() };
         let belief = self.belief(key);
-        belief.tellers.extend(tellers.into_iter().map(|(agent, _)| agent));
+        belief.tellers.extend(tellers);
         let has_grown = raise_flag(&mut belief.piles_up, !replaces);
         self.facts.has_grown |= has_grown;
 

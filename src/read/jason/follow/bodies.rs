@@ -16,7 +16,8 @@ const MOST_COPIES: usize = 64;
 
 impl Follower<'_> {
     pub fn body(&mut self, body: &Body, scope: &mut Scope) -> Moves {
-        body.iter().flat_map(|(deed, span)| self.deed(deed, scope, *span)).collect()
+        // A statement sees only its own variables, so that trying its ways costs nothing for the others.
+        body.iter().flat_map(|(deed, span)| scope.with_only(&deed.names(), |own| self.deed(deed, own, *span))).collect()
     }
 
     fn deed(&mut self, deed: &Deed, scope: &mut Scope, span: Span) -> Moves {
@@ -89,6 +90,10 @@ impl Follower<'_> {
         let Some(goal) = literal.filter(|it| !self.program().plans_on(Sort::Test, &it.key()).is_empty()) else {
             let is_percept =
                 literal.is_some_and(|it| it.is_from_outside() || self.cast.perceives(self.agent, &it.key()));
+            if is_percept && !self.is_guarded && holds != Formula::TRUE {
+                let text = format!("{} succeeds, as a percept answers it", self.quoted(span));
+                self.assume(text, span);
+            }
             return self.require(holds, is_percept, span);
         };
         let otherwise = self.dead_if(holds == Formula::TRUE, |it| it.pursue(Sort::Test, goal, true, &mut asked, span));

@@ -110,7 +110,11 @@ impl Follower<'_> {
         if let Some(counted) = self.counted(subject.0, Ordering::Equal, pattern.0) {
             return counted;
         }
-        let agent = pattern.0.only_constant().and_then(|name| self.cast.called(name));
+        // Among instances, a name does not tell whether the message has come from `self`.
+        let agent = pattern.0.only_constant().and_then(|name| match name {
+            "self" => (self.cast.agents[self.agent].instances == 1).then_some((self.agent, 1)),
+            _ => self.cast.called(name).filter(|it| it.0 != self.agent || !subject.0.constants.contains("self")),
+        });
         if let Some(agent) = agent.filter(|_| subject.0.origin == Some(Origin::Sender)) {
             return Fact::SenderIs(agent).into();
         }

@@ -139,12 +139,16 @@ impl Follower<'_> {
         let mut inflow = self.outflow(fields, self.own_name().from(Origin::Sender), span);
         inflow.repeats |= crate::model::steps(receivers).any(|step| matches!(step.shape, Shape::Loop(_)));
         for agent in reached(receivers).into_iter().filter(|_| !self.is_dead) {
+            let inflow = match agent == self.agent {
+                true => &Inflow { source: self.source_at_home(receivers), ..inflow.clone() },
+                false => &inflow,
+            };
             let arrival = self.facts.arrival(agent, purpose, key, span);
             if !arrival.results.is_empty() {
                 answers.grow(&Value::literal(key.clone(), arrival.results.clone()).with_origins(&|_| None));
             }
             answers.constants.extend(arrival.may_decline.then(|| "false".to_owned()));
-            let mut has_grown = arrival.inflow.absorb(&inflow);
+            let mut has_grown = arrival.inflow.absorb(inflow);
             if purpose == Purpose::Tell && inflow.fields.iter().all(Value::is_exact) {
                 match arrival.literals.iter().find(|it| it.1 == self.agent && it.0 == inflow.fields) {
                     None if arrival.literals.len() < MOST_FORMS => {
@@ -160,6 +164,17 @@ impl Follower<'_> {
             self.facts.has_grown |= has_grown;
         }
         answers
+    }
+
+    /// The source that the sender's own declaration sees. What an agent sends to itself comes from `self`.
+    fn source_at_home(&self, receivers: &Receivers) -> Value {
+        let sends = leaves(receivers).flat_map(|it| it.0).filter(|(_, agents)| agents.contains(&self.agent));
+        let has_twins = self.cast.agents[self.agent].instances > 1;
+        let sources = sends.flat_map(|(party, _)| {
+            let twins = self.cast.names((has_twins && *party != Party::Own).then_some(self.agent));
+            twins.chain((*party != Party::Others).then(|| "self".to_owned()))
+        });
+        Value::one_of(sources).from(Origin::Sender)
     }
 
     pub fn arrival(&mut self, id: usize) -> Moves {

@@ -16,7 +16,7 @@ mod receivers;
 mod scope;
 
 pub(super) use control::reach;
-pub(super) use facts::{Arrival, Event, Facts, Variant};
+pub(super) use facts::{Arrival, Event, Facts, Purpose, Variant};
 
 use super::cast::{AgentId, Cast, Outside};
 use super::moves::{About, EventId, Remark};

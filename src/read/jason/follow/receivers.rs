@@ -19,13 +19,19 @@ impl Follower<'_> {
         leaf(Party::Others, (0..self.cast.agents.len()).filter(is_other), span)
     }
 
+    /// The agents that a message's source may name.
+    pub fn senders(&self, source: &Value) -> BTreeSet<AgentId> {
+        let agent = |name: &String| if name == "self" { Some(self.agent) } else { Some(self.cast.called(name)?.0) };
+        source.constants.iter().filter_map(agent).collect()
+    }
+
     /// `written` is the term that has the value `to`. The message has the content `key`.
     pub fn receivers(&mut self, to: &Value, key: &Key, written: Span, span: Span) -> Receivers {
         let named = BTreeSet::from_iter(to.constants.iter().filter_map(|name| self.cast.called(name)));
         let agents = |instances: &BTreeSet<Instance>| BTreeSet::from_iter(instances.iter().map(|&(agent, _)| agent));
         let (mut regions, nobody) = (Vec::new(), || vec![Step { shape: Shape::Leaf(None), span }]);
         match &to.origin {
-            Some(Origin::Sender) => return leaf(Party::Sender, agents(&named), span),
+            Some(Origin::Sender) => return leaf(Party::Sender, self.senders(to), span),
             Some(Origin::Own) => return leaf(Party::Own, [self.agent], span),
             origin if !named.is_empty() => {
                 let told = if let Some(Origin::Teller(key)) = origin { Some(key.clone()) } else { None };

@@ -189,6 +189,12 @@ impl Scope {
         })
     }
 
+    /// Lets `part` work on the variables with these names.
+    pub fn with_only<T>(&mut self, names: &[&str], part: impl FnOnce(&mut Self) -> T) -> T {
+        let mut own = Self(names.iter().filter_map(|&name| self.0.remove_entry(name)).collect());
+        (part(&mut own), self.0.extend(own.0)).0
+    }
+
     pub fn without(mut self, names: &[&str]) -> Self {
         self.0.retain(|name, _| !names.contains(&name.as_str()));
         self

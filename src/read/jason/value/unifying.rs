@@ -22,7 +22,9 @@ impl Value {
     /// Whether a term of this set unifies with one of `other`.
     pub fn unifies(&self, other: &Value) -> Truth {
         let is_one_agent = self.origin == other.origin && matches!(self.origin, Some(Origin::Sender | Origin::Own));
-        if self.is_only_free() || other.is_only_free() || is_one_agent {
+        // A source is `self` where the message's content has the agent's name.
+        let is_spelt_alike = self.constants.contains("self") == other.constants.contains("self");
+        if self.is_only_free() || other.is_only_free() || is_one_agent && is_spelt_alike {
             return Truth::Yes;
         }
         let takes = |one: &Value, other: &Value| {
