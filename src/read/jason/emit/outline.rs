@@ -32,6 +32,8 @@ pub(super) struct Outline {
     pub arrivals: Vec<BTreeMap<String, Vec<usize>>>,
     /// Each agent's variables, with the greatest value of each count.
     pub kept: Vec<BTreeMap<Kept, usize>>,
+    /// Whether a run may open with an event from outside.
+    pub has_entries: bool,
     /// The plans that apply to some event.
     applicable: AHashSet<(AgentId, usize)>,
     failing: Vec<bool>,
@@ -52,6 +54,7 @@ impl Outline {
             events: vec![Vec::new(); count],
             arrivals: vec![BTreeMap::new(); count],
             kept: Vec::new(),
+            has_entries: facts.events.iter().filter(|it| it.variant == Variant::Outside).count() > facts.unraised.len(),
             applicable: applicable.collect(),
             failing: vec![false; facts.events.len()],
             stalling: vec![false; facts.events.len()],

@@ -118,7 +118,15 @@ impl<'a> Emitter<'a, '_> {
             );
             let chosen = self.naming.unique(self.id, &stem, span).name;
             self.plan(choice, chosen, false, None);
-            regions.push([self.until(first, span), leaf(Statement::Achieve(chosen), span)].concat());
+            let mut region = self.until(first, span);
+            // A check would open at the chosen plan, and never test its context, if the plan needed nothing from here.
+            if self.outline.has_entries && !region.is_empty() {
+                let leave = self.naming.unique(self.id, &format!("{stem} applies"), span).name;
+                region.extend(leaf(Statement::Post(leave), span));
+                let plan = self.agent.plans.last_mut().expect("it has just been added");
+                plan.body.splice(..0, leaf(Statement::Wait(leave), span));
+            }
+            regions.push([region, leaf(Statement::Achieve(chosen), span)].concat());
         }
         let span = self.written(selection.choices[0].0).head;
         if selection.none != Formula::FALSE {
