@@ -71,6 +71,13 @@ fn talks(protocol: &str, start: &str) -> String {
 }
 
 #[test]
+fn an_entry_is_not_moved_to_a_choice_that_a_start_block_races_with() {
+    let plans = "plan Top on Go { post Goal }  plan Early on Goal when not ok { act A  act B }  plan Late on Goal when ok { act A }";
+    assert_eq!(acts("AB", plans), "1");
+    assert_eq!(acts("AB", &format!("start {{ set ok = true }} {plans}")), "too_short A");
+}
+
+#[test]
 fn the_contract_net_has_its_closed_form() {
     assert_eq!(answer(CONTRACT_NET), "30");
     for n in 1..=5u32 {

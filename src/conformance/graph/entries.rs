@@ -93,11 +93,19 @@ fn move_down(wiring: &Wiring, roots: &BTreeSet<InboxId>, always: &FixedBitSet) -
                 };
                 entries.insert(candidates.iter().copied().find(&mut suits).unwrap_or(trigger));
             }
-            candidates.extend((!wiring.names(trigger)).then_some(trigger));
+            candidates.extend((!wiring.names(trigger) && !races(wiring, trigger, always)).then_some(trigger));
         }
         open.extend(children.remove(&node).into_iter().flatten().map(|child| (child, candidates.len())));
     }
     entries
+}
+
+/// Whether the choice of a plan for `trigger` reads what `always` sets. An entry's plan is chosen before any of that runs.
+fn races(wiring: &Wiring, trigger: InboxId, always: &FixedBitSet) -> bool {
+    let index = wiring.index;
+    let contexts = wiring.plans_on([trigger]).filter_map(|plan| index.bodies[plan].context);
+    let mut writers = contexts.flat_map(|context| index.reads(context)).flat_map(|variable| index.writers(variable));
+    writers.any(|&site| always.contains(index.sites[site].body))
 }
 
 /// The paths from the roots, each as far as the first plan that makes a token.

@@ -59,7 +59,7 @@ pub(super) fn parts(graph: &Graph) -> Vec<Graph> {
 }
 
 /// The nodes and the edges of each part. The edges of a node that owns too many for one part fill further ones.
-fn members<'g>(graph: &'g Graph, owner: impl Fn(&Edge) -> NodeId) -> Vec<(Vec<NodeId>, Vec<&'g Edge>)> {
+fn members(graph: &Graph, owner: impl Fn(&Edge) -> NodeId) -> Vec<(Vec<NodeId>, Vec<&Edge>)> {
     let mut owned = vec![Vec::new(); graph.nodes.len()];
     graph.edges.iter().enumerate().for_each(|(at, edge)| owned[owner(edge)].push(at));
     let (mut members, mut room) = (Vec::<(Vec<NodeId>, Vec<usize>)>::new(), 0);

@@ -103,8 +103,14 @@ impl Scene<'_> {
             let is_read = |place| self.program.writes(place).is_some_and(|it| read.contains(&it));
             !around(trigger).into_iter().any(|place| self.program.matters(place, &waits) || is_read(place))
         };
+        let races = |trigger| {
+            let tested = self.program.variables_read(&[Place::Trigger(trigger)].into());
+            let beside = self.program.reach(self.other_roots());
+            beside.into_iter().any(|place| self.program.writes(place).is_some_and(|it| tested.contains(&it)))
+        };
+        let candidates = self.unnamed_triggers().filter(|&it| !races(it)).filter(is_on_every_path);
         // The later a trigger lies on these paths, the more there is before it.
-        let last = self.unnamed_triggers().filter(is_on_every_path).max_by_key(|&it| around(it).len()).unwrap_or(top);
+        let last = candidates.max_by_key(|&it| around(it).len()).unwrap_or(top);
         // Nor is an entry moved past an `achieve` that can fail, but how hard to look for that is left open.
         let may_fail = |place| matches!(place, Place::Node(it) if self.program.achieves(place).is_some() && self.program.may_meet_failure(&[it]));
         if around(last).into_iter().any(may_fail) { Err(NoAnswer::Unspecified) } else { Ok(last) }
