@@ -124,12 +124,12 @@ fn survey(arrows: &[Arrow], traffic: &Traffic) -> (Cast, Vec<Stranger>) {
         strangers.extend((at == strangers.len()).then(|| Stranger { ident, labels: Default::default() }));
         strangers[at].labels[side].extend((!arrow.is_to_self).then_some(arrow.label.name));
     }
-    // An actor whose arrows are all in the plans is what it is drawn as.
+    // An actor whose arrows are mostly actions and percepts of the plans is what it is drawn as.
     strangers.retain(|Stranger { ident, labels: [sent, received] }| {
-        let is_percept = |it: &Name| traffic.anyone.takes.contains(it) && !traffic.anyone.sends.contains_key(it);
-        !(traffic.actors.contains(&ident.name)
-            && sent.iter().all(is_percept)
-            && received.is_subset(&traffic.anyone.acts))
+        let is_percept = |it: &&Name| traffic.anyone.takes.contains(it) && !traffic.anyone.sends.contains_key(it);
+        let fitting = sent.iter().filter(is_percept).count() + received.intersection(&traffic.anyone.acts).count();
+        let others = sent.len() + received.len() - fitting;
+        !traffic.actors.contains(&ident.name) || others > 0 && others >= fitting
     });
     (cast, strangers)
 }
