@@ -78,6 +78,11 @@ fn an_entry_is_not_moved_to_a_choice_that_a_start_block_races_with() {
 }
 
 #[test]
+fn an_event_with_only_a_failure_plan_is_no_entry() {
+    assert_eq!(acts("A", "plan Do on Goal when not ok { act A }  plan Rescue on failed Other { achieve Goal }"), "1");
+}
+
+#[test]
 fn the_contract_net_has_its_closed_form() {
     assert_eq!(answer(CONTRACT_NET), "30");
     for n in 1..=5u32 {

@@ -56,8 +56,14 @@ fn agents_called(index: &Index, spelling: &str) -> Vec<AgentId> {
 /// The entries of a check. `always` holds the bodies that the `start` blocks and the outside tokens lead to.
 pub(super) fn find(wiring: &Wiring, first: &[Label], always: &FixedBitSet, opens_bare: bool) -> Vec<InboxId> {
     let makers = || first.iter().flat_map(|&label| wiring.makers(label));
+    // An event that has only failure plans never fails, so it starts nothing.
+    let starts_a_plan = |&inbox: &InboxId| wiring.plans_on([inbox]).any(|it| !wiring.index.bodies[it].handles_failure);
     let unnamed_triggers = |sites: &mut dyn Iterator<Item = usize>| -> BTreeSet<InboxId> {
-        sites.flat_map(|site| wiring.triggers(site)).filter(|&inbox| !wiring.names(inbox)).collect()
+        sites
+            .flat_map(|site| wiring.triggers(site))
+            .filter(|&inbox| !wiring.names(inbox))
+            .filter(starts_a_plan)
+            .collect()
     };
     let upstream = unnamed_triggers(&mut wiring.upstream(makers(), |_| true, |_| true).ones());
     let roots = upstream.into_iter().filter(|&inbox| wiring.deliverers(inbox).next().is_none());
