@@ -4,10 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use plancheck::engine::Supervisor;
 use plancheck::job::{Hosts, LogSettings, Target};
 use plancheck::simulate::{SavedRun, Steering};
 use plancheck::write::{self, Format, Severity};
 use plancheck::{BadInput, Job, NetJob, Resources, Settings};
+use twox_hash::XxHash3_128;
 
 const MOST_STATES: u64 = 2000;
 
@@ -102,7 +104,23 @@ fn checkpoint(damage: &[u8], folder: &Path, root: &Path) -> Result<(), BadInput>
     let mut resources = Resources::default();
     resources.checkpoint = Some(folder.to_owned());
     let job = NetJob::file(samples.join("table.pnml")).threads(1);
-    let resumed = job.clone().resources(resources).run().inspect_err(|bad| assert!(!is_whole, "{bad}"))?;
+    let resumed = job.clone().resources(resources).run().inspect_err(|bad| {
+        assert!(!is_whole, "{bad}");
+        open_with_a_right_checksum(folder);
+    })?;
     assert_eq!(resumed.exploration.extent, job.run()?.exploration.extent);
     Ok(())
+}
+
+/// The checksum stops nearly all damage, so this is the only way to the code behind it.
+fn open_with_a_right_checksum(folder: &Path) -> Option<()> {
+    let file = folder.join("plancheck.checkpoint");
+    let mut bytes = fs::read(&file).unwrap();
+    let after_greeting = bytes.iter().position(|&byte| byte == b'\n')? + 1;
+    let (checksum, body) = bytes[after_greeting..].split_first_chunk_mut()?;
+    *checksum = XxHash3_128::oneshot(body).to_le_bytes();
+    let (terms, _): (Vec<(String, String)>, _) = postcard::take_from_bytes(body).ok()?;
+    let work = Vec::from_iter(["command", "input"].into_iter().zip(terms.into_iter().map(|(_, value)| value)));
+    fs::write(file, bytes).unwrap();
+    Supervisor::default().saving_to(folder, Duration::MAX, &work).ok().map(drop)
 }
