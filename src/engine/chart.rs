@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::components::{Components, FEW_NODES, Graph, Node};
-use super::expander::{EachThread, Expander, Marked, unite};
+use super::expander::{Expander, Marked, unite};
 use super::numbered::Numbered;
 use super::space::State;
+use super::team::EachThread;
 use super::{Halt, Supervisor};
 
 /// The nodes that are expanded side by side, before their edges are put in place.

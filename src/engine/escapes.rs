@@ -9,11 +9,12 @@ use ahash::AHashSet;
 use rayon::prelude::*;
 
 use super::Supervisor;
-use super::expander::{EachThread, Expander, Marked, unite};
+use super::expander::{Expander, Marked, unite};
 use super::numbered::{Address, Numbered};
 use super::pages::prefetch_start;
 use super::shard::{Shard, hash};
 use super::space::State;
+use super::team::EachThread;
 use super::tips::{NO_LEAD, Tips};
 
 /// The tips whose cells are fetched together.

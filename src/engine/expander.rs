@@ -1,10 +1,7 @@
 //! Expands states of a space with marks again, and finds their targets in tables.
 
-use std::sync::Mutex;
-
 use super::numbered::{Address, Numbered, locate_all};
 use super::space::{Space, State, Successors};
-use super::team::{claim, member};
 
 /// A space whose edges have marks. A cycle is *accepting* if its edges have all marks between them, and no mover is
 /// passed over by all of them.
@@ -69,20 +66,6 @@ impl<C, const N: usize> Expander<C, N> {
     /// The targets of the state at this position that the tables have.
     pub fn targets_of(&self, at: usize) -> impl Iterator<Item = Address> {
         self.targets[self.firsts[at]..self.firsts[at + 1]].iter().flatten().copied()
-    }
-}
-
-/// One of something for each thread of the pool, made when that first needs it.
-pub(super) struct EachThread<T>(Vec<Mutex<Option<T>>>);
-
-impl<T> EachThread<T> {
-    pub fn new() -> Self {
-        Self((0..rayon::current_num_threads()).map(|_| Mutex::new(None)).collect())
-    }
-
-    /// `work` must not wait for other jobs of the pool.
-    pub fn with<R>(&self, make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
-        work(claim(&self.0[member()]).get_or_insert_with(make))
     }
 }
 

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use super::chart::Chart;
 use super::components::{FEW_NODES, Node};
-use super::expander::{EachThread, Expander, Marked};
+use super::expander::{Expander, Marked};
 use super::space::{Label, Space, State};
+use super::team::EachThread;
 
 /// The states of a chart that lie on accepting cycles.
 pub struct Accepting<'c, S, const N: usize> {

@@ -1,8 +1,9 @@
 //! A space written out as an explicit graph, for work that goes over each edge many times.
 
+use std::hash::Hash;
 use std::ops::Range;
 
-use ahash::AHashMap;
+use indexmap::IndexSet;
 
 use super::Supervisor;
 use super::rounds::Traps;
@@ -16,6 +17,9 @@ pub(super) const ROOT: Node = 0;
 
 /// The position in [`Listing::endings`] of the empty list.
 const NO_ENDING: u32 = 0;
+
+/// States and edges together. Positions have 32 bits, and the rest of those are for endings and the gaps of a walk's table.
+const MOST_LISTED: u64 = 1 << 31;
 
 const STATES_BETWEEN_POLLS: u64 = 256;
 
@@ -56,15 +60,15 @@ impl Listing {
         supervisor: &Supervisor,
     ) -> Self {
         let (mut context, mut successors) = (space.context(), Successors::default());
-        let (mut nodes, mut endings) = (Numbering::default(), Numbering::default());
+        let (mut nodes, mut endings) = (IndexSet::default(), IndexSet::default());
         let (mut firsts, mut steps, mut ending_of) = (vec![0], Vec::new(), Vec::new());
         let initial = space.initial();
         let is_trapped = traps.is_some_and(|is_trapped| is_trapped(&initial));
-        assert_eq!(nodes.number(if is_trapped { Origin::Leaf(TRAPPED) } else { Origin::State(initial) }), ROOT);
-        assert_eq!(endings.number(Vec::new()), NO_ENDING);
+        assert_eq!(number(&mut nodes, if is_trapped { Origin::Leaf(TRAPPED) } else { Origin::State(initial) }), ROOT);
+        assert_eq!(number(&mut endings, Vec::new()), NO_ENDING);
 
         let (mut expanded, mut targets) = (0, Vec::new());
-        while let Some(&origin) = nodes.all.get(ending_of.len()) {
+        while let Some(&origin) = nodes.get_index(ending_of.len()) {
             let mut classes = Vec::new();
             match origin {
                 Origin::Leaf(class) => classes.push(class),
@@ -89,16 +93,16 @@ impl Listing {
                 }
             }
             targets.sort_by_key(|&(label, _)| label);
-            steps.extend(targets.drain(..).map(|(label, target)| Step { label, to: nodes.number(target) }));
+            steps.extend(targets.drain(..).map(|(label, target)| Step { label, to: number(&mut nodes, target) }));
             firsts.push(narrow(steps.len()));
-            ending_of.push(if classes.is_empty() { NO_ENDING } else { endings.number(classes) });
+            ending_of.push(if classes.is_empty() { NO_ENDING } else { number(&mut endings, classes) });
         }
-        Self { firsts, steps, ending_of, endings: endings.all }
+        Self { firsts, steps, ending_of, endings: endings.into_iter().collect() }
     }
 
     /// About the most memory that making and walking one of so many states and edges takes.
     pub(super) fn bytes<const N: usize>(states: u64, edges: u64) -> u64 {
-        states * (32 * N as u64 + 48) + edges * 36
+        if states + edges > MOST_LISTED { u64::MAX } else { states * (32 * N as u64 + 48) + edges * 36 }
     }
 
     pub(super) fn nodes(&self) -> Range<Node> {
@@ -117,24 +121,8 @@ impl Listing {
 }
 
 /// Numbers things in the order in which they are first seen.
-struct Numbering<T> {
-    numbers: AHashMap<T, u32>,
-    all: Vec<T>,
-}
-
-impl<T> Default for Numbering<T> {
-    fn default() -> Self {
-        Self { numbers: AHashMap::new(), all: Vec::new() }
-    }
-}
-
-impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
-    fn number(&mut self, thing: T) -> u32 {
-        *self.numbers.entry(thing).or_insert_with_key(|thing| {
-            self.all.push(thing.clone());
-            narrow(self.all.len() - 1)
-        })
-    }
+fn number<T: Eq + Hash>(seen: &mut IndexSet<T, ahash::RandomState>, thing: T) -> u32 {
+    narrow(seen.insert_full(thing).0)
 }
 
 pub(super) fn narrow(position: usize) -> u32 {

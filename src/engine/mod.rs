@@ -18,6 +18,7 @@ pub mod cluster;
 mod components;
 mod count;
 mod cycles;
+mod endable;
 mod escapes;
 mod expander;
 mod flood;
@@ -45,7 +46,6 @@ mod space;
 mod stream;
 mod supervisor;
 mod survey;
-mod sweep;
 mod tagged;
 mod team;
 #[cfg(test)]

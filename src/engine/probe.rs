@@ -2,7 +2,8 @@
 
 use ahash::AHashSet;
 
-use super::space::{Class, Space, Successors};
+use super::paths::Follower;
+use super::space::{Class, Space};
 
 /// What a probe found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,12 +18,11 @@ pub enum Probe {
 
 /// Looks for a run of `class` on this thread, expanding at most `most_states` states.
 pub fn probe<S: Space<N>, const N: usize>(space: &S, class: Class, most_states: usize) -> Probe {
-    let (mut context, mut successors) = (space.context(), Successors::default());
-    let mut stack = vec![space.initial()];
+    let (mut follower, mut stack) = (Follower::new(space), vec![space.initial()]);
     let mut seen: AHashSet<_> = stack.iter().copied().collect();
     for _ in 0..most_states {
         let Some(state) = stack.pop() else { return Probe::Absent };
-        successors.expand(space, &mut context, &[state], 0);
+        let successors = follower.expand(state);
         if successors.endings.iter().any(|ending| ending.class() == class) {
             return Probe::Found;
         }

@@ -6,11 +6,11 @@ use fixedbitset::FixedBitSet;
 use num_bigint::BigUint;
 
 use super::cycles::{self, Census, InDegree};
+use super::endable::{SWEEP_BYTES, all_can_end};
 use super::layered::Paths;
 use super::numbered::Numbered;
 use super::rounds::{Pass, Rounds, Traps};
 use super::space::{Class, Label, Space};
-use super::sweep::{SWEEP_BYTES, all_can_end};
 use super::trail::first_shortest_runs;
 use super::trapped::Trapped;
 use super::weights::Admit;

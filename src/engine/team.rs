@@ -53,6 +53,20 @@ pub(super) fn member() -> usize {
     rayon::current_thread_index().unwrap_or(0)
 }
 
+/// One of something for each thread of the pool, made when that first needs it.
+pub(super) struct EachThread<T>(Vec<Mutex<Option<T>>>);
+
+impl<T> EachThread<T> {
+    pub fn new() -> Self {
+        Self((0..rayon::current_num_threads()).map(|_| Mutex::new(None)).collect())
+    }
+
+    /// `work` must not wait for other jobs of the pool.
+    pub fn with<R>(&self, make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
+        work(claim(&self.0[member()]).get_or_insert_with(make))
+    }
+}
+
 /// Takes what only one member or job may use. So it never waits.
 pub(super) fn claim<T>(item: &Mutex<T>) -> MutexGuard<'_, T> {
     match item.try_lock() {

@@ -23,6 +23,9 @@ const GROWTH_BYTES: usize = 8;
 const MOST_STATES_PER_THREAD_BESIDE_SHELVES: usize = 2 << 20;
 /// A signal must not wait long for its checkpoint, which sorts all that is in the tables.
 const MOST_BYTES_PER_THREAD_BESIDE_CHECKPOINTS: usize = 320 << 20;
+/// A shard numbers its states in 32 bits, and doubles when it grows.
+const MOST_STATES_PER_SHARD: usize = 1 << 30;
+
 const FEWEST_PARTITIONS: usize = 16;
 pub(super) const STATES_OF_ONE_PARTITION: u64 = 20_000;
 /// Memory also goes to things that the search does not see.
@@ -123,6 +126,7 @@ impl<S: Space<N>, H: Shard<N>, const N: usize> Rounds<'_, S, H, N> {
             let is_slow_to_save = held * bytes > MOST_BYTES_PER_THREAD_BESIDE_CHECKPOINTS * self.workers.len();
             !self.room.has(wave + layer + growth, wave + growth, &supervisor.budget)
                 || is_slow_to_save && supervisor.journal.is_some()
+                || held > MOST_STATES_PER_SHARD * self.used
         };
         if is_short {
             self.shelve_all();

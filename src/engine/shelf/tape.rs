@@ -114,7 +114,7 @@ impl Tape {
     }
 
     pub(super) fn view(&self, offset: u64, len: usize) -> io::Result<View> {
-        if offset + len as u64 > self.len.load(Relaxed) {
+        if offset.saturating_add(len as u64) > self.len.load(Relaxed) {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         #[cfg(unix)]

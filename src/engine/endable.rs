@@ -1,16 +1,16 @@
 //! A short cut for a graph that is all in one process's tables: it mostly shows that no state is trapped, without
 //! turning the edges round.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use super::Supervisor;
 use super::numbered::Numbered;
+use super::paths::Follower;
 use super::shard::{Shard, owner};
-use super::space::{Space, Successors};
-use super::team::{claim, member};
+use super::space::Space;
+use super::team::EachThread;
 
 /// The states that a sweep visits side by side. Within a stride, order is lost.
 const STRIDE: usize = 4096;
@@ -31,21 +31,20 @@ pub(super) fn all_can_end<S: Space<N>, const N: usize>(
         let shard = owner(&state, shards.len());
         can_end[shard][shards[shard].number(&state).expect("successors are the same in every pass")].load(Relaxed)
     };
-    let workers = Vec::from_iter((0..rayon::current_num_threads()).map(|_| Mutex::new(None)));
+    let settles = |follower: &mut Follower<S, N>, shard: usize, number: usize| {
+        let successors = follower.expand(shards[shard].states()[number]);
+        let ends = !successors.endings.is_empty() || successors.edges.iter().any(|edge| is_settled(edge.to));
+        can_end[shard][number].store(ends, Relaxed);
+        ends
+    };
+    let (followers, follower) = (EachThread::new(), || Follower::new(space));
     let still_doubtful = |chunk: &[(u32, u32)]| {
-        let mut worker = claim(&workers[member()]);
-        let (context, successors) = worker.get_or_insert_with(|| (space.context(), Successors::default()));
         supervisor.poll();
         supervisor.progress.add(chunk.len());
-        let mut settles = |shard: usize, number: usize| {
-            successors.expand(space, context, &shards[shard].states()[number..=number], 0);
-            let ends = !successors.endings.is_empty() || successors.edges.iter().any(|edge| is_settled(edge.to));
-            can_end[shard][number].store(ends, Relaxed);
-            ends
-        };
-        Vec::from_iter(chunk.iter().copied().filter(|&(shard, number)| !settles(shard as usize, number as usize)))
+        followers.with(follower, |own| {
+            Vec::from_iter(chunk.iter().copied().filter(|&(shard, at)| !settles(own, shard as usize, at as usize)))
+        })
     };
-
     let mut layers =
         Vec::from_iter((0..).zip(shards).flat_map(|(at, shard)| shard.layers().map(move |layer| (layer, at))));
     layers.sort_by_key(|((depth, _), _)| std::cmp::Reverse(*depth));
