@@ -58,6 +58,7 @@ class Track:
     peers: Path | None
     nets: Path | None
     peer_names: Sequence[str]
+    peer_order: str | None
     alloy_models: Path | None
     alloy_jar: Path | None
     alloy_solvers: Sequence[str]

@@ -54,14 +54,15 @@ def contest_nets(folder: Path, states: range) -> list[Net]:
     return [net(row) for row in answers if int(row["states"]) in states]
 
 
-def searches(track: Track, net: Net, peer: str, timeout: int, *options: str) -> list[Search]:
+def searches(track: Track, net: Net, peer: str, timeout: int, order: str | None) -> list[Search]:
     """The searches of one peer that ended in time with the right counts."""
-    script = given(track.peers) / "race.py"
+    script, options = given(track.peers) / "race.py", ["--order", order] if order else []
     done = run(
         [sys.executable, script, net.path, "--peer", peer, "--threads", 2, "--timeout", timeout, "--json", *options]
     )
     rows = [json.loads(line) for line in done.stdout.splitlines()]
-    if not rows:
+    # Parallel SPIN has one order only.
+    if not rows and (peer, order) != ("spin-par", "dfs"):
         raise RaceError(f"{script} gave no result: {done.stderr.strip()}")
     finished = []
     for row in rows:
@@ -77,13 +78,13 @@ def fastest_peer(track: Track, net: Net) -> Search:
     finished: list[Search] = []
     for peer in track.peer_names:
         to_beat = [math.ceil(search.cost.seconds) + GRACE_SECONDS for search in finished]
-        finished += searches(track, net, peer, min([track.stopwatch.timeout, *to_beat]))
+        finished += searches(track, net, peer, min([track.stopwatch.timeout, *to_beat]), track.peer_order)
     if not finished:
         raise RaceError("no peer finished")
     best = min(finished, key=lambda search: search.cost.seconds)
     samples = [best]
     for _ in range(track.repeat - 1):
-        samples += searches(track, net, best.peer, track.stopwatch.timeout, "--order", best.order)
+        samples += searches(track, net, best.peer, track.stopwatch.timeout, best.order)
     expect(f"the number of runs that {best.peer} finished", len(samples), track.repeat)
     return Search(best.peer, best.order, median([search.cost for search in samples]))
 
