@@ -5,9 +5,7 @@
 use std::ops::Range;
 
 use crate::read::syntax::{Braces, Item, line_ending};
-use crate::source::{Edit, FileId, Span};
-
-const LINE_ENDS: [char; 2] = ['\n', '\r'];
+use crate::source::{Edit, FileId, LINE_ENDS, Span};
 
 /// The text of one file.
 #[derive(Clone, Copy)]

@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::{LINE_ENDS, lines};
+
 /// One file of a [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FileId(u32);
@@ -54,6 +56,19 @@ struct File {
     line_starts: OnceLock<Vec<usize>>,
 }
 
+impl File {
+    /// A line starts after each ending, even the last.
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let mut starts = vec![0];
+            for line in lines(&self.text).filter(|line| line.ends_with(LINE_ENDS)) {
+                starts.push(starts[starts.len() - 1] + line.len());
+            }
+            starts
+        })
+    }
+}
+
 /// The files that a design was read from.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
@@ -95,11 +110,17 @@ impl Sources {
     /// The file, line and column at which `span` starts.
     pub fn locate(&self, span: Span) -> Location<'_> {
         let file = &self.files[span.file.0 as usize];
-        let starts = file
-            .line_starts
-            .get_or_init(|| std::iter::once(0).chain(file.text.match_indices('\n').map(|(at, _)| at + 1)).collect());
+        let starts = file.line_starts();
         let offset = file.text.floor_char_boundary(span.range().start);
         let line = starts.partition_point(|&start| start <= offset);
         Location { file: &file.path, line, column: file.text[starts[line - 1]..offset].chars().count() + 1 }
+    }
+
+    /// The bytes of the line with this `number`, from 1, without its ending. Nothing, if the file has no such line.
+    pub(crate) fn line(&self, file: FileId, number: usize) -> Option<Range<usize>> {
+        let file = &self.files[file.0 as usize];
+        let start = *file.line_starts().get(number.checked_sub(1)?)?;
+        let end = file.line_starts().get(number).copied().unwrap_or(file.text.len());
+        Some(start..start + file.text[start..end].trim_end_matches(LINE_ENDS).len())
     }
 }

@@ -3,13 +3,14 @@
 mod diagnostic;
 mod edit;
 mod files;
+mod lines;
 mod names;
 mod save;
 
 pub use diagnostic::{Diagnostic, Label};
 pub use edit::Edit;
 pub use files::{FileId, Location, Sources, Span};
-pub(crate) use names::key;
-pub(crate) use names::without_numbers;
+pub(crate) use lines::{LINE_ENDS, lines};
 pub use names::{Name, Names, nearest};
+pub(crate) use names::{key, without_numbers};
 pub use save::{can_save, save};

@@ -11,6 +11,13 @@ pub fn diff(sources: &Sources, edits: &[Edit]) -> String {
     sources.edited(edits).iter().map(|(&file, new)| file_diff(sources.path(file), sources.text(file), new)).collect()
 }
 
+/// The same for a person, to whom a carriage return ends a line too.
+pub(super) fn shown_diff(sources: &Sources, edits: &[Edit]) -> String {
+    let fed = |text: &str| text.replace("\r\n", "\n").replace('\r', "\n");
+    let of_file = |(&file, new): (_, &String)| file_diff(sources.path(file), &fed(sources.text(file)), &fed(new));
+    sources.edited(edits).iter().map(of_file).collect()
+}
+
 /// The diff of one file, as `git apply` and `patch -p1` take it. It is empty if nothing changes.
 pub(crate) fn file_diff(path: &str, old: &str, new: &str) -> String {
     // Those programs end a line at a line feed alone.

@@ -6,6 +6,7 @@ use std::iter::Peekable;
 use std::slice::Iter;
 
 use crate::read::syntax::{Braces, Item, Joint, Syntax, Word, line_ending};
+use crate::source::LINE_ENDS;
 
 const INDENT: &str = "  ";
 const BEFORE_COMMENT: &str = "  ";
@@ -58,7 +59,7 @@ impl<'a> Page<'a> {
 
     fn block(&mut self, block: &Braces<'a>, depth: usize) {
         let inside = &self.source[block.inside.clone()];
-        let is_one_line = !inside.contains(['\n', '\r']);
+        let is_one_line = !inside.contains(LINE_ENDS);
         self.word(Word { text: "{", start: block.inside.start - 1 }, depth, Gap::Text(" "));
         for (at, item) in block.items.iter().enumerate() {
             self.item(
@@ -106,6 +107,6 @@ impl<'a> Page<'a> {
 
     fn line_breaks_before(&self, offset: usize) -> usize {
         let gap = &self.source[self.read..offset];
-        gap.matches(['\n', '\r']).count() - gap.matches("\r\n").count()
+        gap.matches(LINE_ENDS).count() - gap.matches("\r\n").count()
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 use std::net::Ipv6Addr;
 use std::time::Duration;
 
+use crate::source;
+
 /// A host's index travels as one byte.
 const MOST_HOSTS: usize = 256;
 
@@ -33,7 +35,7 @@ impl Hosts {
     pub fn parse(text: &str, index: usize, key: &[u8]) -> Result<Self, BadHosts> {
         let mut addresses = Vec::new();
         let mut lines = Vec::new();
-        for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        for (line, content) in (1..).zip(source::lines(text.trim_start_matches('\u{feff}'))) {
             let entry = content.split_once('#').map_or(content, |(before, _)| before).trim();
             if entry.is_empty() {
                 continue;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::read::errors::{quote, suggest_keyword};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, LINE_ENDS, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Directive {
@@ -122,7 +122,7 @@ impl<'a> Line<'a> {
 pub(super) fn split<'a>(text: &'a str, place: &'a dyn Fn(Range<usize>) -> Span) -> impl Iterator<Item = Line<'a>> {
     let all = Piece { text, offset: 0, place };
     let mut start = 0;
-    text.split_inclusive(['\n', '\r']).filter_map(move |raw| {
+    text.split_inclusive(LINE_ENDS).filter_map(move |raw| {
         let line = all.part(start..start + comment_start(raw).unwrap_or(raw.len()));
         start += raw.len();
         let (keyword, rest) = line.split_word();

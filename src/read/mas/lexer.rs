@@ -2,7 +2,7 @@
 
 use unicode_ident::is_xid_continue;
 
-use crate::source::{FileId, Span};
+use crate::source::{FileId, LINE_ENDS, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -67,8 +67,6 @@ impl<'a> Lexer<'a> {
         Token { kind, text: &rest[..length], span, starts_line: line_start.is_some(), indent: self.indent }
     }
 }
-
-pub(super) const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 fn skip_blanks_and_comments(mut text: &str) -> &str {
     loop {

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use ahash::AHashMap;
 
-use super::lexer::{Kind, LINE_ENDS, Lexer, Token, unquote};
+use super::lexer::{Kind, Lexer, Token, unquote};
 use super::parser::{Parser, RESERVED};
 use crate::read::builder::Builder;
-use crate::source::{Diagnostic, FileId, Sources};
+use crate::source::{Diagnostic, FileId, LINE_ENDS, Sources};
 
 /// The declarations of a file.
 pub(crate) struct Syntax<'a> {

@@ -50,7 +50,7 @@ pub(super) fn read(
     directory: &Directory,
     mut take: impl FnMut(&Line) -> ControlFlow<()>,
 ) -> Result<(), Diagnostic> {
-    let mut source = Source { log, rest: Vec::new(), is_finished: false };
+    let mut source = Source { log, rest: Vec::new(), is_finished: false, has_bare_returns: None };
     let located = |before: u64, bad: BadLine| Diagnostic {
         message: format!("{name}:{}: {}", before + bad.line, bad.error.message),
         ..bad.error
@@ -99,6 +99,8 @@ struct Source<'a> {
     /// What has been read, and is in no batch yet.
     rest: Vec<u8>,
     is_finished: bool,
+    /// Whether lines end in a carriage return alone, as a spreadsheet can save them. The first batch tells.
+    has_bare_returns: Option<bool>,
 }
 
 impl Source<'_> {
@@ -147,6 +149,9 @@ impl Source<'_> {
             text.reserve(BATCH_BYTES);
             let read = self.log.take(BATCH_BYTES as u64).read_to_end(text);
             self.is_finished = !matches!(read, Ok(BATCH_BYTES));
+            if *self.has_bare_returns.get_or_insert_with(|| text.contains(&b'\r') && !text.contains(&b'\n')) {
+                text[old..].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+            }
             let failure = match (read, memchr::memrchr(b'\n', &text[old..])) {
                 (Err(cause), _) => format!("cannot read the log: {cause}"),
                 _ if self.is_finished => break,

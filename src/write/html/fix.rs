@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::prose::sentence;
 use crate::outcome::{Fault, Fix};
 use crate::source::Sources;
-use crate::write::diff;
+use crate::write::diff::shown_diff;
 
 /// The best fix of each of `faults`, and then the others, folded.
 pub(super) fn fixes(sources: &Sources, faults: &[&Fault]) -> Markup {
@@ -44,7 +44,7 @@ fn fix(sources: &Sources, fix: &Fix) -> Markup {
             @if !fix.edits.is_empty() {
                 pre {
                     // The line above has named the file.
-                    @for line in diff(sources, &fix.edits).lines().skip(2) {
+                    @for line in shown_diff(sources, &fix.edits).lines().skip(2) {
                         @match line.chars().next() {
                             Some('+') => ins { (line) },
                             Some('-') => del { (line) },

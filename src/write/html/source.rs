@@ -56,25 +56,20 @@ fn lines<'a>(sources: &Sources, mut labels: Vec<&'a Label>) -> BTreeMap<(usize, 
     for label in labels {
         let (text, number) = (sources.text(label.span.file), sources.locate(label.span).line);
         let at = text.floor_char_boundary(label.span.range().start);
-        let own = line_at(text, at);
+        let numbered = |number| Some((number, sources.line(label.span.file, number)?));
+        let (_, own) = numbered(number).expect("the span starts on it");
         let indented = own.end - text[own.clone()].trim_start().len();
         let start = if at <= indented + WIDTH - MARGIN { own.start } else { text.ceil_char_boundary(at - MARGIN) };
         let bytes = start..text.floor_char_boundary(own.end.min(start.max(indented) + WIDTH));
         lines.entry((number, start)).or_insert(Line { bytes, labels: Vec::new() }).labels.push(label);
 
-        let above = |line: &Range<usize>| Some(line_at(text, line.start.checked_sub(1)?));
-        let below = |line: &Range<usize>| (line.end + 1 < text.len()).then(|| line_at(text, line.end + 1));
-        let above = (1..number).rev().zip(std::iter::successors(above(&own), above)).take(LINES_AROUND);
-        let below = (number + 1..).zip(std::iter::successors(below(&own), below)).take(LINES_AROUND);
-        for (number, bytes) in above.chain(below).filter(|(_, bytes)| text[bytes.clone()].trim().len() <= WIDTH) {
+        let around = (number.saturating_sub(LINES_AROUND)..=number + LINES_AROUND).filter(|&other| other != number);
+        let fits = |bytes: &Range<usize>| bytes.start < text.len() && text[bytes.clone()].trim().len() <= WIDTH;
+        for (number, bytes) in around.filter_map(numbered).filter(|(_, bytes)| fits(bytes)) {
             lines.entry((number, bytes.start)).or_insert(Line { bytes, labels: Vec::new() });
         }
     }
     lines
-}
-
-fn line_at(text: &str, at: usize) -> Range<usize> {
-    text[..at].rfind('\n').map_or(0, |it| it + 1)..text[at..].find('\n').map_or(text.len(), |it| at + it)
 }
 
 /// `labels` are in order. Their words follow the line.

@@ -12,7 +12,7 @@ use super::tidy;
 use crate::model::Constant;
 use crate::read::syntax::{Item, Syntax};
 use crate::read::{Input, is_mas};
-use crate::source::{Diagnostic, Edit, FileId, Names, Sources, Span};
+use crate::source::{Diagnostic, Edit, FileId, LINE_ENDS, Names, Sources, Span};
 
 /// The declarations that rename or hide parts of the protocols as they are read.
 const SETTLING: [&str; 3] = ["label", "lifeline", "hide"];
@@ -60,7 +60,7 @@ fn settled(input: &Input, files: impl Iterator<Item = FileId>) -> Result<Vec<Edi
         for item in items.iter().filter(|item| settles(item) || item.keyword() == "protocol") {
             let mut lines = match settles(item) {
                 true => {
-                    let lines = sources.text(*file)[item.range.clone()].split(['\n', '\r']).filter(|it| !it.is_empty());
+                    let lines = sources.text(*file)[item.range.clone()].split(LINE_ENDS).filter(|it| !it.is_empty());
                     Vec::from_iter(lines.map(|line| format!("# {line}")))
                 }
                 false => comments.iter().filter(|it| item.range.contains(&it.start)).map(|it| it.text.into()).collect(),

@@ -64,6 +64,7 @@ pub(crate) fn whole_sarif(sources: &Sources, outcomes: &[Outcome], overall: &Ove
             "toolExecutionNotifications": Vec::from_iter(notes),
         }],
         "columnKind": "unicodeCodePoints",
+        "newlineSequences": ["\r\n", "\n", "\r"],
         "results": log.results,
     });
     pretty(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))

@@ -46,13 +46,14 @@ impl<'a> Excerpt<'a> {
     fn around(sources: &'a Sources, rank: usize, label: &'a Label) -> Self {
         let source = sources.text(label.span.file);
         let at = source.floor_char_boundary(label.span.range().start);
-        let before = source[..at].rsplit('\n').next().unwrap_or_default().trim_start();
-        let after = source[at..].split('\n').next().unwrap_or_default().trim_end();
+        let line_number = sources.locate(label.span).line;
+        let whole = sources.line(label.span.file, line_number).expect("the span starts on it");
+        let (before, after) = (source[whole.start..at].trim_start(), source[at..whole.end.max(at)].trim_end());
         let line = at - before.len()..at + after.len();
         let fits_from_start = line.len() <= WIDTH || before.len() + MARGIN <= WIDTH;
         let start = if fits_from_start { line.start } else { source.ceil_char_boundary(at - MARGIN) };
         let shown = start..source.floor_char_boundary(line.end.min(start + WIDTH));
-        Self { source, line_number: sources.locate(label.span).line, line, shown, labels: vec![(rank, label)] }
+        Self { source, line_number, line, shown, labels: vec![(rank, label)] }
     }
 
     /// The position of its first label among those of the diagnostic.

@@ -4,7 +4,7 @@ use super::Text;
 use super::page::{Heading, Page};
 use crate::outcome::{Fix, Outcome, Repair, Verdict};
 use crate::source::Sources;
-use crate::write::diff;
+use crate::write::diff::shown_diff;
 use crate::write::words::{counted, quoted_list};
 
 const MOST_FIXES: usize = 5;
@@ -42,7 +42,7 @@ fn write(page: &mut Page, (fix, checks): &Offer) {
     // The title has named the file.
     let is_in_one_file = fix.edits.iter().all(|edit| edit.span.file == fix.span.file);
     let header = if is_in_one_file { 2 } else { 0 };
-    diff(page.sources(), &fix.edits).lines().skip(header).for_each(|line| page.diff_line("  ", line));
+    shown_diff(page.sources(), &fix.edits).lines().skip(header).for_each(|line| page.diff_line("  ", line));
 }
 
 fn caveat(keeps_coverage: bool) -> &'static str {

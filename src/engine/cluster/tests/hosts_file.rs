@@ -14,7 +14,9 @@ fn a_bad_line_is_named() {
     for entry in ["b", "b:", ":1", "b:0", "b:65536", "b:x", "::1:7", "[::1]", "[b]:1", "b:1 c:1", "b c:1", "A:01"] {
         assert_eq!(Hosts::parse(&format!("a:1\n\n{entry}\n"), 0, KEY).unwrap_err().line, Some(3), "{entry}");
     }
-    assert_eq!(Hosts::parse("a:1\na:1", 0, KEY).unwrap_err().to_string(), "line 2: `a:1` is already on line 1");
+    for text in ["a:1\na:1", "a:1\r\na:1", "a:1 # ours\ra:1\r"] {
+        assert_eq!(Hosts::parse(text, 0, KEY).unwrap_err().to_string(), "line 2: `a:1` is already on line 1");
+    }
 }
 
 #[test]

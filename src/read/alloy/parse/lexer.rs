@@ -3,7 +3,7 @@
 use crate::read::alloy::outside;
 use crate::read::errors::quote;
 use crate::read::limits;
-use crate::source::{Diagnostic, FileId, Span};
+use crate::source::{Diagnostic, FileId, LINE_ENDS, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -51,7 +51,7 @@ pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Token<'_>>, Diagnos
         let start = text.len() - rest.len();
         let span = |length| Span::new(file, start..start + length);
         let length = if rest.starts_with("//") || rest.starts_with("--") {
-            rest.find(['\n', '\r']).unwrap_or(rest.len())
+            rest.find(LINE_ENDS).unwrap_or(rest.len())
         } else if let Some(comment) = rest.strip_prefix("/*") {
             comment.find("*/").ok_or_else(|| Diagnostic::new("this comment is never closed").at(span(2), ""))? + 4
         } else {
@@ -77,7 +77,7 @@ fn extent(rest: &str) -> usize {
     if starts_name(first) || first.is_ascii_digit() {
         rest.find(|it| !is_word(it)).unwrap_or(rest.len())
     } else if first == '"' {
-        rest[1..].find(['"', '\n']).map_or(rest.len(), |end| end + 2)
+        rest[1..].find(['"', '\n', '\r']).map_or(rest.len(), |end| end + 2)
     } else {
         SIGNS.split(' ').find(|&sign| rest.starts_with(sign)).map_or(first.len_utf8(), str::len)
     }
