@@ -28,7 +28,7 @@ pub const JUMP_JUNCTIONS: usize = 500;
 /// Steps that an AUML protocol may grow by when its jumps are turned into blocks.
 pub const JUMP_STEPS: usize = 20_000;
 
-/// Elements and pieces of text in one XML file. Their depth needs no limit, because nothing recurses over it.
+/// Elements, comments and pieces of text in one XML file. Nothing recurses over their depth, so that has no limit.
 pub const XML_NODES: u32 = 8_000_000;
 
 /// Files that include one another in a row.
