@@ -101,6 +101,9 @@ enum CountsFlag {
 
 impl Check {
     pub fn run(self) -> Exit {
+        if self.first_fault && matches!(self.counts, CountsFlag::Always) {
+            return output::error("`--first-fault` gives no counts, so it cannot go with `--counts always`".to_owned());
+        }
         let job = self.design.job(self.settings()).threads(self.threads.count());
         let job = self.deny.iter().fold(self.allow.iter().fold(job, Job::allow), Job::deny);
         let job = self.recorded.iter().fold(job, Job::recorded);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, Args, ValueEnum};
 use plancheck::job::Target;
-use plancheck::source::{self, Sources};
+use plancheck::source;
 use plancheck::write::{self, Severity};
 
 use super::design::Design;
@@ -77,11 +77,10 @@ impl Convert {
     }
 
     fn convert(&self) -> Result<Exit, Exit> {
-        let refuse = |error| output::errors(&Sources::default(), &[error]);
         let mut settings = self.design.settings();
         settings.fair = self.fairness.fair;
         let job = self.design.job(settings);
-        self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(refuse)?;
+        self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(output::refuse)?;
         let target = match self.to {
             TargetFlag::Mas => Target::Mas,
             TargetFlag::Plantuml => Target::PlantUml,
@@ -93,11 +92,13 @@ impl Convert {
             TargetFlag::Pnml => Target::Pnml,
             TargetFlag::Promela => Target::Promela,
         };
-        let conversion = job.convert(target).map_err(|bad| output::errors(&bad.sources, &bad.errors))?;
+        let conversion = job.convert(target).map_err(output::bad_input)?;
         let notes = conversion.notes.iter().map(|note| (Severity::Note, note));
         output::remarks(write::diagnostics(&conversion.sources, notes).coloured());
         match &self.output {
-            Some(path) => source::save(path, conversion.text.as_bytes()).map(|()| Exit::Success).map_err(refuse),
+            Some(path) => {
+                source::save(path, conversion.text.as_bytes()).map(|()| Exit::Success).map_err(output::refuse)
+            }
             None => Ok(output::pieces([conversion.text], Exit::Success)),
         }
     }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use plancheck::source::{self, Diagnostic, Sources};
+use plancheck::source::{self, Diagnostic};
 use plancheck::write::PictureFormat;
 use plancheck::{Loops, Reductions, Settings, View};
 
@@ -114,15 +114,13 @@ impl Draw {
     }
 
     fn draw(&self) -> Result<Exit, Exit> {
-        let refuse = |error| output::errors(&Sources::default(), &[error]);
-        let (view, format) = (self.view().map_err(refuse)?, self.format().map_err(refuse)?);
+        let (view, format) = (self.view().map_err(output::refuse)?, self.format().map_err(output::refuse)?);
         let mut settings = self.purposes.apply(self.design.settings());
         settings.reduce = self.reduce.clone().unwrap_or_default();
         settings.fair = self.fairness.fair;
         (settings.instances, settings.project) = (self.instances, self.project.clone());
         let job = self.design.job(settings).threads(self.threads.count());
-        note_idle_flags(view, &self.design.settings());
-        self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(refuse)?;
+        self.output.iter().try_for_each(|path| job.admit_output(path)).map_err(output::refuse)?;
 
         let drawing = self.limits.run(|resources, observe| job.resources(resources).draw_observed(view, observe))?;
         output::remarks(drawing.diagnostics().coloured());
@@ -133,45 +131,48 @@ impl Draw {
         };
         match &self.output {
             _ if drawing.pictures.is_empty() => Ok(exit),
-            Some(path) => source::save(path, drawing.render(format).as_bytes()).map(|()| exit).map_err(refuse),
+            Some(path) => source::save(path, drawing.render(format).as_bytes()).map(|()| exit).map_err(output::refuse),
             None => Ok(output::pieces([drawing.render(format)], exit)),
         }
     }
 
     fn view(&self) -> Result<View, Diagnostic> {
-        let view = self.view.unwrap_or(if self.fault.is_some() { ViewFlag::Sequence } else { ViewFlag::Outline });
-        let searches = view == ViewFlag::States || self.fault.is_some();
-        let flags = [
-            (!self.design.settings().prune, searches, "--no-prune", "states` or `--fault"),
-            (
-                self.reduce.is_some(),
-                matches!(view, ViewFlag::Plans | ViewFlag::Net),
-                "--reduce",
-                "plans` or `--view net",
-            ),
-            (self.max_states.is_some(), view == ViewFlag::States, "--max-states", "states"),
-            (self.fault.is_some(), view == ViewFlag::Sequence, "--fault", "sequence"),
-            (self.fairness.fair, self.fault.is_some(), "--fair", "sequence` and `--fault"),
-            (self.no_shrink, view == ViewFlag::Activity, "--no-shrink", "activity"),
+        use ViewFlag::*;
+        let view = self.view.unwrap_or(if self.fault.is_some() { Sequence } else { Outline });
+        let (settings, has_run) = (self.design.settings(), self.fault.is_some());
+        // Each flag with the views that it goes with, and whether it goes with `--fault`.
+        let flags: [(_, _, &[_], _); 10] = [
+            ("`--fault`", has_run, &[Sequence], false),
+            ("`--reduce`", self.reduce.is_some(), &[Plans, Net], false),
+            ("`--max-states`", self.max_states.is_some(), &[States], false),
+            ("`--no-shrink`", self.no_shrink, &[Activity], false),
+            ("`--loops`", settings.loops != Loops::Exact, &[Plans, Net, States, Activity], true),
+            ("`--from`", !settings.from.is_empty(), &[Plans, Net, States], true),
+            ("`--bound`", settings.bound.is_some(), &[Net, States], true),
+            ("`--no-prune`", !settings.prune, &[States], true),
+            ("`--fair`", self.fairness.fair, &[], true),
+            ("a flag for purposes", self.purposes.are_given(), &[], true),
         ];
-        if let Some((.., flag, view)) = flags.into_iter().find(|&(is_given, applies, ..)| is_given && !applies) {
-            return Err(Diagnostic::new(format!("`{flag}` goes only with `--view {view}`")));
-        }
-        if self.purposes.are_given() && self.fault.is_none() {
-            return Err(Diagnostic::new("the flags for purposes go only with `--fault`; no other picture runs one"));
+        for (flag, is_given, views, goes_with_run) in flags {
+            if is_given && !views.contains(&view) && !(goes_with_run && has_run) {
+                let views = views.iter().filter_map(ValueEnum::to_possible_value);
+                let views = views.map(|view| format!("`--view {}`", view.get_name()));
+                let takers = Vec::from_iter(views.chain(goes_with_run.then(|| "`--fault`".to_owned())));
+                return Err(Diagnostic::new(format!("{flag} goes only with {}", takers.join(" or "))));
+            }
         }
         let reduced = self.reduce.as_ref().is_some_and(|reductions| reductions.iter().next().is_some());
         Ok(match view {
-            ViewFlag::Plans => View::Plans { reduced },
-            ViewFlag::Net => View::Net { reduced },
-            ViewFlag::States => View::States { most: self.max_states.unwrap_or(View::DEFAULT_MOST_STATES) },
-            ViewFlag::Sequence => self.fault.map_or(View::Sequence, |number| View::Run { fault: number.get() - 1 }),
-            ViewFlag::Goals => View::Goals,
-            ViewFlag::Activity => View::Activity { shrunk: !self.no_shrink },
-            ViewFlag::Tasks => View::Tasks,
-            ViewFlag::Steps => View::Steps,
-            ViewFlag::Automaton => View::Automaton,
-            ViewFlag::Outline => View::Outline,
+            Plans => View::Plans { reduced },
+            Net => View::Net { reduced },
+            States => View::States { most: self.max_states.unwrap_or(View::DEFAULT_MOST_STATES) },
+            Sequence => self.fault.map_or(View::Sequence, |number| View::Run { fault: number.get() - 1 }),
+            Goals => View::Goals,
+            Activity => View::Activity { shrunk: !self.no_shrink },
+            Tasks => View::Tasks,
+            Steps => View::Steps,
+            Automaton => View::Automaton,
+            Outline => View::Outline,
         })
     }
 
@@ -181,19 +182,5 @@ impl Draw {
             Some(FormatFlag::Dot) => Ok(PictureFormat::Dot),
             None => self.output.as_deref().map_or(Ok(PictureFormat::default()), PictureFormat::of),
         }
-    }
-}
-
-/// These are not refused, because scripts give a design's flags to each view of it.
-fn note_idle_flags(view: View, settings: &Settings) {
-    let has_net = matches!(view, View::Net { .. } | View::States { .. } | View::Run { .. });
-    let has_plans = has_net || matches!(view, View::Plans { .. });
-    let flags = [
-        ("--bound", settings.bound.is_some() && !has_net),
-        ("--from", !settings.from.is_empty() && !has_plans),
-        ("--loops", settings.loops != Loops::Exact && !has_plans && !matches!(view, View::Activity { .. })),
-    ];
-    for (flag, _) in flags.into_iter().filter(|&(_, is_idle)| is_idle) {
-        output::note(&Diagnostic::new(format!("`{flag}` changes nothing in this view")));
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use plancheck::source::{Diagnostic, Sources, nearest, save};
+use plancheck::source::{Diagnostic, nearest, save};
 
 use super::{Exit, HELP_TEMPLATE, output};
 
@@ -79,7 +79,7 @@ impl Example {
             (_, Some(folder)) => write_all(folder).map(|()| Exit::Success),
             _ => Ok(output::pieces(DATASETS.iter().map(|(path, _)| format!("{path}\n")), Exit::Success)),
         };
-        done.unwrap_or_else(|error| output::errors(&Sources::default(), &[error]))
+        done.unwrap_or_else(output::refuse)
     }
 }
 

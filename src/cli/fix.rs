@@ -2,7 +2,6 @@
 
 use clap::{Args, value_parser};
 use plancheck::Budget;
-use plancheck::source::Sources;
 
 use super::design::{Design, for_plans_alone};
 use super::flags::Threads;
@@ -62,7 +61,7 @@ impl Fix {
         if self.write
             && let Err(error) = report.patch.write()
         {
-            return output::errors(&Sources::default(), &[error]);
+            return output::refuse(error);
         }
         // The programs that apply a patch pass over the words above it.
         let exit = output::results(report.text().coloured(), report.verdict().into());

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use plancheck::Job;
-use plancheck::source::Sources;
 
 use super::{Exit, HELP_TEMPLATE, output};
 
@@ -36,11 +35,11 @@ pub struct Fmt {
 impl Fmt {
     pub fn run(self) -> Exit {
         match Job::files(self.files).tidy() {
-            Err(bad) => output::errors(&bad.sources, &bad.errors),
+            Err(bad) => output::bad_input(bad),
             Ok(patch) if self.check && !patch.is_empty() => output::diff(&patch.diff(), Exit::Fail),
             Ok(patch) => match patch.write() {
                 Ok(()) => Exit::Success,
-                Err(error) => output::errors(&Sources::default(), &[error]),
+                Err(error) => output::refuse(error),
             },
         }
     }

@@ -30,9 +30,9 @@ pub struct Generate {
     #[arg(long, value_name = "N", default_value_t = 0)]
     mutate: u32,
 
-    /// What decides a tree's shape, and the faults
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
+    /// What decides a tree's shape, and the faults [default: 0]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
 }
 
 pub fn irrelevant_help() -> String {
@@ -40,6 +40,7 @@ pub fn irrelevant_help() -> String {
 }
 
 pub const IRRELEVANT_NEEDS_TREE: &str = "`--irrelevant` is only for the family `tree`";
+pub const SEED_NEEDS_CHANCE: &str = "`--seed` is only for the family `tree`, or for `--mutate`";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum FamilyName {
@@ -69,10 +70,13 @@ impl Generate {
         if self.irrelevant.is_some() && self.family != FamilyName::Tree {
             return output::error(IRRELEVANT_NEEDS_TREE.to_owned());
         }
+        if self.seed.is_some() && self.family != FamilyName::Tree && self.mutate == 0 {
+            return output::error(SEED_NEEDS_CHANCE.to_owned());
+        }
         let recipe = Recipe::new(self.family.into(), self.breadth, self.depth)
             .irrelevant(self.irrelevant.unwrap_or(Recipe::DEFAULT_IRRELEVANT))
             .mutations(self.mutate)
-            .seed(self.seed);
+            .seed(self.seed.unwrap_or(0));
         match recipe.design() {
             Ok(design) => output::results(&design, Exit::Success),
             Err(bad_size) => output::error(bad_size.to_string()),

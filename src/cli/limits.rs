@@ -20,7 +20,7 @@ pub struct Limits {
     #[arg(long, value_name = "SIZE", value_parser = memory, help_heading = LIMITS)]
     memory: Option<u64>,
 
-    /// The folder for states that do not fit, where no checkpoint holds them [default: a temporary one on disk]
+    /// The folder for states that do not fit [default: a temporary one on disk]
     #[arg(long, value_name = "DIR", help_heading = LIMITS)]
     spill: Option<PathBuf>,
 

@@ -6,7 +6,7 @@ use clap::{Args, Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
-use plancheck::source::{Sources, save};
+use plancheck::source::save;
 
 use super::{Cli, Exit, HELP_TEMPLATE, output};
 
@@ -54,10 +54,13 @@ impl Manual {
         program.build();
         let mut pages = std::iter::once(&program).chain(program.get_subcommands().filter(|it| !it.is_hide_set()));
         if let Some(folder) = &self.folder {
+            if let Err(cause) = std::fs::create_dir_all(folder) {
+                return output::error(format!("cannot make {}: {cause}", folder.display()));
+            }
             let file = |command: &Command| folder.join(Man::new(command.clone()).get_filename());
             return match pages.try_for_each(|command| save(&file(command), page(command).as_bytes())) {
                 Ok(()) => Exit::Success,
-                Err(error) => output::errors(&Sources::default(), &[error]),
+                Err(error) => output::refuse(error),
             };
         }
         let name = self.command.as_deref().unwrap_or(program.get_name());

@@ -3,6 +3,7 @@
 use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use plancheck::BadInput;
 use plancheck::source::{Diagnostic, Sources};
 use plancheck::write::{self, Severity};
 
@@ -54,7 +55,16 @@ pub fn note(note: &Diagnostic) {
 }
 
 pub fn error(message: String) -> Exit {
-    errors(&Sources::default(), &[Diagnostic::new(message)])
+    refuse(Diagnostic::new(message))
+}
+
+/// For an error that points into no file.
+pub fn refuse(error: Diagnostic) -> Exit {
+    errors(&Sources::default(), &[error])
+}
+
+pub fn bad_input(bad: BadInput) -> Exit {
+    errors(&bad.sources, &bad.errors)
 }
 
 pub fn errors(sources: &Sources, errors: &[Diagnostic]) -> Exit {

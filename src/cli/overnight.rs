@@ -18,7 +18,7 @@ pub struct Overnight {
     limits: Limits,
 
     /// Save the work in this folder, and go on from what is there
-    #[arg(long, value_name = "DIR", help_heading = LIMITS)]
+    #[arg(long, value_name = "DIR", conflicts_with = "spill", help_heading = LIMITS)]
     checkpoint: Option<PathBuf>,
 
     /// The time between two checkpoints, such as `100ms` or `1h` [default: 10m]

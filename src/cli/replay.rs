@@ -39,6 +39,10 @@ pub struct Replay {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
+    /// Let includes come from this folder too; may be repeated
+    #[arg(long, value_name = "DIR")]
+    include_dir: Vec<PathBuf>,
+
     /// Take only the protocol of this name; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
@@ -90,6 +94,7 @@ pub struct Replay {
 impl Replay {
     pub fn run(self) -> Exit {
         let job = self.only.iter().fold(Job::files(&self.files).threads(self.threads.count()), Job::only);
+        let job = self.include_dir.iter().fold(job, Job::include_dir);
         let job = self.set.iter().fold(job, |job, (name, value)| job.set(name, *value));
         let mut settings = LogSettings::default();
         (settings.sender, settings.receiver) = (self.sender, self.receiver);
@@ -105,7 +110,7 @@ impl Replay {
         };
         let report = match report {
             Ok(report) => report,
-            Err(bad) => return output::errors(&bad.sources, &bad.errors),
+            Err(bad) => return output::bad_input(bad),
         };
         output::remarks(report.diagnostics().coloured());
         match self.format {

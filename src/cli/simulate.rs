@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use clap::builder::RangedU64ValueParser;
 use clap::{Arg, Args};
 use plancheck::simulate::{Choice, Crossroads, DEFAULT_STEPS, Ending, SavedRun, Steering};
-use plancheck::source::Sources;
 use plancheck::write;
 
 use super::design::Design;
@@ -100,8 +99,11 @@ impl Simulate {
                 "`--no-prune` is not for `simulate`, whose run ends at its first deviation".to_owned(),
             );
         }
+        if self.variables && matches!(self.format, Format::Json) {
+            return output::error("`--variables` goes only with `--format text`".to_owned());
+        }
         let saved = match self.replay.as_ref().map(|path| SavedRun::open(path, self.design.only(), self.fault)) {
-            Some(Err(error)) => return output::errors(&Sources::default(), &[error]),
+            Some(Err(error)) => return output::refuse(error),
             saved => saved.and_then(Result::ok),
         };
         let mut is_first = true;
@@ -118,7 +120,7 @@ impl Simulate {
         };
         let report = match self.design.job(settings).simulate(steering, self.binding) {
             Ok(report) => report,
-            Err(bad) => return output::errors(&bad.sources, &bad.errors),
+            Err(bad) => return output::bad_input(bad),
         };
         output::remarks(report.diagnostics().coloured());
         let exit = match report.simulated.simulation.ending {

@@ -39,7 +39,7 @@ pub struct Stats {
     max_states: u64,
 
     /// Take each FILE as a design of its own, and print one line for each check: how far depth and forking plans fall
-    #[arg(long, conflicts_with_all = ["format", "max_states", "no_prune", "spill", "timeout"])]
+    #[arg(long, conflicts_with_all = ["format", "max_states", "bound", "no_prune", "spill", "timeout"])]
     table: bool,
 
     /// The form of the results

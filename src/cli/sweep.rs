@@ -9,10 +9,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use plancheck::generate::Recipe;
 use plancheck::job::Literal;
 use plancheck::job::sweep::{self, Grid, MAX_POINTS, SweepError, SweepReport, SweepUpdate};
-use plancheck::source::{Diagnostic, Sources};
+use plancheck::source::Diagnostic;
 use plancheck::write;
 
-use super::generate::{FamilyName, IRRELEVANT_NEEDS_TREE, irrelevant_help};
+use super::generate::{FamilyName, IRRELEVANT_NEEDS_TREE, SEED_NEEDS_CHANCE, irrelevant_help};
 use super::limits::duration;
 use super::ranges::{Sizes, constant, range};
 use super::{Cli, Exit, HELP_TEMPLATE, output};
@@ -122,7 +122,7 @@ impl Sweep {
                 output::results(&report.table(), exit(&report))
             }
             Err(SweepError::Interrupted) => Exit::Interrupted,
-            Err(SweepError::Stopped(reason)) => output::errors(&Sources::default(), &[reason]),
+            Err(SweepError::Stopped(reason)) => output::refuse(reason),
             Err(other) => output::error(other.to_string()),
         }
     }
@@ -151,6 +151,10 @@ impl Generated {
     fn recipes(&self) -> Result<Vec<Recipe>, SweepError> {
         if !self.irrelevant.is_empty() && !self.family.contains(&FamilyName::Tree) {
             return Err(stopped(IRRELEVANT_NEEDS_TREE.to_owned()));
+        }
+        let has_faults = self.mutate.iter().any(|faults| *faults.end() > 0);
+        if !self.seed.is_empty() && !self.family.contains(&FamilyName::Tree) && !has_faults {
+            return Err(stopped(SEED_NEEDS_CHANCE.to_owned()));
         }
         let sized = self.family.iter().flat_map(|&family| {
             let sizes = self.size.iter().flat_map(Sizes::each);

@@ -56,8 +56,8 @@ impl Job {
     ///
     /// # Errors
     ///
-    /// If the files make no design, or if there is nothing to draw. If only some pictures cannot be drawn, the reasons
-    /// are in [`Drawing::errors`].
+    /// If the files make no design, if there is nothing to draw, or if a setting applies to none of the checks that are
+    /// drawn. If only some pictures cannot be drawn, the reasons are in [`Drawing::errors`].
     pub fn draw(&self, view: View) -> Result<Drawing, BadInput> {
         self.draw_observed(view, |_| {})
     }
@@ -95,10 +95,9 @@ impl Job {
     }
 
     pub(super) fn read_net(&self) -> Option<Result<NetInput, BadInput>> {
-        let is_net = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pnml"));
         match &self.origin {
-            Origin::Files(paths) if paths.len() == 1 && is_net(&paths[0]) => Some(read::net(&paths[0])),
-            Origin::Text { path, text } if is_net(Path::new(path)) => Some(read::net_text(path, text)),
+            Origin::Files(paths) if paths.len() == 1 && read::is_net(&paths[0]) => Some(read::net(&paths[0])),
+            Origin::Text { path, text } if read::is_net(Path::new(path)) => Some(read::net_text(path, text)),
             _ => None,
         }
     }
@@ -112,9 +111,13 @@ impl Job {
         observe: impl FnMut(Update<'_>),
     ) -> Result<(Vec<Attempt>, Option<Diagnostic>), Vec<Diagnostic>> {
         if let Some(attempts) = pool.install(|| self.of_whole_design(input, view)) {
-            return Ok((attempts, None));
+            return attempts.map(|attempts| (attempts, None));
         }
-        let count = self.having(input, view)?.len();
+        let checks = self.having(input, view)?;
+        let count = checks.len();
+        if count > 0 {
+            self.ensure_heeded(&input.design, &checks)?;
+        }
         let supervisor = self.resources.limits_of_a_search(started).map_err(|error| vec![error])?;
         let (job, input) = (self.clone(), input.clone());
         let work = move |supervisor: &Supervisor, give: &dyn Fn(Vec<Attempt>)| {
@@ -133,13 +136,14 @@ impl Job {
     }
 
     /// Nothing, if the view is of checks.
-    fn of_whole_design(&self, input: &Input, view: View) -> Option<Vec<Attempt>> {
+    fn of_whole_design(&self, input: &Input, view: View) -> Option<Result<Vec<Attempt>, Vec<Diagnostic>>> {
         let design = &input.design;
         match view {
             _ if !self.only.is_empty() => None,
             View::Goals => {
                 let trees = picture::goal_trees(design, design.goals.iter().map(|goal| goal.name.name));
-                Some(Vec::from_iter((!design.goals.is_empty()).then(|| Ok(titled("Goals", trees)))))
+                let attempts = Vec::from_iter((!design.goals.is_empty()).then(|| Ok(titled("Goals", trees))));
+                Some(self.refuse_unheeded("the goal trees", &["--include-dir"]).map(|()| attempts))
             }
             View::Plans { .. } | View::Outline
                 if design.references.is_empty()
@@ -147,7 +151,8 @@ impl Job {
                     && (view != View::Outline || Check::all(design).is_empty()) =>
             {
                 let graph = Checker::new(design, &self.settings).depict_all_plans(&input.sources);
-                Some(vec![graph.map(|graph| titled("All plans", graph))])
+                let heeded = self.refuse_unheeded("a picture of all plans", &["--include-dir", "--set", "--loops"]);
+                Some(heeded.map(|()| vec![graph.map(|graph| titled("All plans", graph))]))
             }
             _ => None,
         }
@@ -181,6 +186,7 @@ fn of_check<'a>(
 
 fn of_net(net: &crate::model::PetriNet, view: View) -> Attempt {
     match view {
+        View::Net { reduced: true } => Err(vec![Diagnostic::new("`--reduce` does not apply to a net")]),
         View::Net { .. } | View::Outline => Ok(titled(&format!("Net `{}`", net.name), picture::petri_net(net))),
         View::States { most } => Ok(titled(&format!("States of net `{}`", net.name), picture::markings(net, most))),
         _ => Err(vec![Diagnostic::new("a Petri net has only the views `net` and `states`")]),

@@ -80,24 +80,28 @@ pub(super) enum News<'a, T> {
     Result(&'a T),
 }
 
+/// A listener that passes on all but the results.
+pub(super) fn updates<T>(mut observe: impl FnMut(Update<'_>)) -> impl FnMut(News<T>) {
+    move |news| {
+        if let News::Update(update) = news {
+            observe(update);
+        }
+    }
+}
+
 /// As [`supervise`], for work that a halt ends as a whole. It gives the results up to then, and the limit.
 pub(super) fn watch<T: Send + 'static>(
     limited: (&ThreadPool, Supervisor),
     references: usize,
     work: impl FnOnce(&Supervisor, &dyn Fn(T)) + Send + 'static,
-    mut observe: impl FnMut(Update<'_>),
+    observe: impl FnMut(Update<'_>),
 ) -> (Vec<T>, Option<Diagnostic>) {
     let guarded = move |supervisor: &Supervisor, sender: &Sender<Result<T, Halt>>| {
         if let Err(halt) = supervisor.guard(|| work(supervisor, &|result| _ = sender.send(Ok(result)))) {
             _ = sender.send(Err(halt));
         }
     };
-    let hear = |news: News<_>| {
-        if let News::Update(update) = news {
-            observe(update);
-        }
-    };
-    let (results, unheeded) = supervise(limited, references, guarded, hear);
+    let (results, unheeded) = supervise(limited, references, guarded, updates(observe));
     let halt = results.iter().find_map(|result| result.as_ref().err()).or(unheeded.as_ref());
     let limit = halt.map(super::schedule::limit);
     (results.into_iter().flatten().collect(), limit)

@@ -27,8 +27,8 @@ pub struct ReplayReport {
 impl Job {
     /// Checks the conversations in `log` against the job's protocols, as it is read. Reports call it `name`.
     ///
-    /// The log is JSON lines, or CSV with a header. The job needs no agents. Of its settings, [`Job::only`], [`Job::set`]
-    /// and [`Job::threads`] apply.
+    /// The log is JSON lines, or CSV with a header. The job needs no agents. Of its settings, [`Job::only`], [`Job::set`],
+    /// [`Job::include_dir`] and [`Job::threads`] apply.
     ///
     /// ```
     /// use plancheck::{Job, Verdict, job::LogSettings};

@@ -7,6 +7,7 @@ mod checks;
 mod convert;
 mod draw;
 mod fix;
+mod heed;
 mod html;
 mod listen;
 mod log;

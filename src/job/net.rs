@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-use super::listen::{News, read_within, supervise};
+use super::listen::{read_within, supervise, updates};
 use super::resources::input_terms;
 use super::schedule::limit;
 use super::{Resources, Update, pool};
@@ -88,7 +88,7 @@ impl NetJob {
     }
 
     /// As [`NetJob::run`], and tells `observe` how the work goes. It is called on this thread, and no search waits for it.
-    pub fn run_observed(&self, mut observe: impl FnMut(Update<'_>)) -> Result<NetReport, BadInput> {
+    pub fn run_observed(&self, observe: impl FnMut(Update<'_>)) -> Result<NetReport, BadInput> {
         let started = Instant::now();
         let (limits, origin, most_states) = (self.resources.limits(started), self.origin.clone(), self.most_states);
         let pool = pool::start_within(self.threads, limits.budget())?;
@@ -107,11 +107,7 @@ impl NetJob {
             // Nobody listens to work that has been left behind.
             let _ = sender.send((explore(&shared, most_states, supervisor), supervisor.conclude().err()));
         };
-        let (mut results, unheeded) = supervise((&pool, supervisor), 0, search, |news| {
-            if let News::Update(update) = news {
-                observe(update);
-            }
-        });
+        let (mut results, unheeded) = supervise((&pool, supervisor), 0, search, updates(observe));
         let cut_short = |halt: Halt| Exploration {
             extent: Extent::cut_short(&halt, halt.remedy()),
             early_deadlock: None,

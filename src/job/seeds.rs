@@ -6,9 +6,9 @@ use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 use super::checks::Check;
-use super::listen::{News, read_within, supervise};
+use super::listen::{supervise, updates};
 use super::schedule::{self, check_in_batches};
-use super::{Job, Update, pool};
+use super::{Job, Update};
 use crate::engine::Supervisor;
 use crate::model::purpose::Purpose;
 use crate::outcome::{Outcome, Severities, SuccessRate, Verdict};
@@ -51,14 +51,10 @@ impl Job {
     /// # Errors
     ///
     /// As [`Job::run`], and if there is no such purpose, no seed, or more than 100,000.
-    pub fn seeds(
-        &self,
-        seeds: RangeInclusive<u64>,
-        mut observe: impl FnMut(Update<'_>),
-    ) -> Result<SeedsReport, BadInput> {
-        let (started, job) = (Instant::now(), self.clone());
-        let pool = pool::start_within(self.threads, self.resources.limits(started).budget())?;
-        let input = Arc::new(read_within((&pool, self.resources.limits(started)), move || job.read())?);
+    pub fn seeds(&self, seeds: RangeInclusive<u64>, observe: impl FnMut(Update<'_>)) -> Result<SeedsReport, BadInput> {
+        let started = Instant::now();
+        let (pool, input) = self.begin(started, Self::read)?;
+        let input = Arc::new(input);
         let refuse = |errors| BadInput { sources: input.sources.clone(), errors };
         let purposes = Arc::new(self.seeded(&input, &seeds).map_err(refuse)?);
         let (first, count) = (*seeds.start(), seeds.clone().count());
@@ -75,13 +71,8 @@ impl Job {
             };
             check_in_batches(&check, chosen.len() * count, supervisor, sender);
         };
-        let hear = |news: News<_>| {
-            if let News::Update(update) = news {
-                observe(update);
-            }
-        };
-        let (mut checked, halt) =
-            supervise((&pool, self.resources.limits(started)), purposes.len() * count, work, hear);
+        let supervisor = self.resources.limits_of_a_search(started).map_err(|error| refuse(vec![error]))?;
+        let (mut checked, halt) = supervise((&pool, supervisor), purposes.len() * count, work, updates(observe));
         checked.sort_by_key(|(position, _)| *position);
         let rate = |purpose: &Purpose| SuccessRate {
             name: input.design.names[purpose.name.name].to_owned(),
@@ -110,6 +101,7 @@ impl Job {
             let error = Diagnostic::new(format!("no seed changes `{name}`, since it is no purpose with a program"));
             return Err(vec![error.at(other.name().span, "").help("`plancheck check` checks it".to_owned())]);
         }
+        self.ensure_heeded(&input.design, &checks)?;
         self.admit_purposes(input, &checks)?;
         Ok(checks.iter().filter_map(|check| check.purpose().cloned()).collect())
     }

@@ -1,12 +1,10 @@
-//! Chooses the checks of a job, and refuses the settings that none of them heeds.
+//! Chooses the checks of a job.
 
 use super::Job;
 use super::checks::Check;
-use crate::conformance::{Counting, Engine, Loops};
 use crate::model::{Design, Ident, Reference};
 use crate::outcome::CheckKind;
 use crate::read::Input;
-use crate::reduce::Reductions;
 use crate::source::{Diagnostic, nearest};
 use crate::write::quoted_list;
 
@@ -40,73 +38,6 @@ impl Job {
         let passed = quoted_list(others.iter().map(|other| &design.names[other.name().name]), "and");
         let note = (!others.is_empty()).then(|| Diagnostic::new(format!("{scope}, so it passes by {passed}")));
         Ok((references.into_iter().filter_map(Check::reference).collect(), note))
-    }
-
-    pub(super) fn ensure_heeded(&self, design: &Design, checks: &[Check]) -> Result<(), Vec<Diagnostic>> {
-        let Self { settings, overrides, .. } = self;
-        let has_subject = |kind| checks.iter().any(|check| check.subject(design).is_some_and(|it| it.kind() == kind));
-        let (has_system, has_process) = (has_subject(CheckKind::Tasks), has_subject(CheckKind::Process));
-        let has_reference = checks.iter().any(|check| check.reference().is_some());
-        let references = (has_reference, "protocols and scenarios");
-        let has_plans = checks.iter().any(|check| check.conversation(design).is_some());
-        let plans = (has_plans, references.1);
-        let is_unguided = self.unguided(design).is_some();
-        let purposes = (is_unguided || checks.iter().any(|check| check.purpose().is_some()), "purposes");
-        let has_bound = has_plans || has_process || purposes.0;
-        let has_command = checks.iter().any(|check| matches!(check.kind(), CheckKind::Run | CheckKind::Check));
-        let commands = (has_command, "the commands of relational models, without `--recorded`");
-        let searches =
-            (checks.is_empty() || checks.iter().any(|it| !it.kind().is_relational()), "checks that search states");
-        let flags = [
-            ("--allow-exec", settings.allow_exec, purposes),
-            ("--agent-timeout", settings.agent_timeout.is_some(), purposes),
-            ("--seed", settings.seed.is_some(), purposes),
-            ("--depth", settings.depth.is_some(), purposes),
-            ("--buffer", overrides.buffer.is_some(), (has_system, "systems")),
-            ("--fair", settings.fair, (checks.iter().any(|check| check.is_formula()), "`ltl` properties")),
-            ("--bound", settings.bound.is_some(), (has_bound, "protocols, scenarios, processes and purposes")),
-            ("--from", !settings.from.is_empty(), plans),
-            ("--loops", settings.loops != Loops::default(), plans),
-            ("--no-prune", !settings.prune, references),
-            ("--engine stream", settings.engine == Engine::Stream, references),
-            ("--instances", settings.instances.is_some(), commands),
-            ("--project", settings.project.is_some(), commands),
-            ("--max-states", settings.most_states.is_some(), searches),
-            ("--first-fault", settings.first_fault, searches),
-            ("--counts", settings.counting != Counting::Auto, searches),
-            ("--engine graph", settings.engine == Engine::Graph, searches),
-            ("--reduce", settings.reduce.to_string() != Reductions::default().to_string(), searches),
-        ];
-        let idle = flags.into_iter().filter(|&(_, is_given, (is_heeded, _))| is_given && !is_heeded);
-        let errors = Vec::from_iter(idle.map(|(flag, _, (_, takers))| {
-            Diagnostic::new(format!("`{flag}` applies to none of the chosen checks"))
-                .help(format!("leave it out; it is for {takers}"))
-        }));
-        if errors.is_empty() { Ok(()) } else { Err(errors) }
-    }
-
-    /// Refuses the settings that shape a design or its checks, but for those that `what` heeds.
-    pub(super) fn refuse_unheeded(&self, what: &str, heeded: &[&str]) -> Result<(), Vec<Diagnostic>> {
-        let Self { only, overrides, settings, .. } = self;
-        let flags = [
-            ("--only", !only.is_empty()),
-            ("--together", !overrides.together.is_empty()),
-            ("--set", !overrides.constants.is_empty()),
-            ("--buffer", overrides.buffer.is_some()),
-            ("--allow", overrides.rulings.iter().any(|ruling| !ruling.denies)),
-            ("--deny", overrides.rulings.iter().any(|ruling| ruling.denies)),
-            ("--from", !settings.from.is_empty()),
-            ("--loops", settings.loops != Loops::default()),
-            ("--bound", settings.bound.is_some()),
-            ("--no-prune", !settings.prune),
-            ("--fair", settings.fair),
-            ("--instances", settings.instances.is_some()),
-            ("--project", settings.project.is_some()),
-        ];
-        let idle = flags.into_iter().filter(|(flag, is_given)| *is_given && !heeded.contains(flag));
-        let errors =
-            Vec::from_iter(idle.map(|(flag, _)| Diagnostic::new(format!("`{flag}` does not apply to {what}"))));
-        if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 }
 

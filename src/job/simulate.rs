@@ -7,7 +7,7 @@ use super::subjects::Verifier;
 use super::{Job, pool};
 use crate::conformance::{Checker, IsWanted, Settings};
 use crate::model::Reference;
-use crate::outcome::Outcome;
+use crate::outcome::{CheckKind, Outcome};
 use crate::read::{BadInput, Input};
 use crate::simulate::{SavedRun, Simulated, Simulation, Simulator, Steering, Trial};
 use crate::source::{Diagnostic, Sources};
@@ -77,8 +77,13 @@ impl Job {
             return self.simulate_environment(input, (environment, None), steering);
         }
         let (design, checks) = (&input.design, self.chosen(input)?);
-        let is_candidate = |check: &&Check| check.property().is_none() || !self.only.is_empty();
+        let is_candidate = |check: &&Check| match (&self.only[..], &self.overrides.together[..]) {
+            ([], []) => check.property().is_none(),
+            ([], _) => check.kind() == CheckKind::Together,
+            _ => true,
+        };
         let check = *checks.iter().find(is_candidate).unwrap_or(&checks[0]);
+        self.ensure_heeded(design, &[check])?;
         let name = |check: &Check| &design.names[check.name().name];
         let others = Vec::from_iter(checks.iter().filter(is_candidate).skip(1).map(name));
         if !others.is_empty() {

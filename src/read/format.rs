@@ -41,10 +41,15 @@ const EXTENSIONS: &[(&str, Format)] = &[
     ("als", Format::Alloy),
 ];
 
+/// Whether its name says that the file is a Petri net, and so no design.
+pub(crate) fn is_net(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pnml"))
+}
+
 impl Format {
     pub fn of(path: &Path) -> Result<Self, Diagnostic> {
         let extension = path.extension().unwrap_or_default();
-        if extension.eq_ignore_ascii_case("pnml") {
+        if is_net(path) {
             let error = Diagnostic::new(format!("{} is a Petri net, not a design", path.display()));
             return Err(error.help(format!("run `plancheck explore {}`", path.display())));
         }

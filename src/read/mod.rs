@@ -46,6 +46,7 @@ use builder::Builder;
 pub(crate) use disk::read as bytes;
 pub(crate) use editing::{is_mas, is_program, mas_files, mas_onto};
 use format::Format;
+pub(crate) use format::is_net;
 use found::Found;
 use includes::Files;
 pub(crate) use mas::syntax;

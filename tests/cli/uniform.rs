@@ -45,11 +45,28 @@ fn a_flag_takes_one_kind_of_value() {
 #[test]
 fn a_flag_that_would_change_nothing_is_refused() {
     let net = include_str!("../../datasets/producer.pnml");
-    let project = Project::new(&[("a.mas", &failing()), ("n.pnml", net), ("m.als", "sig A {} run {}")]);
+    let others = "goal G = and A, B  system Idle { task Clerk { end state Done {} } }";
+    let project = Project::new(&[
+        ("a.mas", &failing()),
+        ("b.mas", others),
+        ("plans.mas", &[BUYER, SELLER].concat()),
+        ("dog.mas", include_str!("../../datasets/dog.mas")),
+        ("n.pnml", net),
+        ("m.als", "sig A {} run {}"),
+    ]);
+    let of_plans = ["--from Order", "--loops once", "--bound 3"];
     let cases = [
         ("draw n.pnml", &["--only Sale", "--set N=1", "--together A,B", "--buffer 1", "--instances 2"][..]),
-        ("draw a.mas --view plans", &["--no-prune"]),
-        ("stats a.mas --table", &["--timeout 1s", "--no-prune"]),
+        ("draw n.pnml --view net", &["--reduce all", "--include-dir ."]),
+        ("draw a.mas --view sequence", &of_plans),
+        ("draw a.mas b.mas --view plans", &["--no-prune", "--bound 3", "--buffer 1"]),
+        ("draw a.mas b.mas --view goals", &["--buffer 1", "--instances 2"]),
+        ("draw plans.mas --view plans", &["--from Order", "--buffer 1"]),
+        ("stats a.mas --table", &["--timeout 1s", "--no-prune", "--bound 3"]),
+        ("simulate b.mas a.mas --format json", &["--variables", "--loops once"]),
+        ("explore n.pnml --checkpoint saved", &["--spill scratch"]),
+        ("generate mutex 2 2", &["--seed 1", "--irrelevant 10"]),
+        ("check b.mas --first-fault", &["--counts always"]),
         ("check m.als", &["--first-fault", "--counts never", "--engine graph", "--reduce none"]),
     ];
     for (command, flags) in cases {
@@ -58,13 +75,42 @@ fn a_flag_that_would_change_nothing_is_refused() {
             project.run(&format!("{command} {flag}")).is_refused_with(flag.split(' ').next().unwrap());
         }
     }
-    for flag in ["--from Order", "--loops once", "--bound 3"] {
-        let [idle, heeded] = ["sequence", "net"].map(|view| project.run(&format!("draw a.mas --view {view} {flag}")));
-        assert_eq!(
-            [idle, heeded].map(|run| (run.status, run.stderr.contains("changes nothing"))),
-            [(0, true), (0, false)]
-        );
+    for flag in of_plans {
+        for view in ["--view net", "--fault 1"] {
+            let run = project.run(&format!("draw a.mas {view} {flag}"));
+            assert_eq!((run.status, &run.stderr[..]), (0, ""), "{view} {flag}");
+        }
     }
+    project.run("seeds dog.mas a.mas --loops once").is_refused_with("`--loops` applies to none");
+    project.run("check dog.mas --reduce none").is_refused_with("`--reduce` applies to none");
+    project.run("sweep --family mutex --size 2x2 --seed 1..3 --out rows").is_refused_with("`--seed` is only for");
+}
+
+#[test]
+fn together_chooses_the_check_to_simulate() {
+    let project = Project::new(&[("w.mas", include_str!("../../datasets/warehouse.mas"))]);
+    project.run("simulate w.mas --together Picking,Restocking --seed 1").shows("`Picking + Restocking`");
+}
+
+#[test]
+fn the_ends_of_lines_change_no_report() {
+    let design = failing().replace("{ plan", "{\n  plan").replace("Buyer } }\n", "Buyer }\n}\n");
+    let log = "sender,receiver,message\nBuyer,Seller,Order\n\nSeller,Buyer,Goods\n";
+    let files = [("a.mas", &design[..]), ("bad.mas", "actor A\n\nagent {\n"), ("log.csv", log)];
+    let reports = |ending| {
+        let texts = files.map(|(_, text)| text.replace('\n', ending));
+        let project = Project::new(&Vec::from_iter(files.iter().zip(&texts).map(|(file, text)| (file.0, &text[..]))));
+        ["check a.mas", "check a.mas --format html", "check bad.mas", "replay log.csv a.mas"].map(|command| {
+            let run = project.run(command);
+            let untimed = run.stdout.lines().filter(|line| !line.ends_with(" s"));
+            (run.status, Vec::from_iter(untimed).join("\n"), run.stderr)
+        })
+    };
+    let clean = reports("\n");
+    assert!(clean[0].1.contains("--> a.mas:4:") && clean[0].1.contains("@@"), "{}", clean[0].1);
+    assert!(clean[2].2.contains("--> bad.mas:3:") && clean[3].1.contains("log.csv:4"), "{clean:?}");
+    assert_eq!(reports("\r\n"), clean);
+    assert_eq!(reports("\r"), clean);
 }
 
 #[test]

@@ -61,7 +61,7 @@ impl Target {
         }
     }
 
-    /// The flags that can change its text, besides `--set`.
+    /// The flags that can change its text, besides those that say how the design is read.
     fn heeded(self) -> &'static [&'static str] {
         match self {
             Self::Mas => &[],
@@ -108,7 +108,10 @@ impl Job {
     }
 
     fn write(&self, input: &Input, target: Target) -> Written {
-        self.refuse_unheeded(&format!("`--to {}`", target.flag()), &[target.heeded(), &["--set"]].concat())?;
+        self.refuse_unheeded(
+            &format!("`--to {}`", target.flag()),
+            &[target.heeded(), &["--set", "--include-dir"]].concat(),
+        )?;
         match target {
             Target::Promela => self.promela(input),
             Target::Mas => self.mas(input),

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use ahash::AHashSet;
 
+use super::SweepError;
 use super::input::Input;
-use super::{SweepError, machine};
 use crate::generate::Recipe;
-use crate::job::Literal;
+use crate::job::{Literal, pool};
 use crate::outcome::sweep::Point;
 
 /// The most points that a grid may have.
@@ -93,7 +93,7 @@ impl Grid {
         let engines = or_default(self.engines.iter().map(String::as_str), "auto");
         let net_engines = or_default(engines.iter().copied().filter(|&engine| engine != "stream"), "auto");
         let reductions = or_default(self.reductions.iter().map(|list| Some(list.as_str())), Some("all"));
-        let threads = or_default(self.threads.iter().copied(), machine::cores());
+        let threads = or_default(self.threads.iter().copied(), pool::cores());
 
         let (design_flags, net_flags) = (self.flag_lists()?, [Vec::new()]);
 

@@ -32,7 +32,7 @@ pub(super) struct Content {
 
 impl Input {
     pub fn is_net(&self) -> bool {
-        matches!(self, Input::Path(path) if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pnml")))
+        matches!(self, Input::Path(path) if read::is_net(path))
     }
 
     pub fn within_limits(&self) -> Result<(), SweepError> {

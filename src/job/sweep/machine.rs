@@ -1,14 +1,9 @@
 //! Describes this computer. Its name stays out, because results get published.
 
-use std::num::NonZeroUsize;
-
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
+use crate::job::pool::cores;
 use crate::outcome::sweep::Machine;
-
-pub(super) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
-}
 
 pub(super) fn describe() -> Machine {
     let wanted =
