@@ -55,6 +55,7 @@
 //! | measure a grid of inputs and settings | [`job::sweep`] |
 
 pub mod conformance;
+mod data;
 mod fix;
 pub mod generate;
 pub mod job;
@@ -73,8 +74,6 @@ mod system;
 pub mod write;
 
 // These serve the tests and the benchmarks, and may change at any time.
-#[doc(hidden)]
-pub mod data;
 #[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]

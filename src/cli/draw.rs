@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use plancheck::source::{self, Diagnostic};
-use plancheck::write::PictureFormat;
-use plancheck::{Loops, Reductions, Settings, View};
+use plancheck::write::{self, PictureFormat};
+use plancheck::{Loops, Reductions, View};
 
 use super::design::Design;
 use super::flags::{Fairness, Threads};
@@ -157,8 +157,8 @@ impl Draw {
             if is_given && !views.contains(&view) && !(goes_with_run && has_run) {
                 let views = views.iter().filter_map(ValueEnum::to_possible_value);
                 let views = views.map(|view| format!("`--view {}`", view.get_name()));
-                let takers = Vec::from_iter(views.chain(goes_with_run.then(|| "`--fault`".to_owned())));
-                return Err(Diagnostic::new(format!("{flag} goes only with {}", takers.join(" or "))));
+                let takers = write::listed(views.chain(goes_with_run.then(|| "`--fault`".to_owned())), "or");
+                return Err(Diagnostic::new(format!("{flag} goes only with {takers}")));
             }
         }
         let reduced = self.reduce.as_ref().is_some_and(|reductions| reductions.iter().next().is_some());

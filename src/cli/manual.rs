@@ -75,7 +75,8 @@ fn page(command: &Command) -> String {
     let bare = command.clone().before_help(None).after_help(None);
     let mut text = Vec::new();
     let source = format!("plancheck {}", env!("CARGO_PKG_VERSION"));
-    Man::new(bare).source(source).render(&mut text).expect("writing to memory does not fail");
+    // An empty date would be left out, and the source would take its place.
+    Man::new(bare).date("\"\"").source(source).render(&mut text).expect("writing to memory does not fail");
     // The examples and the exit statuses are tables under a title, whose columns must not be filled like prose.
     let mut tables = Roff::new();
     for table in [command.get_before_help(), command.get_after_help()].into_iter().flatten() {

@@ -46,6 +46,7 @@ use index::{Index, Verb};
 use reference::{Binding, Library, Tokens, bindings};
 
 /// Checks one design against its references. What all checks share is worked out once.
+#[doc(hidden)]
 pub struct Checker<'d> {
     index: Index<'d>,
     library: Library<'d>,

@@ -9,17 +9,6 @@ pub struct Choices {
 }
 
 impl Choices {
-    /// Does `work` once for each way to make its choices. It must ask for the same ones after the same answers.
-    pub fn each(mut work: impl FnMut(&mut Choices)) {
-        let mut choices = Self::default();
-        loop {
-            work(&mut choices);
-            if !choices.advance() {
-                return;
-            }
-        }
-    }
-
     /// A number below `options`, of which there is at least one.
     pub fn choose(&mut self, options: u64) -> u64 {
         if self.used == self.made.len() {

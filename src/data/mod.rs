@@ -17,4 +17,4 @@ pub use owners::Who;
 pub use term::{Operation, Term, Trouble, members};
 pub use types::{Family, Sort, Type, Value};
 pub use typing::{Scope, Slots, Typed};
-pub use vocabulary::{AgentType, MOST_INSTANCES, Vocabulary};
+pub use vocabulary::{MOST_INSTANCES, Vocabulary};

@@ -7,7 +7,7 @@ use super::checks::Check;
 use crate::engine::Term;
 use crate::model::{Design, Expression, Form, Ruling};
 use crate::outcome::Severities;
-use crate::source::{Diagnostic, nearest};
+use crate::source::{Diagnostic, suggest};
 use crate::write::quoted_list;
 
 /// A value for a constant. It parses from what `--set` takes after the `=`, and displays as that.
@@ -99,8 +99,8 @@ impl Overrides {
 
 fn no_such_constant(design: &Design, name: &str) -> Diagnostic {
     let names = || design.constants.iter().map(|constant| &design.names[constant.name.name]);
-    let help = match nearest(name, names().map(|name| (name, name))) {
-        Some(near) => format!("did you mean `{near}`?"),
+    let help = match suggest(name, names()) {
+        Some(help) => help,
         None if design.constants.is_empty() => "the design declares none with `const`".to_owned(),
         None => format!("the design has {}", quoted_list(names(), "and")),
     };

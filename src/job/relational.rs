@@ -9,7 +9,7 @@ use crate::engine::Supervisor;
 use crate::model::Design;
 use crate::outcome::{Instance, Signature};
 use crate::picture::{self, Diagram, Picture, View};
-use crate::source::{Diagnostic, nearest};
+use crate::source::{Diagnostic, suggest};
 use crate::write;
 
 impl Job {
@@ -71,8 +71,8 @@ impl Verifier<'_> {
 
 fn signature<'i>(instance: &'i Instance, name: &str) -> Result<&'i Signature, Vec<Diagnostic>> {
     instance.signatures.iter().find(|it| it.name == name).ok_or_else(|| {
-        let near = nearest(name, instance.signatures.iter().map(|it| (&it.name, &it.name[..])));
+        let help = suggest(name, instance.signatures.iter().map(|it| &it.name[..]));
         let error = Diagnostic::new(format!("`--project`: no signature is called `{name}`"));
-        vec![error.help(near.map(|near| format!("did you mean `{near}`?")))]
+        vec![error.help(help)]
     })
 }

@@ -5,7 +5,7 @@ use super::checks::Check;
 use crate::model::{Design, Ident, Reference};
 use crate::outcome::CheckKind;
 use crate::read::Input;
-use crate::source::{Diagnostic, nearest};
+use crate::source::{Diagnostic, suggest};
 use crate::write::quoted_list;
 
 impl Job {
@@ -99,10 +99,7 @@ pub(super) fn with_reasons(error: Diagnostic, notes: &[Diagnostic]) -> Diagnosti
 
 fn no_such_check(design: &Design, all: &[Check], name: &str) -> Diagnostic {
     let names = || all.iter().map(|check| &design.names[check.name().name]);
-    let help = match nearest(name, names().map(|name| (name, name))) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => format!("the design has {}", quoted_list(names(), "and")),
-    };
+    let help = suggest(name, names()).unwrap_or_else(|| format!("the design has {}", quoted_list(names(), "and")));
     let what = if all.len() == design.references.len() { "protocol or scenario" } else { "check" };
     Diagnostic::new(format!("no {what} is called `{name}`")).help(help)
 }

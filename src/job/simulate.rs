@@ -11,7 +11,7 @@ use crate::outcome::{CheckKind, Outcome};
 use crate::read::{BadInput, Input};
 use crate::simulate::{SavedRun, Simulated, Simulation, Simulator, Steering, Trial};
 use crate::source::{Diagnostic, Sources};
-use crate::write::{self, Severity, Text, counted, quoted_list};
+use crate::write::{self, Severity, Text, number_of, quoted_list};
 
 /// One run, with the files that it points into.
 #[derive(Debug)]
@@ -159,7 +159,7 @@ impl Job {
 
 fn no_such_binding(name: &str, count: usize) -> Diagnostic {
     Diagnostic::new(format!("`{name}` has no such binding of roles to agents"))
-        .help(format!("`plancheck check` makes {} of it", counted(&(count as u64).into(), "check")))
+        .help(format!("`plancheck check` makes {} of it", number_of(count, "check")))
 }
 
 impl SimulationReport {

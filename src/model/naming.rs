@@ -23,6 +23,6 @@ pub(crate) fn declared_twice(
 pub(crate) fn unknown(what: &str, name: Ident, known: impl IntoIterator<Item = Name>, names: &Names) -> Diagnostic {
     let mut known = Vec::from_iter(known);
     known.sort_unstable();
-    let help = names.nearest(name.name, known).map(|near| format!("did you mean `{}`?", &names[near]));
+    let help = names.suggest(name.name, known);
     Diagnostic::new(format!("no {what} is called `{}`", &names[name.name])).at(name.span, "").help(help)
 }

@@ -2,7 +2,7 @@
 
 use super::{Fault, FaultKind, Outcome, Overall, Warning, WarningKind};
 use crate::model::{Design, Ruling};
-use crate::source::{Diagnostic, Names, nearest};
+use crate::source::{Diagnostic, Names, suggest};
 
 /// A design's rulings.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl<'d> Severities<'d> {
                 (_, Some(check)) => (check, "no check", checks),
                 _ => return None,
             };
-            let near = nearest(word, known.iter().map(|&it| (it, it))).map(|near| format!("did you mean `{near}`?"));
+            let near = suggest(word, known.iter().copied());
             let all = (known == kinds).then(|| format!("the kinds are {}", kinds.join(", ")));
             let error = Diagnostic::new(format!("{what} is called `{word}`")).help(near.or(all));
             Some(ruling.span.into_iter().fold(error, |error, span| error.at(span, "")))

@@ -5,7 +5,7 @@ use super::program::{BUILT_IN, Exception, Program};
 use crate::data::{Slots, Term};
 use crate::machine::{Atom, Letter, Watch};
 use crate::model::{EventPattern, Indexed, Verb, unknown};
-use crate::source::{Diagnostic, Name, nearest};
+use crate::source::{Diagnostic, Name, suggest};
 
 /// The verbs of what happens to a step.
 const VERBS: [Verb; 5] = [Verb::Posted, Verb::Started, Verb::Completed, Verb::Terminated, Verb::Retracted];
@@ -105,7 +105,6 @@ fn exception_named(program: &Program, event: &EventPattern) -> Result<usize, Dia
     let built_in = BUILT_IN.iter().position(|it| names.get(it) == name);
     built_in.or_else(|| program.exceptions.iter().position(|it| it.map(|it| it.name) == name)).ok_or_else(|| {
         let known = (0..program.exceptions.len()).map(|it| program.exception_name(it as u32));
-        let near = nearest(program.spell(event.name), known.map(|it| (it, it)));
-        unknown("exception", event.name, [], names).help(near.map(|near| format!("did you mean `{near}`?")))
+        unknown("exception", event.name, [], names).help(suggest(program.spell(event.name), known))
     })
 }

@@ -2,7 +2,7 @@
 
 use super::limits;
 use crate::model::Ident;
-use crate::source::{Diagnostic, Names, Span, nearest};
+use crate::source::{Diagnostic, Names, Span};
 
 /// Keeps the first [`limits::ERRORS`] errors, and whether there were more.
 #[derive(Default)]
@@ -51,16 +51,6 @@ impl Errors {
         }
         self.kept
     }
-}
-
-pub(super) fn did_you_mean(word: &str) -> String {
-    format!("did you mean `{word}`?")
-}
-
-/// Suggests the keyword that `word` is a misspelling of.
-pub(super) fn suggest_keyword<'a>(word: &str, keywords: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(word, keywords.into_iter().filter(|&keyword| keyword != word).map(|keyword| (keyword, keyword)))
-        .map(did_you_mean)
 }
 
 /// Text from the input in backticks, cut short and escaped so that a message stays one readable line.

@@ -10,12 +10,12 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::decode::{self, BadBytes};
-use super::errors::{did_you_mean, quote};
+use super::errors::quote;
 use super::{Input, disk};
 use crate::model::Ident;
 use crate::model::alloy::{Command, Model, Record};
 use crate::model::problem::{Atom, Column, FieldId, Instance, Multiplicity, Parent, Problem, SignatureId, Tuples};
-use crate::source::{Diagnostic, FileId, Span, nearest};
+use crate::source::{Diagnostic, FileId, Span, did_you_mean, nearest, suggest};
 
 /// Integers stay below this, so that sums and products can be told to be too large.
 const INTEGER_BITS: u32 = 62;
@@ -202,7 +202,7 @@ impl Reader<'_> {
                 Ok(*self.atoms.entry(name.to_owned()).or_insert(Atom::Object(signature, self.names.len() - 1)))
             }
             (None, Some(name), None) => {
-                let near = nearest(name, self.names.iter().map(|it| (it, &it[..]))).map(|it| did_you_mean(it));
+                let near = suggest(name, self.names.iter().map(String::as_str));
                 Err(self.at(name, format!("no signature has the atom {}", quote(name))).help(near))
             }
             _ => Err(self.at(

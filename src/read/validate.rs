@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::builder::distinct;
-use super::errors::{Errors, did_you_mean};
+use super::errors::Errors;
 use crate::model::purpose::Purpose;
 use crate::model::{Agent, Design, Goal, Ident, Property, Shape, Statement, declared_twice, leaves, steps, unknown};
 use crate::source::{Diagnostic, Name, Names, Span};
@@ -147,7 +147,7 @@ fn wrong_receivers(design: &Design, actors: &AHashMap<Name, Span>) -> impl Itera
                 .at(actor, "declared here")
                 .help(format!("what goes to an actor is an action: write `act {}`", &names[message])),
             None => Diagnostic::new(format!("`{receiver}` is not an agent or a role")).at(to.span, "").help(
-                suggest(to.name, declared(), names).unwrap_or_else(|| format!("declare it: `agent {receiver} {{}}`")),
+                names.suggest(to.name, declared()).unwrap_or_else(|| format!("declare it: `agent {receiver} {{}}`")),
             ),
         })
     })
@@ -172,7 +172,7 @@ fn unknown_beliefs(agent: &Agent, names: &Names) -> impl Iterator<Item = Diagnos
     statements(agent).filter_map(move |(statement, span)| match *statement {
         Statement::Write(name) if !beliefs.contains(&name) => {
             let (agent, belief) = (&names[agent.name.name], &names[name]);
-            let help = suggest(name, declared(), names).unwrap_or_else(|| format!("declare it: `belief {belief}`"));
+            let help = names.suggest(name, declared()).unwrap_or_else(|| format!("declare it: `belief {belief}`"));
             Some(Diagnostic::new(format!("`{agent}` has no belief `{belief}`")).at(span, "").help(help))
         }
         _ => None,
@@ -182,8 +182,4 @@ fn unknown_beliefs(agent: &Agent, names: &Names) -> impl Iterator<Item = Diagnos
 fn statements(agent: &Agent) -> impl Iterator<Item = (&Statement, Span)> {
     let starts = agent.starts.iter().map(|start| &start.body);
     starts.chain(agent.plans.iter().map(|plan| &plan.body)).flat_map(|body| leaves(body))
-}
-
-fn suggest(name: Name, candidates: impl Iterator<Item = Name>, names: &Names) -> Option<String> {
-    names.nearest(name, candidates).map(|nearest| did_you_mean(&names[nearest]))
 }

@@ -94,6 +94,11 @@ impl Names {
         let near = candidates.into_iter().filter(|&other| self.may_be_near(name, other));
         nearest(&self[name], near.map(|other| (other, &self[other])))
     }
+
+    /// The advice that names that candidate.
+    pub(crate) fn suggest(&self, name: Name, candidates: impl IntoIterator<Item = Name>) -> Option<String> {
+        self.nearest(name, candidates).map(|near| did_you_mean(&self[near]))
+    }
 }
 
 impl std::ops::Index<Name> for Names {
@@ -122,6 +127,15 @@ pub fn nearest<'a, T>(word: &str, candidates: impl IntoIterator<Item = (T, &'a s
         (edits <= most_edits).then_some((edits, candidate))
     });
     close.min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
+}
+
+/// The advice that names the one of `known` that `word` is most likely a misspelling of.
+pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(word, known.into_iter().filter(|&other| other != word).map(|other| (other, other))).map(did_you_mean)
+}
+
+pub(crate) fn did_you_mean(word: &str) -> String {
+    format!("did you mean `{word}`?")
 }
 
 fn most_edits(length: usize, other_length: usize) -> usize {

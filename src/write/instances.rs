@@ -3,7 +3,7 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::phrases::{capitalised, subject};
-use super::words::counted;
+use super::words::number_of;
 use crate::outcome::{Analysis, CheckKind, Instance, Outcome};
 
 /// A signature's atoms, with their fields.
@@ -75,7 +75,7 @@ pub(super) fn standing(outcome: &Outcome) -> String {
     let noun = instance_noun(outcome.kind);
     let found = match analysis.instances.len() {
         0 => format!("no {noun} within the scope"),
-        count => format!("{} found", counted(&(count as u64).into(), noun)),
+        count => format!("{} found", number_of(count, noun)),
     };
     let is_turned_round = analysis.instances.is_empty() == (outcome.kind == CheckKind::Run);
     if is_faultless && is_turned_round { format!("{found}, as expected") } else { found }

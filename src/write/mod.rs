@@ -56,5 +56,5 @@ pub use text::{
 };
 pub(crate) use text::{early_deadlock_text, whole_text};
 pub(crate) use tidy::tidy;
-pub use words::{counted, grouped, verdict_name};
-pub(crate) use words::{list as listed, quoted_list};
+pub use words::{counted, grouped, list as listed, verdict_name};
+pub(crate) use words::{number_of, quoted_list};

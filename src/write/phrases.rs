@@ -1,7 +1,7 @@
 //! What checks, faults and steps are called, in every report that has prose.
 
 use super::instances;
-use super::words::{agreeing, amount, counted, grouped, list, quoted_list};
+use super::words::{agreeing, amount, counted, grouped, list, number_of, quoted_list};
 use crate::model::purpose::Relation;
 use crate::outcome::{
     Cause, CheckKind, Counts, Coverage, CoverageUnit, Event, Fault, FaultKind, Outcome, Overall, Premises, RunStep,
@@ -30,13 +30,13 @@ pub(super) const WHOLE_DESIGN: &str = "the design as a whole";
 
 /// How the design stands as a whole.
 pub(super) fn overall_finding(overall: &Overall) -> String {
-    let warnings = (!overall.warnings.is_empty()).then(|| counted(&(overall.warnings.len() as u64).into(), "warning"));
+    let warnings = (!overall.warnings.is_empty()).then(|| number_of(overall.warnings.len(), "warning"));
     Vec::from_iter(regraded(0, overall.denied.len()).chain(warnings)).join("; ")
 }
 
 fn regraded(allowed: usize, denied: usize) -> impl Iterator<Item = String> {
     let both = [(allowed, "fault", "allowed"), (denied, "warning", "denied")].into_iter().filter(|it| it.0 > 0);
-    both.map(|(count, noun, done)| format!("{} {done}", counted(&(count as u64).into(), noun)))
+    both.map(|(count, noun, done)| format!("{} {done}", number_of(count, noun)))
 }
 
 /// An allowed fault, in the form of a warning.
@@ -63,7 +63,7 @@ fn found(outcome: &Outcome) -> String {
 /// How a system, a process or a property stands, once it has a verdict.
 fn standing(outcome: &Outcome) -> String {
     let count = outcome.faults.len() + outcome.allowed.len();
-    let faults = counted(&(count as u64).into(), "fault");
+    let faults = number_of(count, "fault");
     let subject = outcome.premises.as_ref().map_or("", |premises| &premises.subject);
     match (outcome.kind, count == 0) {
         (_, holds) if let Some(pursuit) = &outcome.pursuit => {
@@ -263,7 +263,7 @@ pub(super) fn coverage(coverage: &Coverage) -> String {
         CoverageUnit::Flows => "flow",
         CoverageUnit::Regions => "region",
     };
-    let total = counted(&(coverage.total as u64).into(), unit);
+    let total = number_of(coverage.total, unit);
     match (covered == coverage.total, covered) {
         (true, 1) => format!("covers its only {unit}"),
         (true, _) => format!("covers all {total}"),

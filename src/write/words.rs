@@ -56,8 +56,13 @@ pub fn counted(count: &Count, noun: &str) -> String {
     format!("{} {noun}{}", amount(count), agreeing(count, "", "s"))
 }
 
+/// The same, for the length of a list.
+pub(crate) fn number_of(length: usize, noun: &str) -> String {
+    counted(&(length as u64).into(), noun)
+}
+
 /// "A, B and C", cut with "and N more" if it is long.
-pub(crate) fn list(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
+pub fn list(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
     let mut items: Vec<_> = items.into_iter().collect();
     if items.len() > MOST_LISTED {
         let more = items.drain(MOST_LISTED - 1..).count();
@@ -70,7 +75,7 @@ pub(crate) fn list(items: impl IntoIterator<Item = String>, conjunction: &str) -
     }
 }
 
-/// As [`list`], with each name in backticks.
+/// The same, with each name in backticks.
 pub(crate) fn quoted_list(names: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     list(names.into_iter().map(|name| format!("`{name}`")), conjunction)
 }

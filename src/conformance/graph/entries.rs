@@ -12,7 +12,7 @@ use super::Wiring;
 use crate::conformance::index::{AgentId, BodyId, InboxId, Index, Origin, Verb};
 use crate::engine::Label;
 use crate::monitor::Monitor;
-use crate::source::{Diagnostic, nearest};
+use crate::source::{Diagnostic, suggest};
 
 pub(super) const MOST_ENTRY_SETS: usize = 100_000;
 
@@ -34,7 +34,7 @@ pub(super) fn named(index: &Index, events: &[String]) -> Result<Vec<InboxId>, Di
         found.dedup_by_key(|it| (index.inboxes[*it].agent, index.inboxes[*it].name));
         if found.is_empty() {
             let triggers = (0..index.inboxes.len()).filter(has_plans).map(|inbox| &names[index.inboxes[inbox].name]);
-            let help = nearest(event, triggers.map(|name| (name, name))).map(|name| format!("did you mean `{name}`?"));
+            let help = suggest(event, triggers);
             return Err(Diagnostic::new(format!("`--from` names `{event}`, which triggers no plan")).help(help));
         }
         entries.extend(found);

@@ -60,8 +60,8 @@ fn unknown(index: &Index, party: Ident) -> Diagnostic {
     let design = index.design;
     let agents = design.agents.iter().flat_map(|agent| std::iter::once(&agent.name).chain(&agent.roles));
     let name = index.spelling(party.name);
-    let help = match design.names.nearest(party.name, agents.chain(&design.actors).map(|it| it.name)) {
-        Some(nearest) => format!("did you mean `{}`?", index.spelling(nearest)),
+    let help = match design.names.suggest(party.name, agents.chain(&design.actors).map(|it| it.name)) {
+        Some(help) => help,
         None => format!("declare `{name}` as an agent or an actor, or let an agent play it as a role"),
     };
     Diagnostic::new(format!("`{name}` is no agent, no actor, and no role that an agent plays"))

@@ -61,10 +61,10 @@ impl<'a> Writer<'a> {
         let names = &self.design.names;
         let name = &names[target.name];
         let Some(&found) = self.by_name.get(&target.name) else {
-            let nearest = names.nearest(target.name, self.design.references.iter().map(|it| it.name.name));
+            let help = names.suggest(target.name, self.design.references.iter().map(|it| it.name.name));
             return Err(Diagnostic::new(format!("there is no protocol or scenario `{name}`"))
                 .at(target.span, "not declared")
-                .help(nearest.map(|nearest| format!("did you mean `{}`?", &names[nearest]))));
+                .help(help));
         };
         if self.open.iter().any(|open| open.name.name == target.name) {
             return Err(Diagnostic::new(format!("`{name}` takes its own steps through `ref`"))

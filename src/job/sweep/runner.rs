@@ -14,7 +14,7 @@ use super::journal::Journal;
 use super::{Sweep, SweepError, SweepReport, SweepUpdate, machine, process};
 use crate::outcome::sweep::{Findings, Machine, Measured, Point, Row, Status};
 use crate::source::Diagnostic;
-use crate::write::{self, counted};
+use crate::write::{self, number_of};
 
 /// The exit status of the program after Ctrl-C.
 const INTERRUPTED: i32 = 130;
@@ -117,7 +117,7 @@ impl<'a> Runner<'a> {
     fn notes(&self, points: &[&Point]) -> Vec<Diagnostic> {
         let kept = || points.iter().flat_map(|point| self.rows_of(point));
         let foreign = kept().filter(|row| row.version != self.version || row.machine != self.machine).count();
-        let rows = |number: usize| counted(&(number as u64).into(), "row");
+        let rows = |number: usize| number_of(number, "row");
         let folder = self.sweep.folder.display();
         let mut notes = Vec::new();
         if kept().next().is_some() {

@@ -57,9 +57,9 @@ pub(super) fn as_written<'p>(written: &'p [ClaimState], atoms: &mut Atoms<'p>) -
         let mut taken = Vec::new();
         for (events, target) in &written_state.transitions {
             let Some(&to) = places.get(&target.name) else {
-                let near = names.nearest(target.name, written.iter().map(|it| it.name.name));
+                let help = names.suggest(target.name, written.iter().map(|it| it.name.name));
                 let error = Diagnostic::new(format!("this property has no state `{}`", &names[target.name]));
-                errors.push(error.at(target.span, "").help(near.map(|it| format!("did you mean `{}`?", &names[it]))));
+                errors.push(error.at(target.span, "").help(help));
                 continue;
             };
             for event in events {

@@ -11,12 +11,11 @@ mod syntax;
 
 use ahash::AHashMap;
 
-use super::errors::did_you_mean;
 use super::includes::Files;
 use crate::model::Ident;
 use crate::model::alloy::{Command, Model};
 use crate::model::problem::Problem;
-use crate::source::{Diagnostic, FileId, Names, Span, nearest};
+use crate::source::{Diagnostic, FileId, Names, Span, suggest};
 use check::{Checked, Goal};
 use library::Library;
 use lower::Lowering;
@@ -91,8 +90,7 @@ fn outside(what: &str, span: Span) -> Diagnostic {
 }
 
 fn unknown<'a>(what: &str, name: &Word, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
-    let near = nearest(&name.text, known.into_iter().filter(|&it| it != name.text).map(|it| (it, it)));
-    Diagnostic::new(format!("no {what} is called `{}`", name.text)).at(name.span, "").help(near.map(did_you_mean))
+    Diagnostic::new(format!("no {what} is called `{}`", name.text)).at(name.span, "").help(suggest(&name.text, known))
 }
 
 fn declared_twice(name: &Word, first: Span) -> Diagnostic {

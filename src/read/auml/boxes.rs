@@ -5,9 +5,9 @@ use super::lifelines::Lifelines;
 use super::lines::{Directive, Line, Piece, look_up};
 use crate::model::{Block, Entry, Ident, Shape, Step};
 use crate::read::builder::{Builder, distinct};
-use crate::read::errors::{Errors, did_you_mean, quote, suggest_keyword, too_deep};
+use crate::read::errors::{Errors, quote, too_deep};
 use crate::read::limits;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, did_you_mean, suggest};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -201,7 +201,7 @@ fn kind(word: Piece) -> Result<Kind, Diagnostic> {
         let all = || format!("the kinds are {}", kinds().collect::<Vec<_>>().join(", "));
         Diagnostic::new(format!("a box of kind {} cannot be checked", quote(word.text)))
             .at(word.span(), "")
-            .help(suggest_keyword(word.text, kinds()).unwrap_or_else(all))
+            .help(suggest(word.text, kinds()).unwrap_or_else(all))
     })
 }
 

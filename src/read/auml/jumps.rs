@@ -8,7 +8,7 @@ use ahash::{AHashMap, AHashSet};
 use super::paths::{Junction, Paths, measure};
 use crate::model::{Block, Entry, Shape, Step, leaves};
 use crate::read::builder::Builder;
-use crate::read::errors::{did_you_mean, too_deep};
+use crate::read::errors::too_deep;
 use crate::read::limits;
 use crate::source::{Diagnostic, Name, Names, Span};
 
@@ -55,7 +55,7 @@ impl Jumps {
         for (item, span) in leaves(items) {
             let Item::Goto(label) = *item else { continue };
             if !labels.contains_key(&label) {
-                let help = names.nearest(label, written().map(|(it, _)| it)).map(|it| did_you_mean(&names[it]));
+                let help = names.suggest(label, written().map(|(it, _)| it));
                 return Err(Diagnostic::new(format!("there is no label `{}`", &names[label])).at(span, "").help(help));
             }
             targets.insert(label);

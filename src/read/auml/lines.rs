@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::read::errors::{quote, suggest_keyword};
-use crate::source::{Diagnostic, LINE_ENDS, Span};
+use crate::read::errors::quote;
+use crate::source::{Diagnostic, LINE_ENDS, Span, suggest};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Directive {
@@ -114,7 +114,7 @@ impl<'a> Line<'a> {
         let word = self.keyword.text;
         Diagnostic::new(format!("{} is not an AUML directive", quote(word)))
             .at(self.keyword.span(), "")
-            .help(suggest_keyword(word, DIRECTIVES.iter().map(|&(keyword, _)| keyword)))
+            .help(suggest(word, DIRECTIVES.iter().map(|&(keyword, _)| keyword)))
     }
 }
 

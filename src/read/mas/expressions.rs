@@ -5,8 +5,8 @@ use super::parser::{Parsed, Parser};
 use super::syntax::Joint;
 use super::trees::Tree;
 use crate::model::{Expression, Form, Indexed, Operator};
-use crate::read::errors::{did_you_mean, quote};
-use crate::source::{Diagnostic, Span};
+use crate::read::errors::quote;
+use crate::source::{Diagnostic, Span, did_you_mean};
 
 /// The operators that take two operands, loosest first. All group to the left.
 const LEVELS: [&[Operator]; 5] = {

@@ -3,7 +3,7 @@
 use super::parser::{Parsed, Parser};
 use super::trees::Tree;
 use crate::model::Formula;
-use crate::read::errors::did_you_mean;
+use crate::source::did_you_mean;
 
 struct Infix {
     keyword: &'static str,

@@ -4,9 +4,9 @@ use super::lexer::{Kind, Lexer, Token, unquote};
 use super::syntax::{Joint, Layout};
 use crate::model::Ident;
 use crate::read::builder::Builder;
-use crate::read::errors::{did_you_mean, quote, suggest_keyword, too_deep};
+use crate::read::errors::{quote, too_deep};
 use crate::read::limits;
-use crate::source::{Diagnostic, FileId, Span};
+use crate::source::{Diagnostic, FileId, Span, did_you_mean, suggest};
 
 /// Words that are names only in quotes, because they may come to stand where a name can.
 pub(super) const RESERVED: &[&str] = &["sender", "self", "all", "any", "none", "until", "failed"];
@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
         match kind {
             Kind::End => found("the end of the file").at(self.previous.span, "nothing follows this"),
             Kind::Unclosed => Diagnostic::new("this string is not closed").at(span, "its line ends without a `\"`"),
-            Kind::Word => found(&quote(text)).at(span, "").help(suggest_keyword(text, keywords.iter().copied())),
+            Kind::Word => found(&quote(text)).at(span, "").help(suggest(text, keywords.iter().copied())),
             Kind::Quoted => found(&quote(text)).at(span, ""),
             Kind::Symbol => found(&quote(text)).at(span, "").help(match text {
                 "“" | "”" | "„" | "'" | "‘" | "’" => Some("a name is quoted with plain `\"`".to_owned()),

@@ -8,10 +8,10 @@ mod frame;
 use merman_core_sequence::sequence::{SequenceSyntax, SequenceSyntaxDiagnostic, SequenceToken as Token};
 
 use super::builder::Builder;
-use super::errors::{did_you_mean, quote};
+use super::errors::quote;
 use super::includes::Files;
 use super::sequence::{self, Drawing, Excerpt, Kind};
-use crate::source::{Diagnostic, Span, nearest};
+use crate::source::{Diagnostic, Span, did_you_mean, nearest};
 
 const HEADER: &str = "sequenceDiagram";
 const UNCANCELLED: &str = "nothing else holds the control";

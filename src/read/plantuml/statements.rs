@@ -6,9 +6,9 @@ use super::kind::Signs;
 use super::lines::Line;
 use super::preprocess::{depends_on_unknown, without_unknown};
 use super::styling;
-use crate::read::errors::{quote, suggest_keyword};
+use crate::read::errors::quote;
 use crate::read::sequence::{self, Drawing, Kind, Lifeline};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, suggest};
 
 const LIFELINES: &[&str] =
     &["participant", "actor", "boundary", "control", "entity", "queue", "database", "collections"];
@@ -222,7 +222,7 @@ impl<'a> Reader<'a> {
         let keywords = LIFELINES.iter().chain(OTHER_KEYWORDS).chain(FRAGMENTS.iter().map(|(keyword, _)| keyword));
         let help = match self.library.filter(|_| line.text.contains('(')) {
             Some(library) => Some(format!("if it is a macro of {}, include a local copy of that", quote(library))),
-            None => suggest_keyword(Cursor(&line.text).take_while(is_word), keywords.copied()),
+            None => suggest(Cursor(&line.text).take_while(is_word), keywords.copied()),
         };
         Diagnostic::new(format!("{} is no statement of a sequence diagram", quote(&line.text)))
             .at(line.span, "")

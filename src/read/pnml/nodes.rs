@@ -9,9 +9,9 @@ use super::Remarks;
 use super::element::{Element, Value};
 use super::outline::Outline;
 use crate::model::{NetPlace, NetTransition};
-use crate::read::errors::{did_you_mean, quote};
+use crate::read::errors::quote;
 use crate::read::limits;
-use crate::source::{Diagnostic, Span, nearest};
+use crate::source::{Diagnostic, Span, did_you_mean, nearest};
 
 /// A place or a transition, by its position in the net.
 #[derive(Clone, Copy)]

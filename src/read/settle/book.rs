@@ -4,9 +4,9 @@ use ahash::AHashMap;
 
 use super::rule::{Drawn, Meaning, Rule, Spelling};
 use crate::model::{Design, Entry, Reference, ReferenceKind, leaves};
-use crate::read::errors::{did_you_mean, quote};
+use crate::read::errors::quote;
 use crate::read::limits;
-use crate::source::{Diagnostic, Name, Names, nearest};
+use crate::source::{Diagnostic, Name, Names, did_you_mean, nearest};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Subject {

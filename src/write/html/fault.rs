@@ -11,7 +11,7 @@ use crate::outcome::{Fault, Trace};
 use crate::picture::Backdrop;
 use crate::source::{Label, Sources};
 use crate::write::phrases::{distinct_causes, expectation, how_often, what_happens};
-use crate::write::words::counted;
+use crate::write::words::number_of;
 
 const MOST_CAUSES: usize = 3;
 const MOST_UNFOLDED_GAPS: usize = 8;
@@ -85,7 +85,7 @@ impl Mistake<'_> {
             @if !shows_line { (excerpts(self.sources, &[Label { span, text: String::new() }])) }
             @for cause in shown { (diagnostic(self.sources, "Likely cause", &cause.diagnostic)) }
             @if !more.is_empty() {
-                p.aside { (counted(&(more.len() as u64).into(), "more cause")) ": see the JSON report." }
+                p.aside { (number_of(more.len(), "more cause")) ": see the JSON report." }
             }
         }
     }

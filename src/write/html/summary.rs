@@ -8,7 +8,7 @@ use super::prose::{badge, briefly, sentence, warnings};
 use crate::outcome::{Outcome, Overall};
 use crate::source::{Diagnostic, Sources};
 use crate::write::phrases::{WHOLE_DESIGN, capitalised, coverage, finding, subject};
-use crate::write::words::{counted, grouped, list};
+use crate::write::words::{grouped, list, number_of};
 
 /// A longer list of passing checks is folded, so that it does not push the faults out of sight.
 const MOST_PASSES_UNFOLDED: usize = 12;
@@ -27,7 +27,7 @@ pub(super) fn summary(
     let (shown, folded) = checks.split_at(checks.len() - folded);
     html! {
         header #summary {
-            h1 { (counted(&(checks.len() as u64).into(), "check")) " of " (files) }
+            h1 { (number_of(checks.len(), "check")) " of " (files) }
             p {
                 @for same in checks.chunk_by(|one, next| one.1.verdict() == next.1.verdict()) {
                     (grouped(same.len())) " " (badge(same[0].1.verdict())) "\u{2003}"
@@ -43,7 +43,7 @@ pub(super) fn summary(
             }
             @if !notes.is_empty() {
                 details {
-                    summary { (counted(&(notes.len() as u64).into(), "note")) " on reading the files" }
+                    summary { (number_of(notes.len(), "note")) " on reading the files" }
                     (briefly(sources, notes))
                 }
             }
@@ -78,6 +78,6 @@ fn remarks(outcome: &Outcome) -> String {
         (outcome.assumptions.len(), "assumption"),
         (outcome.warnings.len() + outcome.allowed.len(), "warning"),
     ];
-    let counts = lists.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(&(count as u64).into(), noun));
+    let counts = lists.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| number_of(count, noun));
     Vec::from_iter(outcome.coverage.iter().map(coverage).chain(counts)).join("; ")
 }

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::outcome::Count;
 use crate::outcome::sweep::{Measured, Point, Row, Status};
-use crate::write::words::{amount, counted, grouped, printable};
+use crate::write::words::{amount, grouped, number_of, printable};
 
 const UNKNOWN: &str = "-";
 const BYTES_PER_MIB: f64 = (1 << 20) as f64;
@@ -109,7 +109,7 @@ fn seconds(point: &Measured) -> Option<String> {
 }
 
 fn summary(points: &[Measured]) -> String {
-    let number = |noun, number: usize| counted(&(number as u64).into(), noun);
+    let number = |noun, number: usize| number_of(number, noun);
     let rows = points.iter().map(|point| point.rows().len()).sum();
     let unanswered = match points.iter().filter(|point| !point.is_answered()).count() {
         0 => String::new(),

@@ -5,7 +5,7 @@ use super::page::{Heading, Page};
 use crate::outcome::{Fix, Outcome, Repair, Verdict};
 use crate::source::Sources;
 use crate::write::diff::shown_diff;
-use crate::write::words::{counted, quoted_list};
+use crate::write::words::{number_of, quoted_list};
 
 const MOST_FIXES: usize = 5;
 
@@ -33,7 +33,7 @@ fn write(page: &mut Page, (fix, checks): &Offer) {
     page.gap();
     let at = page.sources().locate(fix.span);
     page.title(Heading::FIX, &format!("{} ({}:{})", fix.description, at.file, at.line));
-    let faults = counted(&(checks.len() as u64).into(), "fault");
+    let faults = number_of(checks.len(), "fault");
     let mut checks = checks.clone();
     checks.dedup();
     let then = if fix.mends_all { "every check then passes" } else { "adds none" };

@@ -20,7 +20,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::phrases::WHOLE_DESIGN;
-use super::words::{counted, grouped, quoted_list, verdict_name};
+use super::words::{counted, grouped, number_of, quoted_list, verdict_name};
 use crate::outcome::{CheckKind, Count, Outcome, Overall, Verdict};
 use crate::source::{Diagnostic, Sources};
 pub use fix::{diff_text, repairs_text};
@@ -118,7 +118,7 @@ pub(crate) fn whole_text(sources: &Sources, outcomes: &[Outcome], overall: &Over
     let tokens = outcomes.iter().filter_map(|outcome| outcome.stats.tokens).reduce(|sum, tokens| sum + tokens);
     let searched = match outcomes.first().filter(|_| outcomes.iter().all(|it| it.kind.is_relational())) {
         Some(first) if first.kind == CheckKind::Recorded => "the record".to_owned(),
-        Some(_) => counted(&(outcomes.len() as u64).into(), "scope"),
+        Some(_) => number_of(outcomes.len(), "scope"),
         None => counted(&states.into(), "state"),
     };
     effort(&mut page, &searched, tokens, elapsed);
@@ -148,7 +148,7 @@ fn effort(page: &mut Page, what: &str, tokens: Option<u128>, elapsed: Duration) 
 }
 
 fn summary(page: &mut Page, outcomes: &[Outcome]) {
-    page.title(Heading::SUMMARY, &counted(&(outcomes.len() as u64).into(), "check"));
+    page.title(Heading::SUMMARY, &number_of(outcomes.len(), "check"));
     for verdict in [Verdict::Pass, Verdict::Inconclusive, Verdict::Fail, Verdict::Error] {
         let mut names: Vec<_> = outcomes.iter().filter(|it| it.verdict() == verdict).map(|it| &it.name).collect();
         let checks = names.len();

@@ -10,7 +10,7 @@ use annotate_snippets::{Group, Level, Origin, Renderer};
 use super::excerpt::{Excerpt, excerpts};
 use crate::outcome::Verdict;
 use crate::source::{Diagnostic, Label, Sources, Span};
-use crate::write::words::{grouped, printable, verdict_name};
+use crate::write::words::{number_of, printable, verdict_name};
 
 /// The most places that one diagnostic underlines.
 const MOST_LABELS: usize = 6;
@@ -168,8 +168,10 @@ impl<'a> Page<'a> {
     /// Says how many items a list leaves out, if any.
     pub fn more(&mut self, left_out: usize, noun: &str) {
         if left_out > 0 {
-            let plural = if left_out == 1 { "" } else { "s" };
-            self.line(&format!("  ... and {} more {noun}{plural}, which `--format json` lists", grouped(left_out)));
+            self.line(&format!(
+                "  ... and {}, which `--format json` lists",
+                number_of(left_out, &format!("more {noun}"))
+            ));
         }
     }
 

@@ -5,7 +5,7 @@ use super::{Text, suggestions};
 use crate::outcome::{Lapse, Replay, ReplayedProtocol, Verdict};
 use crate::read::Suggestion;
 use crate::source::{Label, Sources};
-use crate::write::words::{counted, grouped, list};
+use crate::write::words::{counted, grouped, list, number_of};
 
 const MOST_LAPSES: usize = 20;
 const MOST_ARROWS: usize = 10;
@@ -59,12 +59,7 @@ fn protocol(page: &mut Page, protocol: &ReplayedProtocol) {
     let finding = match counts {
         _ if !protocol.errors.is_empty() => "not checked, because of an error".to_owned(),
         [0, 0, 0] => "no conversation".to_owned(),
-        _ => format!(
-            "{}; covers {} of {}",
-            outcomes(counts),
-            arrows - uncovered.len(),
-            counted(&(*arrows as u64).into(), "arrow")
-        ),
+        _ => format!("{}; covers {} of {}", outcomes(counts), arrows - uncovered.len(), number_of(*arrows, "arrow")),
     };
     page.line(&format!("  protocol `{name}`: {finding}"));
     if *conforming > 0 {

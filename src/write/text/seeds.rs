@@ -4,7 +4,7 @@ use super::Text;
 use super::page::{Heading, Page};
 use crate::outcome::{SuccessRate, Verdict};
 use crate::source::Sources;
-use crate::write::words::{counted, grouped, verdict_name};
+use crate::write::words::{grouped, number_of, verdict_name};
 
 /// So many seeds are named of each verdict but `pass`.
 const MOST_SEEDS: usize = 10;
@@ -15,8 +15,7 @@ pub(crate) fn seeds_text(sources: &Sources, rates: &[SuccessRate]) -> Text {
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     for rate in rates {
         let worst = rate.verdicts.iter().map(|&(_, verdict)| verdict).max().unwrap_or(Verdict::Pass);
-        let (passing, all) =
-            (grouped(rate.seeds(Verdict::Pass).count()), counted(&(rate.verdicts.len() as u64).into(), "seed"));
+        let (passing, all) = (grouped(rate.seeds(Verdict::Pass).count()), number_of(rate.verdicts.len(), "seed"));
         page.title(
             Heading::verdict(worst),
             &format!("purpose `{}`: it is {} for {passing} of {all}", rate.name, rate.relation),

@@ -7,7 +7,7 @@ use crate::outcome::{Change, CheckKind, RunStep, StepKind, Trace};
 use crate::simulate::{Crossroads, Ending, Simulated};
 use crate::source::Sources;
 use crate::write::phrases::{arrow, subject};
-use crate::write::words::{counted, grouped, quoted_list};
+use crate::write::words::{grouped, number_of, quoted_list};
 
 /// The whole run, and then how it ends. `with_variables` adds all of them after each step.
 pub fn simulation_text(sources: &Sources, simulated: &Simulated, with_variables: bool) -> Text {
@@ -41,7 +41,7 @@ pub fn simulation_text(sources: &Sources, simulated: &Simulated, with_variables:
         }
         _ => {}
     }
-    let steps = counted(&((run.len() + simulation.cycle.len()) as u64).into(), "step");
+    let steps = number_of(run.len() + simulation.cycle.len(), "step");
     let again = match (simulated.sought.as_deref(), simulated.is_met_again()) {
         (Some("witness"), Some(false)) => format!("; it no longer shows the {}", simulated.kind.keyword()),
         (None | Some("witness"), _) | (_, None) => String::new(),

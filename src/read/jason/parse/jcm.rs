@@ -1,8 +1,8 @@
 //! The grammar of a JaCaMo project.
 
 use super::{Declaration, Kind, Parsed, Parser, Project, Word};
-use crate::read::errors::suggest_keyword;
 use crate::read::jason::cast::Outside;
+use crate::source::suggest;
 
 const BLOCKS: [&str; 6] = ["agent", "workspace", "organisation", "institution", "node", "uses"];
 
@@ -39,7 +39,7 @@ impl Parser<'_> {
             } else if !self.eat("uses") {
                 if !BLOCKS.contains(&next) {
                     let error = self.expected("`agent`, `workspace`, `organisation` or a setting");
-                    return Err(error.help(suggest_keyword(next, BLOCKS)));
+                    return Err(error.help(suggest(next, BLOCKS)));
                 }
                 self.players(&mut project)?;
             }

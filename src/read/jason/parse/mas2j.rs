@@ -1,9 +1,9 @@
 //! The grammar of a Jason project.
 
 use super::{Declaration, Kind, Parsed, Parser, Project};
-use crate::read::errors::suggest_keyword;
 use crate::read::jason::cast::Outside;
 use crate::read::jason::syntax::Literal;
+use crate::source::suggest;
 
 const SECTIONS: [&str; 7] =
     ["agents", "environment", "aslSourcePath", "infrastructure", "executionControl", "directives", "classpath"];
@@ -19,7 +19,7 @@ impl Parser<'_> {
         while !self.at("}") {
             let section = self.peek(0).text;
             if !SECTIONS.contains(&section) {
-                return Err(self.expected("a section such as `agents:`").help(suggest_keyword(section, SECTIONS)));
+                return Err(self.expected("a section such as `agents:`").help(suggest(section, SECTIONS)));
             }
             self.advance();
             self.expect(":")?;

@@ -10,7 +10,7 @@ use ahash::AHashMap;
 
 use super::chart;
 use crate::outcome::sweep::{Measured, Point, Status};
-use crate::write::words::counted;
+use crate::write::words::number_of;
 
 /// A picture, and the name of its file.
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ fn reduce(point: &Point) -> String {
 }
 
 fn threads(point: &Point) -> String {
-    counted(&(point.threads as u64).into(), "thread")
+    number_of(point.threads, "thread")
 }
 
 /// Short names that tell some things apart, and what they all have in common.

@@ -3,7 +3,7 @@
 use super::{Names, engine, group_by, reduce};
 use crate::outcome::sweep::Measured;
 use crate::write::sweep::chart::{Axis, Lines, Mark, Panel, Series, Spacing};
-use crate::write::words::counted;
+use crate::write::words::number_of;
 
 pub(super) fn panels(points: &[Measured]) -> Vec<Panel> {
     let Some(fewest) = points.iter().map(|it| it.point().threads).min() else { return Vec::new() };
@@ -11,7 +11,7 @@ pub(super) fn panels(points: &[Measured]) -> Vec<Panel> {
     let lines = Vec::from_iter(groups.iter().filter_map(|(facets, points)| Some((facets, marks(points, fewest)?))));
     let names = Names::new(lines.iter().map(|(facets, _)| *facets));
     let chart = Lines {
-        title: format!("Speed-up over {}", counted(&(fewest as u64).into(), "thread")),
+        title: format!("Speed-up over {}", number_of(fewest, "thread")),
         subtitle: names.common,
         x: Axis::new("threads", Spacing::Whole),
         y: Axis::new("times as fast", Spacing::FromZero),
