@@ -22,6 +22,7 @@ pub mod sweep;
 mod text;
 mod tidy;
 mod words;
+mod xml;
 
 pub(crate) use diagram::{Diagrams, Notation, fenced};
 pub use diff::diff;

@@ -1,6 +1,6 @@
 //! Groups of ratios, as bars that start at 1 on a logarithmic axis. Each has a line of its own, so names never collide.
 
-use svg::node::element::Rectangle;
+use maud::html;
 
 use super::panel::{Anchor, COLOURS, FAINT_INK, GRID_INK, INK, MARGIN, Panel, TOP, line, text_width};
 use super::scale::{Scale, Spacing, figure};
@@ -86,8 +86,8 @@ impl Bar {
             Bound::AtLeast => ("> ", "white"),
             Bound::AtMost => ("< ", "white"),
         };
-        let bar = Rectangle::new().set("x", start.min(end)).set("y", middle - BAR_HEIGHT / 2.0);
-        panel.add(bar.set("width", (end - start).abs()).set("height", BAR_HEIGHT).set("fill", fill).set("stroke", ink));
+        let (x, y, width) = (start.min(end), middle - BAR_HEIGHT / 2.0, (end - start).abs());
+        panel.add(html! { rect x=(x) y=(y) width=(width) height=(BAR_HEIGHT) fill=(fill) stroke=(ink) {} });
         panel.label(&self.name, (left - COLUMN_GAP, middle), Anchor::End, INK);
         let value = format!("{sign}{}×", figure(self.ratio));
         panel.label(&value, (left + AXIS_WIDTH + COLUMN_GAP, middle), Anchor::Start, INK);

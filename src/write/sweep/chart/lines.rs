@@ -1,6 +1,6 @@
 //! Series of marks over two axes, with a legend beside them.
 
-use svg::node::element::{Path, Polyline};
+use maud::{Markup, html};
 
 use super::panel::{Anchor, COLOURS, FAINT_INK, GRID_INK, INK, MARGIN, Panel, TOP, line, tooltip};
 use super::scale::{Scale, Spacing, figure};
@@ -72,7 +72,7 @@ impl Lines {
             let mut panel = Panel::new(&format!("{}{part}", self.title), &self.subtitle, HEIGHT);
             self.draw_axes(&mut panel, &x, &y);
             if let Some([from, to]) = ideal.map(|ends| ends.map(|end| (x.pixel(end.0), y.pixel(end.1)))) {
-                panel.add(line(from, to, FAINT_INK).set("stroke-dasharray", DASHES));
+                panel.add(dashed(from, to));
             }
             series.iter().enumerate().for_each(|(style, series)| self.draw_series(&mut panel, series, style, &x, &y));
             self.draw_legend(&mut panel, series);
@@ -104,12 +104,12 @@ impl Lines {
         let place = |mark: &Mark| (x.pixel(mark.x), y.pixel(mark.y));
         if self.is_joined {
             let corners = Vec::from_iter(marks.iter().map(|mark| place(mark)).map(|(x, y)| format!("{x},{y}")));
-            let polyline = Polyline::new().set("points", corners.join(" ")).set("fill", "none");
-            panel.add(polyline.set("stroke", COLOURS[style]).set("stroke-width", 1.5));
+            let (points, ink) = (corners.join(" "), COLOURS[style]);
+            panel.add(html! { polyline points=(points) fill="none" stroke=(ink) stroke-width="1.5" {} });
         }
         for mark in marks {
             let shape = shape(place(mark), style, COLOURS[style], mark.timed_out);
-            panel.add(shape.add(tooltip(&format!("{}: {}", series.name, mark.tooltip))));
+            panel.add(html! { g { (tooltip(&format!("{}: {}", series.name, mark.tooltip))) (shape) } });
         }
     }
 
@@ -130,12 +130,16 @@ impl Lines {
         }
         if self.ideal.is_some() {
             let (x, y) = entry(panel, "ideal");
-            panel.add(line((x - 7.0, y), (x + 7.0, y), FAINT_INK).set("stroke-dasharray", DASHES));
+            panel.add(dashed((x - 7.0, y), (x + 7.0, y)));
         }
     }
 }
 
-fn shape((x, y): (f64, f64), style: usize, ink: &str, is_hollow: bool) -> Path {
-    let path = Path::new().set("d", format!("M{x} {y}{}", SHAPES[style % SHAPES.len()]));
-    path.set("fill", if is_hollow { "white" } else { ink }).set("stroke", ink).set("stroke-width", 1.5)
+fn dashed(from: (f64, f64), to: (f64, f64)) -> Markup {
+    html! { g stroke-dasharray=(DASHES) { (line(from, to, FAINT_INK)) } }
+}
+
+fn shape((x, y): (f64, f64), style: usize, ink: &str, is_hollow: bool) -> Markup {
+    let (outline, fill) = (SHAPES[style % SHAPES.len()], if is_hollow { "white" } else { ink });
+    html! { path d={ "M" (x) " " (y) (outline) } fill=(fill) stroke=(ink) stroke-width="1.5" {} }
 }

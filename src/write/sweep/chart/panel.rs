@@ -1,7 +1,6 @@
 //! A titled piece of a picture, and the picture that stacks them. All text passes through here, and stays text.
 
-use svg::node::element::{Group, Line, Rectangle, Text, Title};
-use svg::{Document, Node};
+use maud::{Markup, PreEscaped, html};
 use unicode_width::UnicodeWidthStr;
 
 use crate::write::words::printable;
@@ -26,7 +25,7 @@ const TITLE_SIZE: f64 = 15.0;
 const CHARACTER_WIDTH_PER_SIZE: f64 = 0.64;
 
 pub struct Panel {
-    group: Group,
+    elements: String,
     width: f64,
     height: f64,
 }
@@ -41,14 +40,14 @@ pub(super) enum Anchor {
 impl Panel {
     pub(super) fn new(title: &str, subtitle: &str, height: f64) -> Self {
         let width = 2.0 * MARGIN + text_width(title) * TITLE_SIZE / FONT_SIZE * 1.1;
-        let mut panel = Self { group: Group::new(), width, height };
-        panel.add(text(title).set("x", MARGIN).set("y", 28).set("font-size", TITLE_SIZE).set("font-weight", "bold"));
+        let mut panel = Self { elements: String::new(), width, height };
+        panel.add(html! { text x=(MARGIN) y="28" font-size=(TITLE_SIZE) font-weight="bold" { (printable(title)) } });
         panel.label(subtitle, (MARGIN, 43.0), Anchor::Start, FAINT_INK);
         panel
     }
 
-    pub(super) fn add(&mut self, node: impl Into<Box<dyn Node>>) {
-        self.group.append(node);
+    pub(super) fn add(&mut self, element: Markup) {
+        self.elements += &(element.0 + "\n");
     }
 
     /// Text whose middle is at the height `y`. The panel widens to hold it.
@@ -59,49 +58,41 @@ impl Panel {
             Anchor::End => ("end", 0.0),
         };
         self.width = self.width.max(x + share_to_the_right * text_width(content) + MARGIN);
-        self.add(text(content).set("x", x).set("y", y + FONT_SIZE / 3.0).set("text-anchor", anchor).set("fill", ink));
+        self.add(html! { text x=(x) y=(y + FONT_SIZE / 3.0) text-anchor=(anchor) fill=(ink) { (printable(content)) } });
     }
 
     /// Text that reads upwards, with its middle at this place.
     pub(super) fn upright_label(&mut self, content: &str, (x, y): (f64, f64)) {
-        self.add(
-            text(content).set("transform", format!("translate({x} {y}) rotate(-90)")).set("text-anchor", "middle"),
-        );
+        let transform = format!("translate({x} {y}) rotate(-90)");
+        self.add(html! { text transform=(transform) text-anchor="middle" { (printable(content)) } });
     }
 }
 
-pub(super) fn line((x1, y1): (f64, f64), (x2, y2): (f64, f64), ink: &str) -> Line {
-    Line::new().set("x1", x1).set("y1", y1).set("x2", x2).set("y2", y2).set("stroke", ink)
+pub(super) fn line((x1, y1): (f64, f64), (x2, y2): (f64, f64), ink: &str) -> Markup {
+    html! { line x1=(x1) y1=(y1) x2=(x2) y2=(y2) stroke=(ink) {} }
 }
 
-pub(super) fn tooltip(content: &str) -> Title {
-    Title::new(printable(content))
+pub(super) fn tooltip(content: &str) -> Markup {
+    html! { title { (printable(content)) } }
 }
 
 pub(super) fn text_width(content: &str) -> f64 {
     (printable(content).width() as f64 * FONT_SIZE * CHARACTER_WIDTH_PER_SIZE).ceil()
 }
 
-fn text(content: &str) -> Text {
-    Text::new(printable(content))
-}
-
 /// The panels, one below the other.
 pub fn document(panels: Vec<Panel>) -> String {
     let width = panels.iter().map(|panel| panel.width).fold(0.0, f64::max).ceil();
     let height: f64 = panels.iter().map(|panel| panel.height).sum();
-    let mut document = Document::new()
-        .set("width", width)
-        .set("height", height)
-        .set("viewBox", (0, 0, width, height))
-        .set("font-family", "Helvetica, Arial, sans-serif")
-        .set("font-size", FONT_SIZE)
-        .set("fill", INK)
-        .add(Rectangle::new().set("width", width).set("height", height).set("fill", "white"));
-    let mut top = 0.0;
-    for panel in panels {
-        document.append(panel.group.set("transform", format!("translate(0 {top})")));
-        top += panel.height;
-    }
-    document.to_string() + "\n"
+    let tops = panels.iter().scan(0.0, |top: &mut f64, panel| Some(std::mem::replace(top, *top + panel.height)));
+    let document = html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
+            font-family="Helvetica, Arial, sans-serif" font-size=(FONT_SIZE) fill=(INK) {
+            rect width=(width) height=(height) fill="white" {}
+            @for (panel, top) in panels.iter().zip(tops) {
+                g transform={ "translate(0 " (top) ")" } { "\n" (PreEscaped(&panel.elements)) }
+            }
+        }
+    };
+    document.0 + "\n"
 }
