@@ -12,7 +12,7 @@ use crate::model::purpose::{Environment, Purpose};
 use crate::model::{
     Agent, Belief, Block, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, Shape, Step, System,
 };
-use crate::source::{Diagnostic, Name, Names, Span};
+use crate::source::{Diagnostic, Name, Names, Span, is_name};
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -48,7 +48,7 @@ impl Builder {
 
     /// The name written at `span`, if it is one.
     pub fn ident(&mut self, spelling: &str, span: Span) -> Result<Ident, Diagnostic> {
-        if spelling.chars().all(|c| c.is_whitespace() || c == '_' || c == '-') {
+        if !is_name(spelling) {
             let help = "spaces, `_` and `-` do not count in a name".to_owned();
             return Err(Diagnostic::new("this name is empty")
                 .at(span, "")

@@ -12,5 +12,5 @@ pub use edit::Edit;
 pub use files::{FileId, Location, Sources, Span};
 pub(crate) use lines::{LINE_ENDS, lines};
 pub use names::{Name, Names, nearest};
-pub(crate) use names::{did_you_mean, key, suggest, without_numbers};
+pub(crate) use names::{did_you_mean, is_name, key, suggest, without_numbers};
 pub use save::{can_save, save};

@@ -142,9 +142,18 @@ fn most_edits(length: usize, other_length: usize) -> usize {
     (length.max(other_length) / 3).min(3)
 }
 
+fn counts_in_a_name(character: char) -> bool {
+    !character.is_whitespace() && character != '_' && character != '-'
+}
+
+/// Whether there is more to it than what names ignore.
+pub(crate) fn is_name(text: &str) -> bool {
+    text.contains(counts_in_a_name)
+}
+
 /// The spelling less what names ignore.
 pub(crate) fn key(spelling: &str) -> String {
-    let kept = spelling.chars().filter(|&c| !c.is_whitespace() && c != '_' && c != '-');
+    let kept = spelling.chars().filter(|&c| counts_in_a_name(c));
     if spelling.is_ascii() {
         kept.map(|c| c.to_ascii_lowercase()).collect()
     } else {

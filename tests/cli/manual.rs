@@ -17,6 +17,7 @@ fn each_command_has_a_man_page_with_its_examples() {
     project.run("man nothing").is_refused_with("no command `nothing`");
     let page = project.run("man check");
     ["\\-\\-watch", ".SH EXAMPLES", ".SH \"EXIT STATUS\""].iter().for_each(|part| page.shows(part));
-    assert_eq!(project.run("man --folder .").status, 0);
-    assert_eq!(fs::read_to_string(project.0.path().join("plancheck-check.1")).unwrap(), page.stdout);
+    page.shows(".TH plancheck-check 1 \"\" \"plancheck ");
+    assert_eq!(project.run("man --folder man/man1").status, 0);
+    assert_eq!(fs::read_to_string(project.0.path().join("man/man1/plancheck-check.1")).unwrap(), page.stdout);
 }

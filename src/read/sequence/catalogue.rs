@@ -6,13 +6,12 @@ use ahash::{AHashMap, AHashSet};
 
 use super::Drawing;
 use super::fragments::Mark;
-use super::markup::is_name;
 use crate::model::{Block, Caveat, Design, Entry, Ident, Place, Reference, ReferenceKind, Shape, Step, leaves};
 use crate::read::auml::SKIPPED;
 use crate::read::builder::Builder;
 use crate::read::errors::note_on;
 use crate::read::{limits, validate};
-use crate::source::{Diagnostic, Name, Span};
+use crate::source::{Diagnostic, Name, Span, is_name};
 
 /// The lifelines that are drawn as actors, each with its alias.
 type Actors = Vec<(Ident, String)>;

@@ -2,10 +2,10 @@
 
 use ahash::AHashMap;
 
-use super::markup::{is_name, plain};
+use super::markup::plain;
 use crate::model::Ident;
 use crate::read::builder::Builder;
-use crate::source::{Diagnostic, Name, Names, Span};
+use crate::source::{Diagnostic, Name, Names, Span, is_name};
 
 /// The name of the picture's edge, where an arrow may begin or end.
 const EDGE: &str = "the outside";

@@ -1,5 +1,7 @@
 //! The words that a reader of the picture sees, without the tags, emphasis and escapes of either notation.
 
+use crate::source::is_name;
+
 const TAGS: &[&str] = &[
     "a", "b", "back", "big", "br", "center", "code", "color", "del", "div", "em", "font", "hr", "i", "img", "latex",
     "math", "p", "plain", "pre", "s", "size", "small", "span", "strike", "strong", "sub", "sup", "text", "tt", "u",
@@ -22,11 +24,6 @@ const ENTITIES: &[(&str, char)] = &[
 /// How far the end of a tag or a link is looked for, which keeps the time linear.
 const LONGEST_TAG: usize = 500;
 const LONGEST_ESCAPE: usize = 12;
-
-/// Whether there is more to it than what names ignore.
-pub(super) fn is_name(text: &str) -> bool {
-    text.chars().any(|it| !it.is_whitespace() && it != '_' && it != '-')
-}
 
 /// A title or a caption, on one line.
 pub(in crate::read) fn plain(written: &str) -> String {

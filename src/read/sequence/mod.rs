@@ -8,7 +8,7 @@ mod markup;
 use std::ops::Range;
 
 use super::errors::Errors;
-use crate::source::{Diagnostic, FileId, Span};
+use crate::source::{Diagnostic, FileId, Span, is_name};
 pub(super) use catalogue::{Catalogue, declare};
 pub(super) use fragments::Kind;
 use fragments::{Fragments, Mark};
@@ -84,13 +84,13 @@ impl Drawing {
 
     /// `written` may have markup.
     pub fn entitle(&mut self, written: &str, span: Span) {
-        self.title = Some((plain(written), span)).filter(|(title, _)| markup::is_name(title));
+        self.title = Some((plain(written), span)).filter(|(title, _)| is_name(title));
     }
 
     /// One line's arrow, which has several `ends` if it has several heads. They may then come in any order.
     pub fn arrow(&mut self, ends: &[[Lifeline; 2]], written: &str, span: Span) {
         let mut name = label(written);
-        if !markup::is_name(&name) {
+        if !is_name(&name) {
             name = UNLABELLED.to_owned();
             let help = "give it a label, or leave such arrows out with `hide label unlabelled` in a .mas file";
             self.assume("an arrow with no text is a message called `unlabelled`", help, span);

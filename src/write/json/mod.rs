@@ -1,13 +1,16 @@
-//! The JSON report. These types are the wire format, kept apart from [`Outcome`] so that either can change alone.
+//! The JSON reports. These types are the wire format, kept apart from [`Outcome`] so that either can change alone.
 //!
 //! Every field is always there and has one type, or is `null`.
 
 mod analysis;
 mod fault;
 mod fix;
+mod net;
 mod purpose;
 mod replay;
+mod runs;
 mod simulation;
+mod stats;
 
 use std::borrow::Cow;
 
@@ -20,13 +23,16 @@ use crate::read;
 use crate::source::{Diagnostic, Sources, Span};
 use analysis::AnalysisFields;
 use fault::{Fault, Pair, Step, strings};
+pub use net::net_json;
 pub(crate) use purpose::seeds_json;
 use purpose::{PurposeFields, PurposeStats};
 pub(crate) use replay::replay_json;
+pub use runs::run_line;
 pub use simulation::simulation_json;
+pub use stats::stats_json;
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
-pub(super) const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 
 /// The outcomes and the readers' notes as one JSON document, ending in a line break.
 pub fn json(sources: &Sources, outcomes: &[Outcome], notes: &[Diagnostic]) -> String {
@@ -44,7 +50,7 @@ pub(crate) fn whole_json(sources: &Sources, outcomes: &[Outcome], overall: &Over
 }
 
 /// The envelope of every report that has an entry for each check.
-pub(super) fn of_checks(sources: &Sources, checks: Vec<impl Serialize>, notes: &[Diagnostic]) -> String {
+fn of_checks(sources: &Sources, checks: Vec<impl Serialize>, notes: &[Diagnostic]) -> String {
     pretty(&Document { format: FORMAT, checks, notes: Message::all(sources, notes) })
 }
 
@@ -110,10 +116,8 @@ struct Check<'a> {
     faults: Vec<Fault<'a>>,
     witness: Option<Vec<String>>,
     witness_steps: Option<Vec<Step<'a>>>,
-    subject: Option<&'a str>,
-    constants: Vec<Pair<'a>>,
-    buffer: Option<u64>,
-    fair: Option<bool>,
+    #[serde(flatten)]
+    premises: Premises<'a>,
     coverage: Option<Coverage<'a>>,
     entries: &'a [String],
     repeated: bool,
@@ -161,10 +165,7 @@ impl<'a> Check<'a> {
             allowed: outcome.allowed.iter().map(|fault| Fault::new(sources, fault)).collect(),
             witness: outcome.witness.as_deref().map(strings),
             witness_steps: outcome.witness.as_ref().map(|run| Step::all(sources, run)),
-            subject: premises.map(|it| it.subject.as_str()),
-            constants: premises.map_or_else(Vec::new, |it| Pair::all(&it.constants)),
-            buffer: premises.and_then(|it| it.buffer),
-            fair: premises.and_then(|it| it.fair),
+            premises: Premises::new(premises),
             coverage: outcome.coverage.as_ref().map(|coverage| Coverage::new(sources, coverage)),
             entries: &outcome.entries,
             repeated: outcome.repeated,
@@ -194,6 +195,25 @@ impl<'a> Check<'a> {
     }
 }
 
+#[derive(Serialize)]
+struct Premises<'a> {
+    subject: Option<&'a str>,
+    constants: Vec<Pair<'a>>,
+    buffer: Option<u64>,
+    fair: Option<bool>,
+}
+
+impl<'a> Premises<'a> {
+    fn new(premises: Option<&'a outcome::Premises>) -> Self {
+        Self {
+            subject: premises.map(|it| it.subject.as_str()),
+            constants: premises.map_or_else(Vec::new, |it| Pair::all(&it.constants)),
+            buffer: premises.and_then(|it| it.buffer),
+            fair: premises.and_then(|it| it.fair),
+        }
+    }
+}
+
 struct ByKind<'a>(&'a [Count; FaultKind::ALL.len()]);
 
 impl Serialize for ByKind<'_> {
@@ -215,7 +235,7 @@ struct Stats {
 }
 
 #[derive(Serialize)]
-pub(super) struct Role<'a> {
+struct Role<'a> {
     role: &'a str,
     agent: &'a str,
 }
@@ -276,7 +296,7 @@ impl<'a> Kinded<'a, &'static str> {
 }
 
 #[derive(Serialize)]
-pub(super) struct Message<'a> {
+struct Message<'a> {
     message: Cow<'a, str>,
     help: Option<&'a str>,
     labels: Vec<Label<'a>>,

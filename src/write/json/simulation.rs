@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::fault::{Fault, Pair, Step, strings};
-use super::{Message, Role, of_checks};
+use super::{Message, Premises, Role, of_checks};
 use crate::simulate::{Ending, Simulated};
 use crate::source::{Diagnostic, Sources};
 
@@ -33,10 +33,7 @@ pub fn simulation_json(sources: &Sources, simulated: &Simulated, notes: &[Diagno
         cycle_steps: cycle.map(|cycle| Step::all(sources, cycle)),
         states: simulation.states.iter().map(|state| Pair::all(state)).collect(),
         binding: Role::all(&simulated.binding),
-        subject: premises.map(|it| it.subject.as_str()),
-        constants: premises.map_or_else(Vec::new, |it| Pair::all(&it.constants)),
-        buffer: premises.and_then(|it| it.buffer),
-        fair: premises.and_then(|it| it.fair),
+        premises: Premises::new(premises),
     };
     of_checks(sources, vec![check], notes)
 }
@@ -57,10 +54,8 @@ struct Check<'a> {
     cycle_steps: Option<Vec<Step<'a>>>,
     states: Vec<Vec<Pair<'a>>>,
     binding: Vec<Role<'a>>,
-    subject: Option<&'a str>,
-    constants: Vec<Pair<'a>>,
-    buffer: Option<u64>,
-    fair: Option<bool>,
+    #[serde(flatten)]
+    premises: Premises<'a>,
 }
 
 #[derive(Serialize)]

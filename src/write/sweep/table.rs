@@ -1,9 +1,8 @@
 //! A sweep's points for a person to read.
 
-use unicode_width::UnicodeWidthStr;
-
 use crate::outcome::Count;
 use crate::outcome::sweep::{Measured, Point, Row, Status};
+use crate::write::table::aligned;
 use crate::write::words::{amount, grouped, number_of, printable};
 
 const UNKNOWN: &str = "-";
@@ -18,13 +17,9 @@ struct Column {
 /// A line for each point, then why any has no answer, the `disagreements`, and a summary.
 pub fn table(points: &[Measured], disagreements: &[String]) -> String {
     let columns = columns(points);
-    let widths = Vec::from_iter(columns.iter().map(Column::width));
-    let line = |cell: &dyn Fn(&Column) -> &str| {
-        let cells = columns.iter().zip(&widths).map(|(column, &width)| column.pad(cell(column), width));
-        Vec::from_iter(cells).join("  ").trim_end().to_owned()
-    };
-    let mut lines = vec![line(&|column| column.heading)];
-    lines.extend((0..points.len()).map(|index| line(&|column| &column.cells[index])));
+    let heads = columns.iter().map(|column| column.heading.to_owned()).collect();
+    let rows = (0..points.len()).map(|index| columns.iter().map(|column| column.cells[index].clone()).collect());
+    let mut lines = aligned(&Vec::from_iter([heads].into_iter().chain(rows)), |column| columns[column].is_numeric);
     lines.push(String::new());
 
     let failures = points.iter().map(Measured::last).filter(|row| matches!(row.status, Status::Error | Status::Crash));
@@ -81,15 +76,6 @@ impl Column {
     fn varies(&self) -> bool {
         let mut known = self.cells.iter().filter(|&cell| cell != UNKNOWN);
         known.next().is_some_and(|first| known.any(|cell| cell != first))
-    }
-
-    fn width(&self) -> usize {
-        self.cells.iter().map(|cell| cell.width()).fold(self.heading.width(), usize::max)
-    }
-
-    fn pad(&self, cell: &str, width: usize) -> String {
-        let padding = " ".repeat(width - cell.width());
-        if self.is_numeric { padding + cell } else { cell.to_owned() + &padding }
     }
 }
 

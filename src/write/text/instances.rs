@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::page::Page;
 use crate::outcome::Outcome;
 use crate::write::instances::{Table, equations, instance_title, tables};
+use crate::write::table::aligned;
 
 /// A cell whose tuples need more room than this has one on each line.
 const WIDEST_CELL: usize = 40;
@@ -32,16 +33,13 @@ fn write_table(page: &mut Page, table: &Table) {
         joined if joined.width() <= WIDEST_CELL => vec![joined],
         _ => tuples.clone(),
     };
-    let heads = Vec::from_iter(table.heads.iter().map(|&head| vec![head.to_owned()]));
-    let rows = Vec::from_iter([heads].into_iter().chain(table.rows.iter().map(|row| row.iter().map(cell).collect())));
-    let width = |column: usize| rows.iter().flat_map(|row| &row[column]).map(|line| line.width()).max().unwrap_or(0);
-    let widths = Vec::from_iter((0..table.heads.len()).map(width));
-    for (position, row) in rows.iter().enumerate() {
-        for line in 0..row.iter().map(Vec::len).max().unwrap_or(0) {
-            let texts = row.iter().map(|cell| cell.get(line).map_or("", String::as_str));
-            let padded = texts.zip(&widths).map(|(text, width)| format!("{text}{}", " ".repeat(width - text.width())));
-            let line = format!("    {}", Vec::from_iter(padded).join("  "));
-            if position == 0 { page.emphasised_line(&line) } else { page.line(&line) }
-        }
+    let mut lines = vec![Vec::from_iter(table.heads.iter().map(|&head| head.to_owned()))];
+    for row in &table.rows {
+        let cells = Vec::from_iter(row.iter().map(cell));
+        let line = |line: usize| cells.iter().map(|cell| cell.get(line).cloned().unwrap_or_default()).collect();
+        lines.extend((0..cells.iter().map(Vec::len).max().unwrap_or(0)).map(line));
+    }
+    for (position, line) in aligned(&lines, |_| false).iter().map(|line| format!("    {line}")).enumerate() {
+        if position == 0 { page.emphasised_line(&line) } else { page.line(&line) }
     }
 }

@@ -1,12 +1,11 @@
 //! The tables of `stats`.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::Text;
 use super::page::{Heading, Page};
 use crate::outcome::{Count, Figures, MeasuredCheck};
 use crate::source::{Diagnostic, Sources};
 use crate::write::phrases::subject;
+use crate::write::table::aligned;
 use crate::write::words::{amount, grouped, list, printable};
 
 /// Stands for a figure that is unknown, or that means nothing.
@@ -80,13 +79,5 @@ fn fall(before: usize, after: usize) -> [String; 3] {
 
 /// The first `names` columns are set to the left, and the figures after them to the right.
 fn table(page: &mut Page, indentation: &str, names: usize, rows: Vec<Vec<String>>) {
-    let widest = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-    let widths = Vec::from_iter((0..rows[0].len()).map(widest));
-    for row in &rows {
-        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {
-            let padding = " ".repeat(width - cell.width());
-            if column < names { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
-        });
-        page.line(&format!("{indentation}{}", Vec::from_iter(cells).join("  ")));
-    }
+    aligned(&rows, |column| column >= names).iter().for_each(|line| page.line(&format!("{indentation}{line}")));
 }

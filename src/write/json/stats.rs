@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::json::{Message, Role, of_checks};
+use super::{Message, Role, of_checks};
 use crate::outcome::{Figures, MeasuredCheck};
 use crate::source::{Diagnostic, Sources};
 

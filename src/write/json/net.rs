@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::json::{FORMAT, Message, pretty};
+use super::{FORMAT, Message, pretty};
 use crate::model::PetriNet;
 use crate::outcome::{Count, Exploration, Extent};
 use crate::source::{Diagnostic, Sources};

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::json::{Role, escape_unprintable};
-use super::words::verdict_name;
+use super::{Role, escape_unprintable};
 use crate::outcome::{Event, FaultKind, Run, Verdict};
+use crate::write::words::verdict_name;
 
 /// The run as one JSON object, ending in a line break. `with_steps` adds who sends and who receives each token.
 /// A run with a numbered instance always has that, since its names alone may be those of another run.
