@@ -246,7 +246,8 @@ impl Reader<'_> {
     fn malformed(&self, error: &serde_json::Error) -> Diagnostic {
         let line: usize = self.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = self.text.floor_char_boundary(line + error.column().saturating_sub(1));
-        Diagnostic::new(format!("this is no record: {error}")).at(Span::new(self.file, at..at), "")
+        let cause = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
+        Diagnostic::new(format!("this is no record: {cause}")).at(Span::new(self.file, at..at), "")
     }
 }
 
