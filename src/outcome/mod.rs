@@ -5,6 +5,7 @@ mod exploration;
 mod fault;
 mod figures;
 mod fix;
+mod instance_path;
 mod kind;
 mod pursuit;
 mod replay;
@@ -20,13 +21,14 @@ pub use exploration::{Exploration, Extent};
 pub use fault::{Cause, CauseKind, Fault, FaultKind, Stuck};
 pub use figures::{Figures, MeasuredCheck, SearchSize};
 pub use fix::{Fix, FixKind, Repair};
+pub use instance_path::InstancePath;
 pub use kind::{CheckKind, Premises};
 pub use pursuit::{Pursuit, SuccessRate};
 pub use replay::{Arrow, Exchange, Lapse, Replay, ReplayedProtocol, Unmatched};
 pub use run::{ListedCheck, Run};
 pub(crate) use severity::Severities;
 pub use step::{Change, Event, RunStep, StepKind};
-pub(crate) use trace::{InstancePath, Trace};
+pub(crate) use trace::Trace;
 
 use std::time::Duration;
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::InstancePath;
 use crate::source::Span;
 
 /// Something that occurs. In a check of a protocol or a scenario it is a token.
@@ -64,9 +65,8 @@ pub enum StepKind {
     Local,
     /// An event of a process, such as `started Pay`. It is from the responsible agent, if there is one.
     Process {
-        /// The instance and those above it, from the root down. Each is its step's name, and its position among the
-        /// instances that its parent can have.
-        path: Vec<(String, usize)>,
+        /// The instance and those above it.
+        path: InstancePath,
     },
     /// An event of an environment, such as `emit Dog.Bark`. It is from the member that it concerns, if there is one.
     Environment,

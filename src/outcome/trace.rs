@@ -4,10 +4,7 @@ use std::collections::hash_map::Entry;
 
 use ahash::AHashMap;
 
-use super::{Fault, Outcome, RunStep, StepKind};
-
-/// An instance of a step of a process, as [`StepKind::Process`] names it.
-pub(crate) type InstancePath<'a> = &'a [(String, usize)];
+use super::{Fault, InstancePath, Outcome, RunStep, StepKind};
 
 /// Its steps are numbered from 1, through the run and on through the cycle.
 #[derive(Clone, Copy)]
@@ -62,32 +59,31 @@ impl<'a> Trace<'a> {
     }
 
     /// A number for each instance of a step of which the run has several, in the order in which they come up.
-    pub fn instance_numbers(self) -> AHashMap<InstancePath<'a>, usize> {
+    pub fn instance_numbers(self) -> AHashMap<&'a InstancePath, usize> {
         let (mut numbers, mut counts) = (AHashMap::new(), AHashMap::<&str, usize>::new());
-        let name = |path: InstancePath<'a>| path.last().map_or("", |(name, _)| name.as_str());
         for path in self.steps().filter_map(|(_, step)| step.path()) {
             if let Entry::Vacant(number) = numbers.entry(path) {
-                number.insert(*counts.entry(name(path)).and_modify(|count| *count += 1).or_insert(1));
+                number.insert(*counts.entry(path.name()).and_modify(|count| *count += 1).or_insert(1));
             }
         }
-        numbers.retain(|&path, _| counts[name(path)] > 1);
+        numbers.retain(|&path, _| counts[path.name()] > 1);
         numbers
     }
 }
 
 impl RunStep {
-    pub(crate) fn path(&self) -> Option<InstancePath<'_>> {
+    pub(crate) fn path(&self) -> Option<&InstancePath> {
         if let StepKind::Process { path } = &self.kind { Some(path) } else { None }
     }
 
     /// What tells its instance from others of the same step in a process.
     pub(crate) fn positions(&self) -> Vec<usize> {
-        self.path().unwrap_or_default().iter().map(|&(_, position)| position).collect()
+        self.path().into_iter().flat_map(InstancePath::steps).map(|(_, position)| position).collect()
     }
 
     /// The steps above it in a process.
     pub(crate) fn depth(&self) -> usize {
-        self.path().map_or(0, |path| path.len().saturating_sub(1))
+        self.path().map_or(0, InstancePath::depth)
     }
 
     /// Who is responsible for it in a process, the variables that it changes, and the states that it enters or the

@@ -44,19 +44,19 @@ pub(super) fn tree(trace: Trace, skipped: usize) -> Graph {
 
 struct Tree<'a> {
     graph: Graph,
-    nodes: AHashMap<InstancePath<'a>, NodeId>,
-    numbers: AHashMap<InstancePath<'a>, usize>,
+    nodes: AHashMap<&'a InstancePath, NodeId>,
+    numbers: AHashMap<&'a InstancePath, usize>,
 }
 
 impl<'a> Tree<'a> {
     /// The instance's node, which is added if it is new, and so are those above it.
-    fn node(&mut self, path: InstancePath<'a>) -> Option<NodeId> {
-        let known = (1..=path.len()).rev().find(|&length| self.nodes.contains_key(&path[..length])).unwrap_or(0);
-        let mut last = self.nodes.get(&path[..known]).copied();
-        for length in known + 1..=path.len() {
-            let number = self.numbers.get(&path[..length]).map(|number| format!(" #{number}")).unwrap_or_default();
-            let node = self.graph.add(Shape::Action, Caption::new(format!("{}{number}", path[length - 1].0)));
-            self.nodes.insert(&path[..length], node);
+    fn node(&mut self, path: &'a InstancePath) -> Option<NodeId> {
+        let new = Vec::from_iter(path.ancestry().take_while(|path| !self.nodes.contains_key(path)));
+        let mut last = path.ancestry().nth(new.len()).map(|known| self.nodes[&known]);
+        for path in new.into_iter().rev() {
+            let number = self.numbers.get(path).map(|number| format!(" #{number}")).unwrap_or_default();
+            let node = self.graph.add(Shape::Action, Caption::new(format!("{}{number}", path.name())));
+            self.nodes.insert(path, node);
             if let Some(parent) = last.replace(node) {
                 self.graph.link(parent, node);
             }
@@ -67,7 +67,7 @@ impl<'a> Tree<'a> {
 
 /// An event without the name of its step, such as `9. completed, paid = true`.
 fn told(number: usize, step: &RunStep) -> String {
-    let name = step.path().and_then(<[_]>::last).map_or("", |(name, _)| name);
+    let name = step.path().map_or("", InstancePath::name);
     let verb = step.event.name.strip_suffix(name).and_then(|verb| verb.strip_suffix(" of ").or(verb.strip_suffix(' ')));
     let effects = step.changes.iter().map(ToString::to_string).chain(step.further_events());
     effects.fold(format!("{number}. {}", verb.unwrap_or(&step.event.name)), |told, more| format!("{told}, {more}"))

@@ -12,6 +12,7 @@ mod layout;
 mod letters;
 mod moves;
 mod order;
+mod paths;
 mod program;
 mod rewrite;
 mod rules;
@@ -31,6 +32,7 @@ use crate::outcome::{Change, Fault, RunStep, Warning};
 use crate::source::Diagnostic;
 use layout::Layout;
 use letters::Letters;
+use paths::Paths;
 use program::Program;
 use warnings::Facts;
 
@@ -39,6 +41,7 @@ pub struct Enactment<'d> {
     program: Program<'d>,
     layout: Layout,
     facts: Facts,
+    paths: Paths,
     /// Those of no property.
     no_letters: Arc<Letters>,
     /// The most nested instances of one step.
@@ -55,7 +58,8 @@ impl<'d> Enactment<'d> {
         let mut program = compile::compile(design, process)?;
         analysis::analyse(&mut program).map_err(|error| vec![error])?;
         let no_letters = Arc::new(Letters::new(&program, &Watch::default())?);
-        Ok(Self { layout: Layout::new(&program), facts: Facts::new(&program), no_letters, program, bound })
+        let (layout, facts) = (Layout::new(&program), Facts::new(&program));
+        Ok(Self { layout, facts, paths: Paths::default(), no_letters, program, bound })
     }
 }
 

@@ -8,14 +8,14 @@ use super::stepper::Compiled;
 use super::tree::Tree;
 use crate::machine::Steps;
 use crate::model::Verb;
-use crate::outcome::{Change, Event, RunStep, StepKind};
+use crate::outcome::{Change, Event, InstancePath, RunStep, StepKind};
 
 pub fn tell(enactment: &Enactment, state: Option<&[u64]>, position: usize) -> RunStep {
     let program = &enactment.program;
     let Some(state) = state else {
         let agent = program.steps[ROOT].agent.map_or(0, |agent| agent + 1);
-        let root = program.step_name(ROOT);
-        return run_step(program, format!("posted {root}"), (ROOT, agent), vec![(root.to_owned(), 0)]);
+        let path = enactment.paths.get(program, []);
+        return run_step(program, format!("posted {}", program.step_name(ROOT)), (ROOT, agent), path);
     };
     let machine = Compiled::plain(enactment);
     // Only the target of work is read, and that is less than a word longer.
@@ -47,7 +47,7 @@ pub fn tell(enactment: &Enactment, state: Option<&[u64]>, position: usize) -> Ru
         Deed::GoOn => format!("{name} goes on"),
         _ => format!("{} {name}", events.remove(0).value),
     };
-    RunStep { entered: events, changes, ..run_step(program, words, (step, agent), path(program, tree, made)) }
+    RunStep { entered: events, changes, ..run_step(program, words, (step, agent), path(enactment, tree, made)) }
 }
 
 pub fn show(enactment: &Enactment, state: &[u64]) -> Vec<Change> {
@@ -68,7 +68,7 @@ pub fn show(enactment: &Enactment, state: &[u64]) -> Vec<Change> {
     variables(enactment, state).chain(free).chain(instances).collect()
 }
 
-fn run_step(program: &Program, name: String, (step, agent): (usize, usize), path: Vec<(String, usize)>) -> RunStep {
+fn run_step(program: &Program, name: String, (step, agent): (usize, usize), path: InstancePath) -> RunStep {
     let from = agent.checked_sub(1).map(|agent| program.vocabulary.names[program.agents[agent]].to_owned());
     RunStep::new(Event { name, from, to: None, span: program.steps[step].name.span }, StepKind::Process { path })
 }
@@ -85,11 +85,7 @@ fn variables(Enactment { program, layout, .. }: &Enactment, state: &[u64]) -> im
     })
 }
 
-fn path(program: &Program, tree: &Tree, made: &Move) -> Vec<(String, usize)> {
-    let entry = |parent: usize, place: Place| {
-        let parent = &program.steps[tree.nodes[parent].used.step];
-        (program.step_name(place.child(parent)).to_owned(), place.rank(parent))
-    };
+fn path(Enactment { program, paths, .. }: &Enactment, tree: &Tree, made: &Move) -> InstancePath {
     let ancestors = tree.ancestry(made.node).take_while(|&node| node != 0).map(|node| {
         let (node, parent) = (&tree.nodes[node], &tree.nodes[tree.nodes[node].parent]);
         let attendant = || match parent.phase {
@@ -97,10 +93,8 @@ fn path(program: &Program, tree: &Tree, made: &Move) -> Vec<(String, usize)> {
             Phase::Post => Place::Post(parent.position),
             _ => Place::Handler(parent.catch),
         };
-        entry(node.parent, node.slot.map_or_else(attendant, Place::Substep))
+        node.slot.map_or_else(attendant, Place::Substep)
     });
-    let child = made.place().map(|place| entry(made.node, place));
-    let mut path = Vec::from_iter(child.into_iter().chain(ancestors).chain([(program.step_name(ROOT).to_owned(), 0)]));
-    path.reverse();
-    path
+    let upwards = Vec::from_iter(made.place().into_iter().chain(ancestors));
+    paths.get(program, upwards.into_iter().rev())
 }

@@ -125,7 +125,7 @@ impl<'a> Step<'a> {
             entered: Pair::all(&step.entered),
             changes: Pair::all(&step.changes),
             before: &step.before,
-            path: step.path().unwrap_or_default().iter().map(|(name, _)| name.as_str()).collect(),
+            path: step.path().into_iter().flat_map(|path| path.steps()).map(|(name, _)| name).collect(),
             positions: step.positions(),
             ..Self::of_event(sources, &step.event)
         };

@@ -65,7 +65,7 @@ fn draw(page: &mut Page, trace: Trace, cut: Cut, states: &[Vec<Change>]) {
 enum Layout<'a> {
     Chart(Chart<'a>),
     /// With the numbers that tell instances of one step apart.
-    Tree(AHashMap<InstancePath<'a>, usize>),
+    Tree(AHashMap<&'a InstancePath, usize>),
 }
 
 struct Writer<'a> {
