@@ -55,14 +55,18 @@ fn of_checks(sources: &Sources, checks: Vec<impl Serialize>, notes: &[Diagnostic
 }
 
 pub(super) fn pretty(document: &impl Serialize) -> String {
-    escape_unprintable(&serde_json::to_string_pretty(document).expect("every key is a string")) + "\n"
+    escape_unprintable(serde_json::to_string_pretty(document).expect("every key is a string")) + "\n"
 }
 
 /// JSON demands escapes only below U+0020, but a terminal obeys more characters than those.
-pub(super) fn escape_unprintable(json: &str) -> String {
+pub(super) fn escape_unprintable(json: String) -> String {
+    let needs_escape = |character| character != '\n' && is_unprintable(character);
+    if !json.contains(needs_escape) {
+        return json;
+    }
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
-        if character != '\n' && is_unprintable(character) {
+        if needs_escape(character) {
             escaped += &format!("\\u{:04x}", u32::from(character));
         } else {
             escaped.push(character);

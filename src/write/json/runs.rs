@@ -19,7 +19,7 @@ pub fn run_line(run: &Run, with_steps: bool) -> String {
         run: run.tokens.iter().map(|token| token.name.as_str()).collect(),
         steps: with_steps.then(|| run.tokens.iter().copied().map(Step::new).collect()),
     };
-    escape_unprintable(&serde_json::to_string(&line).expect("every key is a string")) + "\n"
+    escape_unprintable(serde_json::to_string(&line).expect("every key is a string")) + "\n"
 }
 
 #[derive(Serialize)]

@@ -2,6 +2,7 @@
 
 mod places;
 mod rules;
+mod shapes;
 
 use ahash::AHashSet;
 use serde_json::{Value, json};
@@ -14,6 +15,7 @@ use crate::outcome::{Fault, Fix, Outcome, Overall, Trace, Verdict};
 use crate::source::{Diagnostic, Label, Sources};
 use places::{artifact, location, region};
 use rules::Rule;
+use shapes::{CodeFlow, Document, Finding, Fingerprints, FlowStep, Invocation, Message, Notification, Run, ThreadFlow};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
@@ -54,33 +56,33 @@ pub(crate) fn whole_sarif(sources: &Sources, outcomes: &[Outcome], overall: &Ove
     }
     let notes = notes.iter().map(|note| {
         let locations = Vec::from_iter(note.span().map(|span| location(sources, span, "")));
-        json!({"level": "note", "message": message([advice(note)]), "locations": locations})
+        Notification { level: "note", message: message([advice(note)]), locations }
     });
     let rules = Vec::from_iter(log.rules.iter().map(Rule::descriptor));
-    let run = json!({
-        "tool": {"driver": {"name": "plancheck", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}},
-        "invocations": [{
-            "executionSuccessful": outcomes.iter().all(|outcome| outcome.verdict() != Verdict::Error),
-            "toolExecutionNotifications": Vec::from_iter(notes),
+    let run = Run {
+        tool: json!({"driver": {"name": "plancheck", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}}),
+        invocations: [Invocation {
+            execution_successful: outcomes.iter().all(|outcome| outcome.verdict() != Verdict::Error),
+            tool_execution_notifications: notes.collect(),
         }],
-        "columnKind": "unicodeCodePoints",
-        "newlineSequences": ["\r\n", "\n", "\r"],
-        "results": log.results,
-    });
-    pretty(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+        column_kind: "unicodeCodePoints",
+        newline_sequences: ["\r\n", "\n", "\r"],
+        results: log.results,
+    };
+    pretty(&Document { schema: SCHEMA, version: "2.1.0", runs: [run] })
 }
 
 struct Log<'a> {
     sources: &'a Sources,
     /// Those that some result breaks.
     rules: Vec<Rule>,
-    results: Vec<Value>,
+    results: Vec<Finding>,
 }
 
 impl Log<'_> {
     /// Gives the last result another level than its rule has.
-    fn regrade_last(&mut self, level: &str) {
-        self.results.last_mut().expect("one has just been added")["level"] = level.into();
+    fn regrade_last(&mut self, level: &'static str) {
+        self.results.last_mut().expect("one has just been added").level = level;
     }
 
     fn fault(&mut self, outcome: &Outcome, fault: &Fault) {
@@ -99,13 +101,8 @@ impl Log<'_> {
             fault.found.as_ref().or(fault.lacks.as_ref()).map(arrow).or(fault.message.clone()).unwrap_or_default();
         let mut result = self.result(Rule::fault(fault.kind), &title(outcome), lines, labels, &token);
         // The standard allows no flow without a step, and no fix without a change.
-        if Trace::of(fault).len() > 0 {
-            result["codeFlows"] = json!([self.code_flow(fault)]);
-        }
-        let fixes = Vec::from_iter(fault.fixes.iter().filter(|fix| !fix.edits.is_empty()).map(|fix| self.fix(fix)));
-        if !fixes.is_empty() {
-            result["fixes"] = fixes.into();
-        }
+        result.code_flows.extend((Trace::of(fault).len() > 0).then(|| self.code_flow(fault)));
+        result.fixes.extend(fault.fixes.iter().filter(|fix| !fix.edits.is_empty()).map(|fix| self.fix(fix)));
         self.results.push(result);
     }
 
@@ -125,25 +122,24 @@ impl Log<'_> {
         mut lines: Vec<String>,
         labels: impl Iterator<Item = &'l Label>,
         identity: &str,
-    ) -> Value {
+    ) -> Finding {
         lines[0] = format!("{check}: {}", lines[0]);
         let mut locations = labels.map(|label| location(self.sources, label.span, &label.text));
         let main = locations.next();
-        let related = locations.enumerate().map(|(id, mut location)| {
-            location["id"] = id.into();
-            location
-        });
+        let related = locations.enumerate().map(|(id, location)| location.numbered(id));
         let fingerprint = XxHash3_128::oneshot(format!("{check}\n{}\n{identity}", rule.id).as_bytes());
         let index = self.rules.iter().position(|known| known.id == rule.id).unwrap_or(self.rules.len());
-        let result = json!({
-            "ruleId": rule.id,
-            "ruleIndex": index,
-            "level": rule.level,
-            "message": message(lines),
-            "locations": [main],
-            "relatedLocations": Vec::from_iter(related),
-            "partialFingerprints": {"plancheck/v1": format!("{fingerprint:032x}")},
-        });
+        let result = Finding {
+            rule_id: rule.id.clone(),
+            rule_index: index,
+            level: rule.level,
+            message: message(lines),
+            locations: [main],
+            related_locations: related.collect(),
+            partial_fingerprints: Fingerprints { own: format!("{fingerprint:032x}") },
+            code_flows: Vec::new(),
+            fixes: Vec::new(),
+        };
         if index == self.rules.len() {
             self.rules.push(rule);
         }
@@ -151,26 +147,26 @@ impl Log<'_> {
     }
 
     /// One thread, although the agents run side by side, because viewers show each thread as a path of its own.
-    fn code_flow(&self, fault: &Fault) -> Value {
+    fn code_flow(&self, fault: &Fault) -> CodeFlow {
         let trace = Trace::of(fault);
         let steps = trace.steps().map(|(order, step)| {
             let deviates = order == fault.run.len() && fault.found.is_some()
                 || fault.message.is_some() && trace.goes_wrong_at(order);
             let cycle = if order > fault.run.len() { "in the cycle: " } else { "" };
             let text = format!("{cycle}{} {}", step_in_words(step), step.remark());
-            json!({
-                "location": location(self.sources, step.event.span, text.trim_end()),
-                "nestingLevel": step.depth(),
-                "executionOrder": order,
-                "importance": if deviates { "essential" } else { "important" },
-            })
+            FlowStep {
+                location: location(self.sources, step.event.span, text.trim_end()),
+                nesting_level: step.depth(),
+                execution_order: order,
+                importance: if deviates { "essential" } else { "important" },
+            }
         });
         let title = match fault.shortest {
             _ if !fault.cycle.is_empty() => "a run that ends in a cycle",
             true => "a shortest run",
             false => "a run, perhaps not the shortest",
         };
-        json!({"message": message([title]), "threadFlows": [{"locations": Vec::from_iter(steps)}]})
+        CodeFlow { message: message([title]), thread_flows: [ThreadFlow { locations: steps.collect() }] }
     }
 
     fn fix(&self, fix: &Fix) -> Value {
@@ -196,11 +192,11 @@ fn advice(diagnostic: &Diagnostic) -> String {
 }
 
 /// Even in plain text, SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
-fn message(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Value {
+fn message(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Message {
     let text = Vec::from_iter(lines.into_iter().map(|line| printable(line.as_ref()))).join("\n");
     let mut text = text.replace('{', "{{").replace('}', "}}");
     if text.contains("](") {
         text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     }
-    json!({"text": text})
+    Message { text }
 }

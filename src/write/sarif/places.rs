@@ -3,33 +3,69 @@
 use std::path::{MAIN_SEPARATOR, Path};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::message;
+use super::shapes::Message;
 use crate::source::{FileId, Sources, Span};
 
 /// A colon is among these, or `a:b.mas` would read as a scheme and a path.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub(super) fn location(sources: &Sources, span: Span, text: &str) -> Value {
-    let physical = json!({"artifactLocation": artifact(sources, span.file), "region": region(sources, span)});
-    let mut location = json!({"physicalLocation": physical});
-    if !text.is_empty() {
-        location["message"] = message([text]);
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Location {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<Message>,
+    physical_location: PhysicalLocation,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: Artifact,
+    region: Region,
+}
+
+#[derive(Serialize)]
+pub(super) struct Artifact {
+    uri: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Region {
+    end_column: usize,
+    end_line: usize,
+    start_column: usize,
+    start_line: usize,
+}
+
+impl Location {
+    /// With the number that tells it from the other related locations of a result.
+    pub fn numbered(self, id: usize) -> Self {
+        Self { id: Some(id), ..self }
     }
-    location
+}
+
+pub(super) fn location(sources: &Sources, span: Span, text: &str) -> Location {
+    let physical_location =
+        PhysicalLocation { artifact_location: artifact(sources, span.file), region: region(sources, span) };
+    Location { id: None, message: (!text.is_empty()).then(|| message([text])), physical_location }
 }
 
 /// A relative path stays relative, which is how services match it to a file of the repository.
-pub(super) fn artifact(sources: &Sources, file: FileId) -> Value {
+pub(super) fn artifact(sources: &Sources, file: FileId) -> Artifact {
     let path = sources.path(file);
     let slashed = path.replace(MAIN_SEPARATOR, "/");
     let encoded = utf8_percent_encode(slashed.trim_start_matches("./").trim_start_matches('/'), ESCAPED);
-    json!({"uri": format!("{}{encoded}", if Path::new(path).has_root() { "file:///" } else { "" })})
+    Artifact { uri: format!("{}{encoded}", if Path::new(path).has_root() { "file:///" } else { "" }) }
 }
 
-pub(super) fn region(sources: &Sources, span: Span) -> Value {
+pub(super) fn region(sources: &Sources, span: Span) -> Region {
     let end = span.range().end.max(span.range().start);
     let (start, end) = (sources.locate(span), sources.locate(Span::new(span.file, end..end)));
-    json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
+    Region { start_line: start.line, start_column: start.column, end_line: end.line, end_column: end.column }
 }

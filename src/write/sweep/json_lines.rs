@@ -26,7 +26,7 @@ struct Versioned {
 
 /// The row with its format number, ending in a line break.
 pub fn json_line(row: &Row) -> String {
-    escape_unprintable(&serde_json::to_string(&Line { format: FORMAT, row }).expect("every key is a string")) + "\n"
+    escape_unprintable(serde_json::to_string(&Line { format: FORMAT, row }).expect("every key is a string")) + "\n"
 }
 
 /// The row that [`json_line`] wrote. Fields that it does not know are passed over.
