@@ -89,11 +89,21 @@ pub trait Subject: Sync {
     /// Tells the step at `position` among those that a machine with no shortcuts gives for `state`, or for its opening.
     fn tell(&self, state: Option<&[u64]>, position: usize) -> RunStep;
 
+    /// The same for several steps of one state, which need then be expanded only once.
+    fn tell_each(&self, state: Option<&[u64]>, positions: &[usize]) -> Vec<RunStep> {
+        positions.iter().map(|&position| self.tell(state, position)).collect()
+    }
+
     /// Every variable, and where each task or instance stands.
     fn show(&self, state: &[u64]) -> Vec<Change>;
 
     /// Puts a flaw into words, all but its run. `state` is the run's last, if the opening has given one.
     fn explain(&self, flaw: &[u32], state: Option<&[u64]>) -> Fault;
+
+    /// The same for several flaws of one state.
+    fn explain_each(&self, flaws: &[&[u32]], state: Option<&[u64]>) -> Vec<Fault> {
+        flaws.iter().map(|flaw| self.explain(flaw, state)).collect()
+    }
 
     /// Says what limit a [`Stop::Cut`] stands for, and which flag raises it.
     fn explain_cut(&self, cut: u32) -> Diagnostic;

@@ -1,5 +1,9 @@
 //! The faults of a system: what makes one entry, and how it is put into words.
 
+use std::cell::LazyCell;
+
+use ahash::AHashMap;
+
 use super::Tasks;
 use super::compiled::Compiled;
 use super::layout::Position;
@@ -50,11 +54,22 @@ impl Tasks<'_> {
         flaw(FaultKind::Livelock, starved.iter().map(|&duty| self.fact_of_mover(self.dutiful[duty], state)))
     }
 
-    pub(super) fn fault(&self, flaw: &[u32], state: Option<&[u64]>) -> Fault {
-        let kind = KINDS[flaw[0] as usize];
-        let (Some(state), FaultKind::Deadlock | FaultKind::Unreceived | FaultKind::Livelock) = (state, kind) else {
-            return self.failed_statement(kind, flaw, state);
+    /// These flaws of one state in words.
+    pub(super) fn faults(&self, flaws: &[&[u32]], state: Option<&[u64]>) -> Vec<Fault> {
+        let failures = LazyCell::new(|| self.failures(state));
+        let fault = |&flaw: &&[u32]| match (state, KINDS[flaw[0] as usize]) {
+            (Some(state), kind @ (FaultKind::Deadlock | FaultKind::Unreceived | FaultKind::Livelock)) => {
+                self.standstill(kind, flaw, state)
+            }
+            (_, kind) => match failures.get(&Stop::Flaw(flaw.to_vec())) {
+                Some(&(mover, failure)) => self.failed_statement(kind, mover, failure),
+                None => Fault::new(kind, self.program.system.name.span),
+            },
         };
+        flaws.iter().map(fault).collect()
+    }
+
+    fn standstill(&self, kind: FaultKind, flaw: &[u32], state: &[u64]) -> Fault {
         let stuck = match kind {
             FaultKind::Unreceived => self.unread(state),
             _ => {
@@ -105,8 +120,9 @@ impl Tasks<'_> {
         )
     }
 
-    /// The flaw says which statement fails, but not with what values, so the steps are made again.
-    fn failed_statement(&self, kind: FaultKind, flaw: &[u32], state: Option<&[u64]>) -> Fault {
+    /// The first failure that gives each flaw, with its mover. A flaw says which statement fails, but not with what
+    /// values, so the steps are made again.
+    fn failures(&self, state: Option<&[u64]>) -> AHashMap<Stop, (usize, Failure)> {
         let machine = Compiled::plain(self);
         let failures: Vec<(usize, Failure)> = match state {
             None => {
@@ -120,10 +136,10 @@ impl Tasks<'_> {
                 parts.filter_map(|part| Some((part.mover as usize, failure(part.act)?))).collect()
             }
         };
-        let found = failures.into_iter().find(|(_, failure)| stop(failure) == Stop::Flaw(flaw.to_vec()));
-        let Some((mover, Failure { cause, span })) = found else {
-            return Fault::new(kind, self.program.system.name.span);
-        };
+        failures.into_iter().rev().map(|(mover, failure)| (stop(&failure), (mover, failure))).collect()
+    }
+
+    fn failed_statement(&self, kind: FaultKind, mover: usize, Failure { cause, span }: Failure) -> Fault {
         let what = match cause {
             Cause::NoValue(trouble) => trouble.to_string(),
             Cause::NoReceiver => "a message is sent to `none`".to_owned(),

@@ -133,7 +133,11 @@ impl Subject for Tasks<'_> {
     }
 
     fn tell(&self, state: Option<&[u64]>, position: usize) -> RunStep {
-        state.map_or_else(|| self.tell_opening(position), |state| self.tell_step(state, position))
+        self.tell_each(state, &[position]).swap_remove(0)
+    }
+
+    fn tell_each(&self, state: Option<&[u64]>, positions: &[usize]) -> Vec<RunStep> {
+        state.map_or_else(|| self.tell_openings(positions), |state| self.tell_steps(state, positions))
     }
 
     fn show(&self, state: &[u64]) -> Vec<Change> {
@@ -141,7 +145,11 @@ impl Subject for Tasks<'_> {
     }
 
     fn explain(&self, flaw: &[u32], state: Option<&[u64]>) -> Fault {
-        self.fault(flaw, state)
+        self.faults(&[flaw], state).swap_remove(0)
+    }
+
+    fn explain_each(&self, flaws: &[&[u32]], state: Option<&[u64]>) -> Vec<Fault> {
+        self.faults(flaws, state)
     }
 
     fn explain_cut(&self, cut: u32) -> Diagnostic {

@@ -1,5 +1,7 @@
 //! Tasks, messages, states and steps in the design's own names.
 
+use indexmap::IndexSet;
+
 use super::Tasks;
 use super::compiled::Compiled;
 use super::layout::Position;
@@ -47,14 +49,9 @@ impl Tasks<'_> {
                 format!("{verb} {} to {}", self.message_name(&message), self.party_name(message.to))
             });
         };
-        let (slots, mut triggers) = (runner.slots(state), Vec::new());
-        for transition in &task.transitions[task.states[at].transitions.clone()] {
-            let trigger = self.trigger(transition, &slots);
-            if !triggers.contains(&trigger) {
-                triggers.push(trigger);
-            }
-        }
-        if triggers.is_empty() { "no transition".to_owned() } else { triggers.join(" or ") }
+        let (slots, transitions) = (runner.slots(state), &task.transitions[task.states[at].transitions.clone()]);
+        let triggers = IndexSet::<_>::from_iter(transitions.iter().map(|it| self.trigger(it, &slots)));
+        if triggers.is_empty() { "no transition".to_owned() } else { Vec::from_iter(triggers).join(" or ") }
     }
 
     pub(super) fn values(&self, state: &[u64]) -> Vec<Change> {
@@ -76,20 +73,26 @@ impl Tasks<'_> {
         positions.chain(self.variables(None, state)).chain(queues).collect()
     }
 
-    pub(super) fn tell_opening(&self, position: usize) -> RunStep {
+    pub(super) fn tell_openings(&self, positions: &[usize]) -> Vec<RunStep> {
         let event = Event { name: "start".to_owned(), from: None, to: None, span: self.program.system.name.span };
-        let opening = Compiled::plain(self).openings().and_then(|all| all.into_iter().nth(position));
-        let changes = opening.map(|opening| self.variables(Some(&self.initial()), &opening.state));
-        RunStep { changes: changes.unwrap_or_default(), ..RunStep::new(event, StepKind::Opening) }
+        let (openings, initial) = (Compiled::plain(self).openings().unwrap_or_default(), self.initial());
+        let tell = |&position: &usize| {
+            let changes = openings.get(position).map(|opening| self.variables(Some(&initial), &opening.state));
+            RunStep { changes: changes.unwrap_or_default(), ..RunStep::new(event.clone(), StepKind::Opening) }
+        };
+        positions.iter().map(tell).collect()
     }
 
-    pub(super) fn tell_step(&self, state: &[u64], position: usize) -> RunStep {
+    pub(super) fn tell_steps(&self, state: &[u64], positions: &[usize]) -> Vec<RunStep> {
         let machine = Compiled::plain(self);
-        let (mut finder, mut after) = (Finder::new(&machine), state.to_vec());
+        let mut finder = Finder::new(&machine);
         finder.find(state);
-        let step = finder.steps[position];
-        let mut told = self.headline(&finder, &step, state);
-        for part in finder.parts_that_run(&step) {
+        positions.iter().map(|&position| self.tell_step(&finder, &finder.steps[position], state)).collect()
+    }
+
+    fn tell_step(&self, finder: &Finder, step: &Step, state: &[u64]) -> RunStep {
+        let (mut told, mut after) = (self.headline(finder, step, state), state.to_vec());
+        for part in finder.parts_that_run(step) {
             finder.tables.apply(part.act, &mut after);
             let (task, detail) = (self.task_of(part.mover as usize), &finder.tables.details[part.act as usize]);
             let value =

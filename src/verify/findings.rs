@@ -76,18 +76,20 @@ impl Findings {
         let watch = check.automaton.map(|automaton| automaton.watch()).unwrap_or_default();
         let plain = check.subject.machine(&watch, Default::default()).map_err(|mut errors| errors.swap_remove(0))?;
         let (mut replay, mut done) = (Replay::new(rules, &*plain), BTreeSet::new());
-        for trace in traces.iter().filter(|trace| done.insert(trace.ending.entry())) {
-            let Shown { run, cycle, lead_in, state } = replay.show(trace).ok_or_else(|| does_not_replay(check))?;
+        traces.retain(|trace| done.insert(trace.ending.entry()));
+        let shown = replay.show(&traces).ok_or_else(|| does_not_replay(check))?;
+        let mut explained = explain_flaws(check, &replay, traces.iter().zip(&shown));
+        for (trace, Shown { run, cycle, lead_in, .. }) in traces.iter().zip(shown) {
             let fault = match (trace.ending.finding(), check.automaton) {
-                (Finding::Flaw(flaw), _) if lead_in > 0 => {
-                    let fault = check.subject.explain(flaw, state.as_deref());
-                    let since = match run.len() - lead_in {
-                        0 => "from the start".to_owned(),
-                        steps => format!("after step {steps}"),
-                    };
-                    Fault { message: fault.message.map(|message| format!("{since}, {message}")), lead_in, ..fault }
+                (Finding::Flaw(flaw), _) => {
+                    let fault = explained.remove(&flaw[..]).expect("each flaw has one trace");
+                    let message = fault.message.map(|message| match (lead_in, run.len() - lead_in) {
+                        (0, _) => message,
+                        (_, 0) => format!("from the start, {message}"),
+                        (_, steps) => format!("after step {steps}, {message}"),
+                    });
+                    Fault { message, lead_in, ..fault }
                 }
-                (Finding::Flaw(flaw), _) => check.subject.explain(flaw, state.as_deref()),
                 (&Finding::Decision(decision), automaton) => {
                     let automaton = automaton.expect("only a property is decided");
                     let message = Some(automaton.explain(decision)?);
@@ -172,6 +174,25 @@ impl Findings {
         }
         outcome
     }
+}
+
+/// Puts the flaws of these runs into words. Those that show in one state are explained together.
+fn explain_flaws<'t, 's>(
+    check: Check,
+    replay: &Replay,
+    runs: impl Iterator<Item = (&'t Trace, &'s Shown)>,
+) -> BTreeMap<&'t [u32], Fault> {
+    let mut by_state = BTreeMap::<_, Vec<&[u32]>>::new();
+    for (trace, shown) in runs {
+        if let Finding::Flaw(flaw) = trace.ending.finding() {
+            by_state.entry(&shown.last).or_default().push(flaw);
+        }
+    }
+    let explained = by_state.into_iter().flat_map(|(last, flaws)| {
+        let faults = check.subject.explain_each(&flaws, replay.state(last).as_deref());
+        flaws.into_iter().zip(faults)
+    });
+    explained.collect()
 }
 
 fn why_given_up(check: Check) -> Diagnostic {
