@@ -34,7 +34,7 @@ pub(crate) use reference::{Letter, Seat, Stage};
 pub use runs::{Runs, Wanted};
 pub use settings::{Counting, Engine, Loops, Settings};
 pub use stats::DEFAULT_MOST_STATES;
-pub(crate) use troupe::{Part, Rest, Troupe, with_troupes};
+pub(crate) use troupe::{Part, Playbill, Rest, Troupe, with_troupes};
 pub(crate) use walk::{IsWanted, Outgrown, Spot, Walk};
 
 use crate::engine::Supervisor;

@@ -6,7 +6,7 @@ use crate::engine::Supervisor;
 use crate::model::Design;
 use crate::model::purpose::{Environment, Purpose};
 use crate::outcome::{CheckKind, Outcome};
-use crate::purpose::{Programs, Theatre, ensure_allowed};
+use crate::purpose::{Backstage, Theatre, ensure_allowed};
 use crate::read::Input;
 use crate::simulate::{Ending, Simulated, Simulator, Steering};
 use crate::source::Diagnostic;
@@ -57,8 +57,12 @@ impl Job {
         let Outcome { name, binding, .. } = Outcome::blank(&input.design, name, kind);
         let steps = if let Steering::Random { steps, .. } = steering { Some(steps) } else { None };
         let mut simulator = Simulator::new(steering, &name);
-        let theatre =
-            Theatre { input, settings: &settings, programs: &Programs::default(), supervisor: &Supervisor::default() };
+        let theatre = Theatre {
+            input,
+            settings: &settings,
+            backstage: &Backstage::default(),
+            supervisor: &Supervisor::default(),
+        };
         let mut simulation = theatre
             .stage(environment, purpose, &mut |product| simulator.environment(product))?
             .map_err(|it| vec![it])?;

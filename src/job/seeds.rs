@@ -12,7 +12,7 @@ use super::{Job, Update};
 use crate::engine::Supervisor;
 use crate::model::purpose::Purpose;
 use crate::outcome::{Outcome, Severities, SuccessRate, Verdict};
-use crate::purpose::{Programs, Theatre};
+use crate::purpose::{Backstage, Theatre};
 use crate::read::{BadInput, Input};
 use crate::source::{Diagnostic, Sources};
 use crate::write::{self, Severity, Text};
@@ -60,11 +60,11 @@ impl Job {
         let (first, count) = (*seeds.start(), seeds.clone().count());
         let (shared, chosen, settings) = (input.clone(), purposes.clone(), self.settings.clone());
         let work = move |supervisor: &Supervisor, sender: &Sender<_>| {
-            let programs = &Programs::default();
+            let backstage = &Backstage::default();
             let check = |position: usize| {
                 let (purpose, mut settings) = (&chosen[position / count], settings.clone());
                 settings.seed = Some(first + (position % count) as u64);
-                let theatre = Theatre { input: &shared, settings: &settings, programs, supervisor };
+                let theatre = Theatre { input: &shared, settings: &settings, backstage, supervisor };
                 let mut outcome = theatre.check(purpose, Check::Purpose(purpose).blank(&shared.design));
                 Severities::of(&shared.design).apply(&mut outcome);
                 vec![Outcome { witness: None, ..outcome }]

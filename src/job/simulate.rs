@@ -90,7 +90,7 @@ impl Job {
             let message = format!("a simulation is of one check, so it passes by {}", quoted_list(others, "and"));
             notes.push(Diagnostic::new(message).help("`--only NAME` chooses another".to_owned()));
         }
-        if let Some(purpose) = check.purpose().filter(|_| binding == 1) {
+        if let Some(purpose) = check.purpose().filter(|_| binding <= 1) {
             return self.simulate_environment(input, (design.environment_of(purpose), Some(purpose)), steering);
         }
         let (seed, saved) = match steering {

@@ -10,7 +10,7 @@ use crate::machine::{Order, Shortcuts, Subject};
 use crate::model::{Design, Ident, unknown};
 use crate::outcome::{Change, FaultKind, Outcome, Premises};
 use crate::process::Enactment;
-use crate::purpose::{Programs, Theatre};
+use crate::purpose::{Backstage, Theatre};
 use crate::read::Input;
 use crate::relational::Analyzer;
 use crate::source::{Diagnostic, Name};
@@ -40,7 +40,7 @@ pub(super) struct Verifier<'d> {
     pub settings: Settings,
     analyzer: Analyzer,
     options: Options,
-    programs: Programs,
+    backstage: Backstage,
 }
 
 impl<'d> Verifier<'d> {
@@ -48,7 +48,8 @@ impl<'d> Verifier<'d> {
         let mut subjects = AHashMap::new();
         for name in checks
             .iter()
-            .filter(|check| check.conversation(&input.design).is_none() && !check.kind().is_relational())
+            .filter(|check| check.purpose().is_none() && !check.kind().is_relational())
+            .filter(|check| check.conversation(&input.design).is_none())
             .map(|check| check.subject_name())
         {
             subjects.entry(name.name).or_insert_with(|| build(&input.design, name, settings));
@@ -60,7 +61,7 @@ impl<'d> Verifier<'d> {
             analyzer,
             settings: settings.clone(),
             options: options(settings),
-            programs: Programs::default(),
+            backstage: Backstage::default(),
         }
     }
 
@@ -73,7 +74,8 @@ impl<'d> Verifier<'d> {
     pub fn check(&self, check: Check, supervisor: &Supervisor) -> Vec<Outcome> {
         let design = &self.input.design;
         if let Check::Purpose(purpose) = check {
-            let theatre = Theatre { input: self.input, settings: &self.settings, programs: &self.programs, supervisor };
+            let theatre =
+                Theatre { input: self.input, settings: &self.settings, backstage: &self.backstage, supervisor };
             let blank = Outcome { premises: premises(design, purpose.environment), ..check.blank(design) };
             return vec![theatre.check(purpose, blank)];
         }

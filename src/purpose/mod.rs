@@ -29,10 +29,9 @@ use std::time::Instant;
 use ahash::AHashSet;
 
 pub(crate) use product::{Product, Spot, Turn, Turns};
-pub(crate) use program::Programs;
 pub(crate) use tell::{Evidence, Finish};
 
-use crate::conformance::{Outgrown, Part, Settings, Troupe, with_troupes};
+use crate::conformance::{Outgrown, Part, Playbill, Settings, Troupe, with_troupes};
 use crate::data::Vocabulary;
 use crate::engine::Supervisor;
 use crate::model::purpose::{Environment, Nature, Purpose};
@@ -43,7 +42,7 @@ use cast::{Cast, Mind};
 use guide::Guide;
 use plans::Plans;
 use plot::Plot;
-use program::{Program, Script};
+use program::{Program, Programs, Script};
 use roster::{Roster, Signals};
 use search::Setback;
 use world::{World, Worlds};
@@ -53,8 +52,15 @@ use world::{World, Worlds};
 pub(crate) struct Theatre<'a> {
     pub input: &'a Input,
     pub settings: &'a Settings,
-    pub programs: &'a Programs,
+    pub backstage: &'a Backstage,
     pub supervisor: &'a Supervisor,
+}
+
+/// What one simulation of a design leaves for the next.
+#[derive(Default)]
+pub(crate) struct Backstage {
+    programs: Programs,
+    playbill: Playbill,
 }
 
 /// An environment and perhaps a purpose, whose names are right.
@@ -124,7 +130,7 @@ impl Theatre<'_> {
             let worlds = Worlds::new(&World { scene: plot.opening(), answers: vec![0; cast.minds.len()] });
             work(&Product { roster, facts, guide: guide.as_ref(), cast, plot, troupes, supervisor, worlds }).map(Ok)
         };
-        with_troupes(&self.input.design, &parts, self.settings, &mut on_troupes).flatten()
+        with_troupes(&self.input.design, &self.backstage.playbill, &parts, self.settings, &mut on_troupes).flatten()
     }
 
     /// `members` has the position of each of the troupes' parts.
@@ -144,7 +150,7 @@ impl Theatre<'_> {
             let Nature::Program(command) = &declared.nature else { continue };
             let script = Script { roster, facts, member, command, sources: &input.sources, seed, patience, supervisor };
             mind_of[member] = minds.len();
-            minds.push(Box::new(Program::new(script, self.programs)?));
+            minds.push(Box::new(Program::new(script, &self.backstage.programs)?));
         }
         Ok(Cast::new(minds, mind_of, patience))
     }

@@ -1,5 +1,7 @@
 //! Names, which are equal if they agree once letter case, spaces, `_` and `-` are ignored.
 
+use std::sync::Arc;
+
 use ahash::AHashMap;
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
@@ -9,11 +11,13 @@ use unicode_normalization::UnicodeNormalization;
 pub struct Name(u32);
 
 /// Every name of a design, each with the spelling seen first. Index it with a [`Name`] for that spelling.
+///
+/// A clone costs nothing until a name is added to it.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
-    by_key: AHashMap<String, Name>,
-    spellings: Vec<String>,
-    outlines: Vec<Outline>,
+    by_key: Arc<AHashMap<String, Name>>,
+    spellings: Arc<Vec<String>>,
+    outlines: Arc<Vec<Outline>>,
 }
 
 /// Enough of a name to tell at a glance that most others are far from it.
@@ -45,9 +49,9 @@ impl Names {
         let characters = key.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 61));
         let add_digit = |hash: u64, digit: char| hash.wrapping_mul(1_000_003).wrapping_add(digit.into());
         let digits = key.chars().filter(|c| c.is_numeric()).fold(0, add_digit);
-        self.outlines.push(Outline { length: key.chars().count(), characters, digits });
-        self.spellings.push(spelling.to_owned());
-        self.by_key.entry(key).or_insert(name);
+        Arc::make_mut(&mut self.outlines).push(Outline { length: key.chars().count(), characters, digits });
+        Arc::make_mut(&mut self.spellings).push(spelling.to_owned());
+        Arc::make_mut(&mut self.by_key).entry(key).or_insert(name);
         name
     }
 

@@ -1,5 +1,7 @@
 //! Which instances play the members of an environment, who else takes part, and the plan graph of each troupe.
 
+use std::sync::OnceLock;
+
 use ahash::AHashMap;
 use petgraph::unionfind::UnionFind;
 
@@ -12,11 +14,15 @@ use crate::conformance::reference::{Library, TokenKind, Tokens};
 use crate::conformance::search::Machine;
 use crate::data::Type;
 use crate::model::{Design, Entry, Expression, Form, Ident, Reference, ReferenceKind, Shape, Step, unknown};
-use crate::source::{Diagnostic, Name};
+use crate::source::{Diagnostic, Name, Names};
 use crate::system::Effect;
 
 /// Two participants of the reference that no design has: one that stands for an agent, and the outside.
 const PARTIES: [&str; 2] = ["\0inside", "\0outside"];
+
+/// The names of one design, with the [`PARTIES`]. They are copied once for all its purposes.
+#[derive(Default)]
+pub(crate) struct Playbill(OnceLock<Names>);
 
 /// What the troupes of one environment share.
 pub(super) struct Company<'a> {
@@ -32,7 +38,7 @@ pub(super) struct Company<'a> {
 }
 
 /// The agents of the design, with an instance for each part, and nothing that speaks of other conversations.
-pub(super) fn with_copies(design: &Design, parts: &[Part]) -> Result<Design, Vec<Diagnostic>> {
+pub(super) fn with_copies(design: &Design, playbill: &Playbill, parts: &[Part]) -> Result<Design, Vec<Diagnostic>> {
     let mut copies = AHashMap::<Name, i64>::from_iter(design.agents.iter().map(|agent| (agent.name.name, 0)));
     for Part { agent, .. } in parts {
         let stranger = || {
@@ -46,9 +52,12 @@ pub(super) fn with_copies(design: &Design, parts: &[Part]) -> Result<Design, Vec
     for agent in agents.iter_mut().filter(|agent| agent.counts.is_empty() && copies[&agent.name.name] > 1) {
         agent.counts.push(Expression { form: Form::Number(copies[&agent.name.name]), span: agent.name.span });
     }
-    let mut names = design.names.clone();
-    PARTIES.iter().for_each(|party| _ = names.intern(party));
-    Ok(Design { names, agents, constants: design.constants.clone(), ..Design::default() })
+    let names = playbill.0.get_or_init(|| {
+        let mut names = design.names.clone();
+        PARTIES.iter().for_each(|party| _ = names.intern(party));
+        names
+    });
+    Ok(Design { names: names.clone(), agents, constants: design.constants.clone(), ..Design::default() })
 }
 
 fn players(index: &Index, parts: &[Part]) -> Result<Vec<AgentId>, Vec<Diagnostic>> {

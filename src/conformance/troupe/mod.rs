@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use ahash::AHashMap;
 
+pub(crate) use company::Playbill;
 pub(crate) use rest::Rest;
 
 use super::graph::PlanGraph;
@@ -49,6 +50,7 @@ pub(crate) struct Troupe<'a> {
 /// Gives `work` the troupes of `parts`, again and again for as long as one of them outgrows its net.
 pub(crate) fn with_troupes<T>(
     design: &Design,
+    playbill: &Playbill,
     parts: &[Part],
     settings: &Settings,
     work: &mut dyn FnMut(&[Troupe]) -> Result<T, Outgrown>,
@@ -56,7 +58,7 @@ pub(crate) fn with_troupes<T>(
     if parts.is_empty() {
         return Ok(work(&[]).expect("there is no net to outgrow"));
     }
-    let design = with_copies(design, parts)?;
+    let design = with_copies(design, playbill, parts)?;
     let index = Index::new(&design, Loops::Exact);
     let company = Company::new(&index, parts)?;
     let circles = company.circles();
