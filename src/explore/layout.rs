@@ -169,11 +169,11 @@ impl<'a> Layout<'a> {
         Some(bits_for(most)).filter(|&bits| bits <= Self::MOST_BITS)
     }
 
-    /// The stored words of a plain marking that the invariants hold in, if it fits.
-    pub fn pack<const N: usize>(&self, marking: &[u64]) -> Option<[u64; N]> {
+    /// The stored words of a marking that the invariants hold in, if it fits. Its empty places may be left out.
+    pub fn pack<const N: usize>(&self, marking: impl IntoIterator<Item = (usize, u64)>) -> Option<[u64; N]> {
         let mut state = [0; N];
-        for (&tokens, home) in marking.iter().zip(&self.homes).filter(|(tokens, _)| **tokens > 0) {
-            let Some((slot, value)) = *home else { continue };
+        for (place, tokens) in marking.into_iter().filter(|&(_, tokens)| tokens > 0) {
+            let Some((slot, value)) = self.homes[place] else { continue };
             let Slot { content, field } = &self.stored[slot];
             let most = if let Content::Count(_) = content { field.max } else { u64::from(field.get(&state) == 0) };
             field.add(&mut state, (tokens <= most).then(|| tokens * value)?);

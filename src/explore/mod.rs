@@ -9,6 +9,7 @@ mod groups;
 mod guess;
 mod layout;
 mod paths;
+mod rewinder;
 mod sieve;
 mod space;
 

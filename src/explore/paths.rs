@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use ahash::AHashSet;
 
 use super::layout::Layout;
+use super::rewinder::Rewinder;
 use super::{initial, shift};
 use crate::engine::{Depths, State};
 use crate::model::PetriNet;
@@ -27,27 +28,24 @@ pub(super) fn shortest_run<const N: usize>(
     state: &State<N>,
     depth: usize,
 ) -> Vec<usize> {
-    let (mut marking, first) = (layout.unpack(net, state), initial(net));
-    let (mut backwards, mut tried, mut next) = (Vec::new(), AHashSet::new(), 0);
-    while backwards.len() < depth || marking != first {
-        match net.transitions.get(next).filter(|_| backwards.len() < depth) {
-            Some(transition) if shift(&mut marking, &transition.outputs, &transition.inputs) => {
-                let depth = depth - backwards.len() - 1;
-                if layout
-                    .pack(&marking)
-                    .is_some_and(|before| may_lie_at(&before, depth) && tried.insert((before, depth)))
-                {
-                    backwards.push(std::mem::take(&mut next));
+    let (mut marking, first) = (Rewinder::new(net, layout.unpack(net, state)), initial(net));
+    let (mut backwards, mut tried, mut open) = (Vec::new(), AHashSet::new(), marking.arrivals(0));
+    while backwards.len() < depth || marking.tokens != first {
+        match open.pop().filter(|_| backwards.len() < depth) {
+            Some(transition) if marking.take_back(transition) => {
+                let (before, depth) = (layout.pack(marking.marked()), depth - backwards.len() - 1);
+                if before.is_some_and(|before| may_lie_at(&before, depth) && tried.insert((before, depth))) {
+                    backwards.push(transition);
+                    open = marking.arrivals(0);
                 } else {
-                    shift(&mut marking, &transition.inputs, &transition.outputs);
-                    next += 1;
+                    marking.fire(transition);
                 }
             }
-            Some(_) => next += 1,
+            Some(_) => {}
             None => {
                 let taken_back = backwards.pop().expect("a run leads to each state of a layer");
-                shift(&mut marking, &net.transitions[taken_back].inputs, &net.transitions[taken_back].outputs);
-                next = taken_back + 1;
+                marking.fire(taken_back);
+                open = marking.arrivals(taken_back + 1);
             }
         }
     }

@@ -75,7 +75,9 @@ impl<'a, const N: usize> Markings<'a, N> {
             slot.field.add(&mut edges_of_counts, slot.field.max + 1);
         }
         Self {
-            initial: layout.pack(&initial(net)).expect("a guess has room for the initial marking"),
+            initial: layout
+                .pack(initial(net).into_iter().enumerate())
+                .expect("a guess has room for the initial marking"),
             sieve: Sieve::new(net, layout, &firing.order, N),
             changes: firing.order.iter().zip(&firing.others_below).map(change).collect(),
             firing,

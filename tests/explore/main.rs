@@ -149,6 +149,17 @@ fn a_place_that_would_overflow_is_a_limit() {
     }
 }
 
+#[test]
+fn a_marking_may_be_as_long_as_the_manual_says() {
+    // No transition can fire, but each keeps its place from being worked out from the others.
+    let extent = |places: usize| {
+        let wide = net(vec![1; places], (0..places).map(|place| (vec![(place, 2)], vec![])));
+        explore(&wide, None, &Supervisor::default()).extent
+    };
+    assert!(matches!(extent(16_126), Extent::Bounded { states: 1, max_marking: 16_126, .. }));
+    assert!(matches!(extent(16_127), Extent::Unknown(limit) if limit.ends_with("the limit is 2048")));
+}
+
 /// A net whose first transition takes and gives `weight` tokens, which is more than it ever finds.
 fn with_idle_transition(weight: u64) -> PetriNet {
     net([3, 0], [(vec![(0, weight)], vec![(1, weight)]), (vec![(0, 1)], vec![(1, 1)])])
