@@ -18,6 +18,9 @@ use crate::picture::{self, Backdrop, Caption, Diagram, Graph, Sequence, View, ac
 use crate::reduce::Reductions;
 use crate::source::{Diagnostic, Sources};
 
+/// The steps of a sequence diagram, blocks and `ref`s among them. So many make some 25 MB of SVG.
+const MOST_STEPS_DRAWN: usize = 100_000;
+
 /// A diagram with the roles that are bound in it, or what stands in its way.
 pub(crate) type Depicted = Result<(Vec<(String, String)>, Diagram), Vec<Diagnostic>>;
 
@@ -43,7 +46,7 @@ impl Checker<'_> {
             View::Net { reduced } => of_each_check(&|graph| net::graph(graph, &self.settings_if(reduced))),
             View::States { most } => of_each_check(&|graph| states::graph(graph, &self.settings, most, supervisor)),
             View::Tasks | View::Steps | View::Automaton => Vec::new(),
-            View::Sequence | View::Outline => unbound(self.sequence(sources, reference, &[]).map(Diagram::Sequence)),
+            View::Sequence | View::Outline => unbound(self.outline(sources, reference).map(Diagram::Sequence)),
             View::Run { fault } => self
                 .check(reference, supervisor)
                 .into_iter()
@@ -100,6 +103,16 @@ impl Checker<'_> {
         // Only a reference that can be written out is sure to have no circle of `ref`s.
         self.library.script(&self.index, reference)?;
         Ok(reference::sequence(sources, &self.index, &self.library, reference, binding))
+    }
+
+    /// A sequence diagram that is to be drawn in full, where a report draws only a part.
+    fn outline(&self, sources: &Sources, reference: &Reference) -> Result<Sequence, Vec<Diagnostic>> {
+        if reference::steps(&self.library.script(&self.index, reference)?) > MOST_STEPS_DRAWN {
+            let message = format!("the sequence diagram would have more than {MOST_STEPS_DRAWN} steps");
+            let help = "`--only` draws the protocols or scenarios that its `ref`s name, each by itself".to_owned();
+            return Err(vec![Diagnostic::new(message).at(reference.name.span, "").help(help)]);
+        }
+        Ok(reference::sequence(sources, &self.index, &self.library, reference, &[]))
     }
 
     fn run(&self, sources: &Sources, reference: &Reference, outcome: Outcome, fault: usize) -> Option<Depicted> {

@@ -28,6 +28,11 @@ pub(super) fn sequence(
     writer.sequence
 }
 
+/// The number of steps in `block`, at any depth.
+pub(super) fn steps(block: &Block<Entry>) -> usize {
+    block.len() + block.iter().flat_map(|step| step.shape.regions()).map(steps).sum::<usize>()
+}
+
 struct Writer<'a> {
     quoter: Quoter<'a>,
     index: &'a Index<'a>,
