@@ -1,6 +1,8 @@
 //! The truth of formulas, and the bindings of variables.
 
-use super::rows::Rows;
+use std::borrow::Cow;
+
+use super::rows::Point;
 use super::{Evaluated, Evaluator, Obstacle, Value, rows};
 use crate::model::problem::{Declaration, Formula, FormulaId, Multiplicity};
 
@@ -77,20 +79,20 @@ impl Evaluator<'_> {
             Vec::from_iter(chosen.filter(|it| admits(multiplicity, it.len()) && it.iter().all(|row| range.has(row))));
         chosen.sort_by(|one, other| one.cells.cmp(&other.cells));
         chosen.dedup_by(|one, other| one.cells == other.cells);
-        let others: Box<dyn Iterator<Item = Rows>> = match multiplicity {
-            Multiplicity::One => Box::new(range.iter().map(|row| Rows::new(arity, row.to_vec()))),
+        let others: Box<dyn Iterator<Item = Cow<[Point]>>> = match multiplicity {
+            Multiplicity::One => Box::new(range.iter().map(Cow::from)),
             // The solver takes a variable of higher order only where one value settles the matter, and gives that value.
             _ if self.numbers.are_the_solvers() => Box::new(std::iter::empty()),
-            Multiplicity::Lone => Box::new(range.iter().chain([&[][..]]).map(|row| Rows::new(arity, row.to_vec()))),
+            Multiplicity::Lone => Box::new(range.iter().chain([&[][..]]).map(Cow::from)),
             _ if range.len() > MOST_TUPLES_FOR_SUBSETS => return Err(Obstacle::HigherOrder(variable)),
             _ => Box::new((usize::from(multiplicity == Multiplicity::Some)..1 << range.len()).map(|bits| {
                 let mut members = (0..).map(|position| bits >> position & 1 == 1);
-                range.filter(|_| members.next() == Some(true))
+                range.filter(|_| members.next() == Some(true)).cells.into()
             })),
         };
-        let first = chosen.iter().map(|it| Rows::new(arity, it.cells.clone()));
-        for value in first.chain(others.filter(|other| chosen.iter().all(|it| it.cells != other.cells))) {
-            self.bind(variable, value);
+        let first = chosen.iter().map(|it| Cow::from(&it.cells));
+        for value in first.chain(others.filter(|other| chosen.iter().all(|it| it.cells[..] != other[..]))) {
+            self.bind(variable, arity, &value);
             if !self.each_binding(later, goes_on)? {
                 return Ok(false);
             }

@@ -114,9 +114,19 @@ impl<'a> Evaluator<'a> {
         self.free[slot].insert(free.into()).clone()
     }
 
-    fn bind(&mut self, variable: VariableId, value: Rows) {
+    /// The rows of `cells` are in order. A quantifier binds so often that the last value's memory is used again.
+    fn bind(&mut self, variable: VariableId, arity: usize, cells: &[Point]) {
         self.tick();
-        self.bound[variable.0] = (value.into(), self.time);
+        let (value, time) = &mut self.bound[variable.0];
+        match Rc::get_mut(value) {
+            Some(rows) => {
+                let mut kept = std::mem::take(&mut rows.cells);
+                cells.clone_into(&mut kept);
+                *rows = Rows::in_order(arity, kept);
+            }
+            None => *value = Rows::in_order(arity, cells.to_vec()).into(),
+        }
+        *time = self.time;
     }
 
     fn tick(&mut self) {

@@ -1,8 +1,6 @@
 //! A relation as a sorted table.
 
-use std::cell::OnceCell;
-
-use ahash::AHashSet;
+use std::cell::{Cell, OnceCell};
 
 use crate::model::problem::{Atom, SignatureId};
 
@@ -38,12 +36,17 @@ pub(super) struct Rows {
     pub cells: Vec<Point>,
     /// The same with the last column moved to the front.
     turned: OnceCell<Box<Rows>>,
+    /// The row at which the last look ended. Joins, filters and walks along an ordering look next to it.
+    finger: Cell<usize>,
+    /// Room for [`Self::reached`] to mark rows in. Between its calls none is marked.
+    marks: Cell<Vec<bool>>,
 }
 
 impl Rows {
     pub fn new(arity: usize, mut cells: Vec<Point>) -> Self {
         if arity == 1 {
-            cells.sort_unstable();
+            // This sort merges what is already in order, as the parts of a union are.
+            cells.sort();
             cells.dedup();
         } else {
             let mut rows = Vec::from_iter(cells.chunks(arity));
@@ -51,7 +54,12 @@ impl Rows {
             rows.dedup();
             cells = rows.concat();
         }
-        Self { arity, cells, turned: OnceCell::new() }
+        Self::in_order(arity, cells)
+    }
+
+    /// These rows are in order already, each once.
+    pub fn in_order(arity: usize, cells: Vec<Point>) -> Self {
+        Self { arity, cells, turned: OnceCell::new(), finger: Cell::default(), marks: Cell::default() }
     }
 
     pub fn set(points: impl IntoIterator<Item = Point>) -> Self {
@@ -67,8 +75,7 @@ impl Rows {
     }
 
     pub fn filter(&self, mut is_kept: impl FnMut(&[Point]) -> bool) -> Self {
-        let cells = self.iter().filter(|row| is_kept(row)).flatten().copied().collect();
-        Self { arity: self.arity, cells, turned: OnceCell::new() }
+        Self::in_order(self.arity, self.iter().filter(|row| is_kept(row)).flatten().copied().collect())
     }
 
     /// Only these columns.
@@ -76,17 +83,31 @@ impl Rows {
         Self::new(kept.len(), self.iter().flat_map(|row| &row[kept.clone()]).copied().collect())
     }
 
-    /// The rows that begin so.
-    pub fn starting_with<'r>(&'r self, start: &'r [Point]) -> impl Iterator<Item = &'r [Point]> {
-        let (mut low, mut high) = (0, self.len());
+    /// The number of rows that come before all that begin so. It costs the logarithm of the way from the last look.
+    fn rank(&self, start: &[Point]) -> usize {
+        let is_before = |row: usize| self.cells[row * self.arity..][..start.len()] < *start;
+        let (mut low, mut high, mut stride) = (self.finger.get(), self.finger.get(), 1);
+        while low > 0 && !is_before(low - 1) {
+            (low, high, stride) = (low.saturating_sub(stride), low - 1, 2 * stride);
+        }
+        while high * self.arity < self.cells.len() && is_before(high) {
+            (low, high, stride) = (high + 1, high + stride, 2 * stride);
+        }
+        if high * self.arity > self.cells.len() {
+            high = self.len();
+        }
         while low < high {
             let middle = (low + high) / 2;
-            let is_before = self.cells[middle * self.arity..][..start.len()] < *start;
-            (low, high) = if is_before { (middle + 1, high) } else { (low, middle) };
+            (low, high) = if is_before(middle) { (middle + 1, high) } else { (low, middle) };
         }
-        self.cells[low * self.arity..]
-            .chunks(self.arity)
-            .take_while(move |row| row.iter().zip(start).all(|(a, b)| a == b))
+        self.finger.set(low);
+        low
+    }
+
+    /// The rows that begin so.
+    fn starting_with<'r>(&'r self, start: &'r [Point]) -> impl Iterator<Item = &'r [Point]> {
+        let rest = self.cells[self.rank(start) * self.arity..].chunks(self.arity);
+        rest.take_while(move |row| row.iter().zip(start).all(|(a, b)| a == b))
     }
 
     /// Whether some row is this, or begins so.
@@ -114,13 +135,35 @@ impl Rows {
 
     /// `start . ^self`
     pub fn reached(&self, start: &[Point]) -> Self {
-        let (mut seen, mut found, mut open) = (AHashSet::new(), Vec::new(), start.to_vec());
+        let (mut marks, mut followed, mut open) = (self.marks.take(), Vec::new(), start.to_vec());
+        let pairs = self.cells.as_chunks::<2>().0;
+        marks.resize(pairs.len(), false);
         while let Some(point) = open.pop() {
-            for next in self.starting_with(&[point]).map(|row| row[1]).filter(|&next| seen.insert(next)) {
-                found.push(next);
-                open.push(next);
+            let mut row = self.rank(&[point]);
+            while pairs.get(row).is_some_and(|pair| pair[0] == point) && !std::mem::replace(&mut marks[row], true) {
+                followed.push(row);
+                open.push(pairs[row][1]);
+                row += 1;
             }
         }
-        Self::set(found)
+        followed.iter().for_each(|&row| marks[row] = false);
+        self.marks.set(marks);
+        Self::set(followed.into_iter().map(|row| pairs[row][1]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Rows;
+
+    #[test]
+    fn a_row_is_found_wherever_the_last_look_ended() {
+        for length in 0..20 {
+            let rows = Rows::new(2, (0..length).flat_map(|row| [row / 2 * 2, row]).collect());
+            for (last, next) in (-1..=length).flat_map(|last| (-1..=length).map(move |next| (last, next))) {
+                rows.rank(&[last]);
+                assert_eq!(rows.rank(&[next]), rows.iter().filter(|row| row[0] < next).count());
+            }
+        }
     }
 }
