@@ -1,7 +1,9 @@
 //! Checks drafts, and keeps the account of the work that this takes.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
+use dashmap::DashMap;
 use rayon::prelude::*;
 
 use super::Budget;
@@ -12,7 +14,7 @@ use crate::conformance::{Checker, Settings};
 use crate::engine::Supervisor;
 use crate::model::Design;
 use crate::outcome::{Outcome, Severities};
-use crate::source::{Name, Sources};
+use crate::source::{Edit, Name, Sources};
 
 /// Reading a draft, or lowering it for one check, costs about one unit for so many bytes.
 const BYTES_IN_A_UNIT: usize = 16;
@@ -37,7 +39,12 @@ pub(super) struct State {
     pub design: Design,
     /// The outcomes of each reference, in the input's order.
     pub checks: Vec<Vec<Outcome>>,
+    tried: Arc<Tried>,
 }
+
+/// The outcomes that some edits of one draft have given one reference. Faults that differ only in an instance or a
+/// branch ask for the same edits, and the search goes through all of them where conditions keep flows from being covered.
+type Tried = DashMap<(Vec<Edit>, usize), Vec<Outcome>, ahash::RandomState>;
 
 pub(super) struct Trials<'a> {
     pub desk: &'a Desk<'a>,
@@ -102,7 +109,7 @@ impl<'a> Trials<'a> {
         for bound in BOUNDS {
             self.settings.bound = Some(bound);
             let mut work = 0;
-            start = self.check(self.desk.first_draft.clone(), 0, &mut work, |_, _| true);
+            start = self.check(self.desk.first_draft.clone(), (&Tried::default(), &[]), 0, &mut work, |_, _| true);
             self.left = self.left.saturating_sub(work);
             if !self.is_bounded || start.as_ref()?.checks.iter().flatten().all(|check| check.limit.is_none()) {
                 break;
@@ -137,7 +144,9 @@ impl<'a> Trials<'a> {
                     && (reference != target.reference || target.is_overcome(from, after, candidate.must_pass))
             };
             let state = draft::revised(&from.draft, &candidate.edits)
-                .and_then(|draft| self.check(draft, target.reference, &mut work, is_promising))
+                .and_then(|draft| {
+                    self.check(draft, (&from.tried, &candidate.edits), target.reference, &mut work, is_promising)
+                })
                 .filter(|state| draft::has_same_comments(&from.draft, &state.draft));
             (state, work)
         };
@@ -147,9 +156,11 @@ impl<'a> Trials<'a> {
     }
 
     /// Checks every reference, beginning with `first`, for as long as the outcomes are promising and the budget lasts.
+    /// The `edits` have made the draft. A check that has been `tried` is not made again, but it is paid for.
     fn check(
         &self,
         draft: Sources,
+        (tried, edits): (&Tried, &[Edit]),
         first: usize,
         work: &mut u64,
         is_promising: impl Fn(usize, &[Outcome]) -> bool,
@@ -160,16 +171,22 @@ impl<'a> Trials<'a> {
         let weight = if has_variables(&design) { WEIGHT_OF_VARIABLES } else { 1 };
         let mut checks = vec![Vec::new(); self.references.len()];
         {
-            let checker = Checker::new(&design, &self.settings);
+            let checker = LazyCell::new(|| Checker::new(&design, &self.settings));
             // The triggers that the user named open only the checks that the user asked for.
             let unasked =
                 LazyCell::new(|| Checker::new(&design, &Settings { from: Vec::new(), ..self.settings.clone() }));
             for at in (first..checks.len()).chain(0..first) {
                 let (name, is_asked) = self.references[at];
                 let reference = design.references.iter().find(|it| it.name.name == name)?;
-                let checker = if is_asked || self.settings.from.is_empty() { &checker } else { &*unasked };
-                checks[at] = checker.check(reference, self.supervisor);
-                checks[at].iter_mut().for_each(|outcome| Severities::of(&design).apply(outcome));
+                let key = (edits.to_vec(), at);
+                let known = tried.get(&key).map(|outcomes| outcomes.clone());
+                checks[at] = known.unwrap_or_else(|| {
+                    let checker = if is_asked || self.settings.from.is_empty() { &*checker } else { &*unasked };
+                    let mut outcomes = checker.check(reference, self.supervisor);
+                    outcomes.iter_mut().for_each(|outcome| Severities::of(&design).apply(outcome));
+                    tried.insert(key, outcomes.clone());
+                    outcomes
+                });
                 *work += weight * checks[at].iter().map(|outcome| cost(bytes, outcome)).sum::<u64>();
                 // A check that was halted may lack its coverage, even if it passes.
                 if *work > self.left || self.is_spent() || !is_promising(at, &checks[at]) {
@@ -177,7 +194,7 @@ impl<'a> Trials<'a> {
                 }
             }
         }
-        Some(State { draft, design, checks })
+        Some(State { draft, design, checks, tried: Arc::default() })
     }
 }
 
