@@ -9,6 +9,11 @@ const WIDTH: usize = 110;
 /// What does nothing. SPIN refuses a loop of `skip` or `true` alone, and this is always true as well.
 pub(super) const NOTHING: &str = "_pid >= 0";
 
+/// SPIN merges the statements that follow each other with no choice between them, and gives up at 256 assignments. So
+/// after this many there is a choice that does nothing. It leaves room for macros, and for the ends of nested blocks.
+const LONGEST_ROW: usize = 32;
+const EMPTY_CHOICE: &str = "if :: _pid >= 0 :: _pid < 0 fi";
+
 #[derive(Clone, PartialEq)]
 pub(super) enum Statement {
     Simple(String),
@@ -75,7 +80,8 @@ impl Statement {
 
 /// The text of some statements, on one line if they fit.
 pub(super) fn sequence(statements: &[Statement], indent: usize) -> String {
-    let texts = Vec::from_iter(statements.iter().map(|statement| statement.text(indent)));
+    let rows = statements.chunks(LONGEST_ROW).map(|row| Vec::from_iter(row.iter().map(|it| it.text(indent))));
+    let texts = Vec::from_iter(rows).join(&EMPTY_CHOICE.to_owned());
     match texts.join("; ") {
         line if line.is_empty() => NOTHING.to_owned(),
         line if indent + line.len() <= WIDTH && !line.contains('\n') => line,

@@ -98,6 +98,117 @@ fn what_promela_cannot_say_is_refused() {
     }
 }
 
+/// For each stated limit: its size, a design with one system of any size, and what the refusal says.
+fn limits() -> Vec<(usize, fn(usize) -> String, &'static str)> {
+    fn system(inside: String) -> String {
+        format!("system X {{ {inside} }}")
+    }
+    fn each(count: usize, line: fn(usize) -> String) -> String {
+        (0..count).map(|at| line(at) + "\n").collect()
+    }
+    vec![
+        (i32::MAX as usize, |most| system(format!("task T {{ var n: -{most}..{most} state S }}")), "32 bits"),
+        (31, |size| system(format!("task T {{ var s: set of U state S }} task U[{size}] {{ state S }}")), "32 bits"),
+        (
+            30,
+            |size| {
+                let task =
+                    "task T { var s: set of U  var w: U  state S { pick v in s set w = v -> S; if w in s -> S } }";
+                system(format!("{task} task U[{size}] {{ state S }}"))
+            },
+            "32 bits",
+        ),
+        (253, |count| system(format!("task T[{count}] {{ state S }}")), "254 processes"),
+        (
+            253,
+            |count| {
+                let last = "task V { state S { send M to T -> S } }".repeat(count % 2);
+                let others = format!("task U[{}] {{ state S {{ receive M from T send M to T -> S }} }}", count / 2);
+                system(format!("buffer 1 task T {{ state S {{ send M to all U -> S }} }} {others} {last}"))
+            },
+            "254 channels",
+        ),
+        (
+            253,
+            |count| {
+                let sends = each(count, |at| format!("send M{at} to U -> S"));
+                system(format!("task T {{ state S {{ {sends} }} }} task U {{ state S }}"))
+            },
+            "254 kinds of message",
+        ),
+        (4096, |most| system(format!("task T {{ state S {{ pick n in 1..{most} -> S }} }}")), "4096 values"),
+        (
+            8,
+            |count| system(format!("task T {{ state S {{ if {} -> S }} }}", vec!["any"; count].join(" == "))),
+            "256 ways",
+        ),
+        (
+            8,
+            |count| {
+                let arguments = vec!["any"; count].join(", ");
+                system(format!("task T {{ state S {{ send M({arguments}) to U -> S }} }} task U {{ state S }}"))
+            },
+            "256 different messages",
+        ),
+        (
+            3,
+            |depth| {
+                let set = (0..depth).fold("s".to_owned(), |set, _| format!("{{U[size({set})]}}"));
+                system(format!("task T {{ var s: set of U state S {{ set s = {set} -> S }} }} task U[9] {{ state S }}"))
+            },
+            "100000 characters",
+        ),
+        (
+            100,
+            |count| {
+                system(format!("task T {{ state S {{ {} -> S }} }} task U {{ state S }}", "send M to U ".repeat(count)))
+            },
+            "100 sends and posts",
+        ),
+        (
+            31,
+            |count| {
+                let conditions = Vec::from_iter((0..count).map(|at| format!("{{n == {at}}}"))).join(" or ");
+                system("task T { var n: 0..99 state S }".into()) + &format!("property P of X {{ ltl {conditions} }}")
+            },
+            "31 events and conditions",
+        ),
+        (
+            64,
+            |count| {
+                system(format!("task T[64] {{ var a: bool state S }} task U[{count}] {{ var b: bool state S }}"))
+                    + "property P of X { ltl always {a or not b} }"
+            },
+            "4096 choices of instances",
+        ),
+    ]
+}
+
+/// The model for the design's property `P`, or else for its system.
+fn export(text: &str) -> Result<String, String> {
+    model(&Job::text("a.mas", text).only(if text.contains("property P") { "P" } else { "X" }))
+}
+
+#[test]
+fn each_limit_is_where_the_manual_says() {
+    for (most, design, reason) in limits() {
+        assert_eq!(export(&design(most)).err(), None, "{reason}");
+        let refusal = export(&design(most + 1)).expect_err(reason);
+        assert!(refusal.contains(reason), "{refusal}");
+    }
+}
+
+#[test]
+#[ignore = "needs SPIN"]
+fn spin_takes_a_model_that_is_at_a_limit() {
+    let crowd = "system X { task T[253] { var me: T = self  state S } } property P of X { possible enter T.S }";
+    let sets = "set n = 1 - n ".repeat(300);
+    let busy = format!("system X {{ task T {{ var n: 0..1  state S {{ {sets} -> S }} }} }}");
+    for text in limits().into_iter().map(|(most, design, _)| design(most)).chain([crowd.to_owned(), busy]) {
+        assert_eq!(Pan::translate(&export(&text).unwrap(), &[]).err(), None, "{text}");
+    }
+}
+
 #[test]
 fn a_model_is_for_one_system_or_for_its_properties() {
     let text = "system X { task T { state S } }  system Y { task T { state S } }  process P { step S }

@@ -17,14 +17,20 @@ pub struct Pan {
 impl Pan {
     /// `flags` go to `spin`. The variable `CC` names another compiler: `tcc` takes a tenth of the time.
     pub fn new(model: &str, flags: &[&str]) -> Result<Self, String> {
+        let pan = Self::translate(model, flags)?;
+        let compiler = std::env::var("CC").unwrap_or_else(|_| "cc".to_owned());
+        pan.call(&compiler, &["-O0", "-w", "-DVECTORSZ=4096", "-o", "pan", "pan.c"])?;
+        Ok(pan)
+    }
+
+    /// Only writes the verifier's source.
+    pub fn translate(model: &str, flags: &[&str]) -> Result<Self, String> {
         let pan = Self { folder: TempDir::new().unwrap() };
         std::fs::write(pan.folder.path().join("model.pml"), model).unwrap();
         let said = pan.call("timeout", &[&[PATIENCE, "spin"], flags, &["-a", "model.pml"]].concat())?;
         if said.contains("rror") {
             return Err(format!("spin says: {said}"));
         }
-        let compiler = std::env::var("CC").unwrap_or_else(|_| "cc".to_owned());
-        pan.call(&compiler, &["-O0", "-w", "-DVECTORSZ=4096", "-o", "pan", "pan.c"])?;
         Ok(pan)
     }
 
