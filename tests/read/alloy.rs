@@ -161,6 +161,26 @@ fn a_long_table_is_read_and_a_deep_or_exploding_model_is_refused() {
 }
 
 #[test]
+fn terms_and_levels_are_read_up_to_their_limits_and_refused_past_them() {
+    let refusal = |model: String| plancheck::read::text("m.als", &model).err().map(|bad| bad.errors[0].message.clone());
+    // Each call has a new argument, and writes out 1,000 terms and one more.
+    let calls = |count: usize| {
+        let sigs = String::from_iter((0..count).map(|at| format!("sig S{at} in A {{}}\n")));
+        let calls = String::from_iter((0..count).map(|at| format!("p[S{at}]\n")));
+        format!("sig A {{}} {sigs} pred p[x: set A] {{ {} }} run {{ {calls} }}", ["some x"; 499].join(" and "))
+    };
+    assert_eq!(refusal(calls(1980)), None);
+    assert!(refusal(calls(2000)).unwrap().ends_with("the limit of 2000000 terms"));
+    // A call and its `not` are two levels.
+    let nested = |count: usize| {
+        let calls = String::from_iter((0..count).map(|at| format!("pred p{at} {{ not p{} }}\n", at + 1)));
+        format!("sig A {{}} {calls} pred p{count} {{ some A }} run {{ p0 }}")
+    };
+    passes(&nested(498));
+    assert!(Job::text("m.als", nested(500)).run().unwrap_err().to_string().contains("the limit of 1000 levels"));
+}
+
+#[test]
 fn no_damage_to_a_model_makes_the_reader_panic() {
     let model = fs::read_to_string("tests/cases/alloy/declarations.als").unwrap();
     let (words, mut random) = (Vec::from_iter(model.split_inclusive([' ', '\n', '.'])), fastrand::Rng::with_seed(1));

@@ -247,8 +247,9 @@ fn large_properties_are_refused() {
     assert!(error(&format!("never ({})", many(65, &|at| format!("started S{at}")))).contains("at most 64"));
     assert!(error(&format!("ltl {} {{x}}", "next ".repeat(65))).contains("more than 64 of"));
     assert!(error(&format!("ltl {}", many(40, &|at| format!("(always {{x == {at}}})")))).contains("too many edges"));
-    let late = format!("ltl eventually ({{x}} and {} {{y}})", "next ".repeat(20));
-    assert!(error(&late).contains("more than 4096 states"));
+    let late = |nexts| format!("ltl eventually ({{x}} and {} {{y}})", "next ".repeat(nexts));
+    assert_eq!(automaton(&read(&late(12))).unwrap().places(), 4096);
+    assert!(error(&late(13)).contains("more than 4096 states"));
 }
 
 #[test]
