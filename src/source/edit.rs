@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use gix_imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 
-use super::{FileId, Sources, Span};
+use super::{FileId, Sources, Span, lines};
 
 /// Text that takes the place of a span. An empty span makes it an insertion, and empty text a deletion.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,16 +18,24 @@ pub struct Edit {
 impl Edit {
     /// The edits of whole lines that turn `old`, the text of `file`, into `new`.
     pub(crate) fn between(file: FileId, old: &str, new: &str) -> Vec<Self> {
-        let (old, new) = (Vec::from_iter(old.split_inclusive('\n')), Vec::from_iter(new.split_inclusive('\n')));
-        let offset = |line: usize| old[..line].iter().map(|line| line.len()).sum();
-        let changes =
-            capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().filter(|it| it.tag() != DiffTag::Equal);
-        let edit = |change: DiffOp| Self {
-            span: Span::new(file, offset(change.old_range().start)..offset(change.old_range().end)),
-            text: new[change.new_range()].concat(),
+        let (old, new) = (Vec::from_iter(lines(old)), Vec::from_iter(lines(new)));
+        let offset = |line: u32| old[..line as usize].iter().map(|line| line.len()).sum();
+        let edit = |Hunk { before, after }| Self {
+            span: Span::new(file, offset(before.start)..offset(before.end)),
+            text: new[after.start as usize..after.end as usize].concat(),
         };
-        changes.map(edit).collect()
+        compare(&old, &new).0.hunks().map(edit).collect()
     }
+}
+
+/// The changes between two lists of lines, and the lines as the changes number them.
+pub(crate) fn compare<'a>(old: &[&'a str], new: &[&'a str]) -> (Diff, InternedInput<&'a str>) {
+    let mut lines = InternedInput::default();
+    lines.update_before(old.iter().copied());
+    lines.update_after(new.iter().copied());
+    let mut diff = Diff::compute(Algorithm::Myers, &lines);
+    diff.postprocess_lines(&lines);
+    (diff, lines)
 }
 
 impl Sources {

@@ -9,6 +9,7 @@ mod save;
 
 pub use diagnostic::{Diagnostic, Label};
 pub use edit::Edit;
+pub(crate) use edit::compare;
 pub use files::{FileId, Location, Sources, Span};
 pub(crate) use lines::{LINE_ENDS, lines};
 pub use names::{Name, Names, nearest};

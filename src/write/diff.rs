@@ -1,10 +1,10 @@
 //! Changes to files as a unified diff.
 
-use similar::TextDiff;
+use std::borrow::Cow;
 
-use crate::source::{Edit, Sources};
+use gix_imara_diff::{BasicLineDiffPrinter, UnifiedDiffConfig};
 
-const CONTEXT_LINES: usize = 3;
+use crate::source::{Edit, Sources, compare};
 
 /// What `edits` do to the files, as a unified diff. The lines are the files' own, so they may hold any character.
 pub fn diff(sources: &Sources, edits: &[Edit]) -> String {
@@ -20,11 +20,26 @@ pub(super) fn shown_diff(sources: &Sources, edits: &[Edit]) -> String {
 
 /// The diff of one file, as `git apply` and `patch -p1` take it. It is empty if nothing changes.
 pub(crate) fn file_diff(path: &str, old: &str, new: &str) -> String {
-    // Those programs end a line at a line feed alone.
-    let (old, new) = (Vec::from_iter(old.split_inclusive('\n')), Vec::from_iter(new.split_inclusive('\n')));
-    let lines = TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+    if old == new {
+        return String::new();
+    }
+    let lines = [old, new].map(patch_lines);
+    let [old, new] = lines.each_ref().map(|lines| Vec::from_iter(lines.iter().map(|line| &line[..])));
+    let (diff, lines) = compare(&old, &new);
+    let printer = BasicLineDiffPrinter(&lines.interner);
+    let hunks = diff.unified_diff(&printer, UnifiedDiffConfig::default(), &lines);
     let path = path.trim_start_matches("./").trim_start_matches('/');
-    lines.unified_diff().context_radius(CONTEXT_LINES).header(&label("a", path), &label("b", path)).to_string()
+    format!("--- {}\n+++ {}\n{hunks}", label("a", path), label("b", path))
+}
+
+/// Those programs end a line at a line feed alone. They must be told of a last line that has none, which the printer
+/// does not do.
+fn patch_lines(text: &str) -> Vec<Cow<'_, str>> {
+    let ended = |line| match str::ends_with(line, '\n') {
+        true => Cow::Borrowed(line),
+        false => Cow::Owned(format!("{line}\n\\ No newline at end of file\n")),
+    };
+    text.split_inclusive('\n').map(ended).collect()
 }
 
 /// A path in the way in which git writes it.
