@@ -143,9 +143,7 @@ impl Check<'_> {
         }
         outcome.assumptions = explain::assumptions(lowered);
 
-        // Where no run goes round, a conversation that is stuck has made some run too short.
-        let may_go_round = findings.reached.has_cycle || !has_counts && self.pattern.spread().is_none();
-        if lowered.graph.is_together() && may_go_round && outcome.verdict() == Verdict::Pass {
+        if outcome.verdict() == Verdict::Pass && stuck::may_be_hidden(self.judge, findings, has_counts) {
             stuck::look_for(self.judge, self.search, self.settings, outcome)?;
         }
         let mut can_be_trapped = false;

@@ -6,12 +6,32 @@ use super::check::on_large_enough_net;
 use super::graph::PlanGraph;
 use super::search::{Aim, Ending, Findings, Goal, Judge, Machine, Search, Wish, Witness};
 use super::{Settings, explain};
+use crate::machine::{Order, Shortcuts};
 use crate::outcome::{Fault, Outcome};
 use crate::source::Diagnostic;
-use crate::system::Cut;
+use crate::system::{Cut, Timing};
 
 /// In a larger net, the hidden steps have too many orders to try them all for the sake of a shorter run.
 const MOST_TRANSITIONS: usize = 64;
+
+/// Whether a joint check in which `findings` show no fault may yet have one of these.
+pub(super) fn may_be_hidden(judge: Judge, findings: &Findings, has_counts: bool) -> bool {
+    let (graph, net) = (judge.machine.lowered.graph, &judge.machine.stepper.net);
+    if !graph.is_together() {
+        return false;
+    }
+    // Where no run goes round, a conversation that is stuck has made some run too short.
+    let may_go_round = findings.reached.has_cycle || !has_counts && graph.pattern().spread().is_none();
+    // Where the tokens tell the whole state, that search has seen that each execution can go on to a passing run.
+    let has_choices = findings.has_sets
+        || net.is_factored()
+        || judge.opening().has_several_openings()
+        || net.transitions.iter().any(|it| it.is_hidden() && it.timing != Timing::Urgent);
+    let passes_too_easily = graph.has_spare_gifts
+        || graph.is_repeated
+            && (0..graph.regions().len()).any(|conversation| graph.may_never_fall_silent(conversation));
+    may_go_round && (!has_counts || has_choices || passes_too_easily)
+}
 
 /// Adds their faults to the `outcome` of a joint check that has no other, or else gives the cuts that call for a larger net.
 pub(super) fn look_for(
@@ -21,18 +41,22 @@ pub(super) fn look_for(
     outcome: &mut Outcome,
 ) -> Result<(), Vec<Cut>> {
     let lowered = judge.machine.lowered;
+    let machine = Machine::keeping_choices(lowered);
     for (conversation, alone) in lowered.graph.alone.iter().enumerate() {
-        let mut goal = Goal { conversation, takes_any_token: false };
-        let mut found = find(judge, search, goal)?;
+        let mut goal = Goal::new(&machine, conversation, narrows(settings));
+        let mut found = find(&machine, judge, search, &goal)?;
         if is_trapped(&found) && alone.as_ref().is_some_and(|it| goes_round_alone(it, search, settings)) {
             goal.takes_any_token = true;
-            found = find(judge, search, goal)?;
+            found = find(&machine, judge, search, &goal)?;
         }
         let cuts = Vec::from_iter(found.cuts());
         outcome.limit =
             outcome.limit.take().or_else(|| explain::limit(lowered, &cuts, found.growth.is_some(), settings));
         let run = found.runs.remove(&Ending::NeverEnds);
-        let run = run.map(|run| shortest_run(judge, search, goal).unwrap_or(Witness { is_shortest: false, ..run }));
+        let run = run.map(|run| {
+            shortest_run(judge, search, conversation, goal.takes_any_token)
+                .unwrap_or(Witness { is_shortest: false, ..run })
+        });
         let runs = run.into_iter().map(|run| (Ending::NeverEnds, run)).collect();
         match explain::faults(judge, &runs, None, cuts.is_empty()) {
             Ok(faults) => outcome.faults.extend(faults.into_iter().map(|it| blame(it, lowered.graph, conversation))),
@@ -51,22 +75,28 @@ pub(super) fn look_for(
     Ok(())
 }
 
-fn find(judge: Judge, search: Search, goal: Goal) -> Result<Findings, Vec<Cut>> {
-    let found = find_on(&Machine::keeping_choices(judge.machine.lowered), judge, search, goal);
+fn narrows(settings: &Settings) -> bool {
+    let mut shortcuts = Shortcuts::default();
+    settings.reduce.iter().for_each(|reduction| reduction.allow(&mut shortcuts));
+    shortcuts.order != Order::Every
+}
+
+fn find(machine: &Machine, judge: Judge, search: Search, goal: &Goal) -> Result<Findings, Vec<Cut>> {
+    let search =
+        Search { lists: false, wish: Wish::AllFaults, reductions: None, most_states: None, lookout: None, ..search };
+    let judge = Judge { machine, aim: Aim::Completion, goal: Some(goal), ..judge };
+    let mut found = search.run(judge, &machine.lowered.graph.pattern());
+    found.runs.values_mut().for_each(|run| run.labels.retain(|&label| label != judge.no_token()));
     if found.is_too_small { Err(found.cuts().collect()) } else { Ok(found) }
 }
 
-fn find_on(machine: &Machine, judge: Judge, search: Search, goal: Goal) -> Findings {
-    let search =
-        Search { lists: false, wish: Wish::AllFaults, reductions: None, most_states: None, lookout: None, ..search };
-    search.run(Judge { machine, aim: Aim::Completion(goal), ..judge }, &machine.lowered.graph.pattern())
-}
-
 /// Fusing can put a fatal step off until the next token, so this searches the net as written, if that is small.
-fn shortest_run(judge: Judge, search: Search, goal: Goal) -> Option<Witness> {
+fn shortest_run(judge: Judge, search: Search, conversation: usize, takes_any_token: bool) -> Option<Witness> {
     let lowered = Some(judge.machine.lowered.sliced()).filter(|it| it.net.transitions.len() <= MOST_TRANSITIONS)?;
-    let search = Search { stops_at: &|_| false, ..search };
-    let mut found = find_on(&Machine::new(lowered, lowered.net.clone()), judge, search, goal);
+    let machine = Machine::new(lowered, lowered.net.clone());
+    let mut goal = Goal::new(&machine, conversation, false);
+    (goal.takes_any_token, goal.wants_fewest_tokens) = (takes_any_token, true);
+    let mut found = find(&machine, judge, Search { stops_at: &|_| false, ..search }, &goal).ok()?;
     found.runs.remove(&Ending::NeverEnds).filter(|_| found.cuts().next().is_none())
 }
 
@@ -74,12 +104,14 @@ fn is_trapped(found: &Findings) -> bool {
     found.endings().any(|(ending, _)| ending == Ending::NeverEnds)
 }
 
-/// Whether some execution of a conversation's own check can only go round for ever, which is no fault there.
+/// Whether some execution of a conversation's own check can only go round for ever, and that is no fault there.
 fn goes_round_alone(graph: &PlanGraph, search: Search, settings: &Settings) -> bool {
-    let goal = Goal { conversation: 0, takes_any_token: false };
     graph.pattern().spread().is_none()
         && on_large_enough_net(graph, settings, false, search.supervisor, |check| {
-            Ok(is_trapped(&find(check.rules().0, check.search(), goal)?))
+            let judge = check.rules().0;
+            let machine = Machine::keeping_choices(judge.machine.lowered);
+            let found = find(&machine, judge, check.search(), &Goal::new(&machine, 0, narrows(settings)))?;
+            Ok(is_trapped(&found) && !is_trapped(&check.search_all()?.pruned))
         })
 }
 

@@ -36,7 +36,7 @@ impl Reach {
         let describe = |id: SiteId| {
             let site = &index.sites[id];
             let doing = match site.verb {
-                _ if site.is_switched_off => return None,
+                _ if site.never_runs => return None,
                 Verb::Act => "does the action",
                 Verb::Send(_) => "sends the message",
                 Verb::Realise => "realises the goal",

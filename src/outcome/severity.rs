@@ -70,7 +70,8 @@ impl<'d> Severities<'d> {
         self.denies(warning.kind.name(), &[check], &Vec::from_iter(quoted(&warning.diagnostic.message))).is_some()
     }
 
-    fn is_denied(self, warning: &Warning, checks: &[&str]) -> bool {
+    /// Whether a `deny` makes this warning of these checks a fault.
+    pub fn is_denied(self, warning: &Warning, checks: &[&str]) -> bool {
         self.denies(warning.kind.name(), checks, &Vec::from_iter(quoted(&warning.diagnostic.message))) == Some(true)
     }
 

@@ -170,6 +170,12 @@ impl Stepper {
         None
     }
 
+    /// Whether no label can come, whatever hidden steps are taken.
+    pub fn is_silent(&self, scratch: &mut Scratch, marking: &Marking) -> bool {
+        let cuts = scratch.cuts.len();
+        self.goal_in_reach(scratch, marking).inspect(|_| scratch.cuts.truncate(cuts)).is_none()
+    }
+
     /// A transition that is not hidden, and that can fire after hidden steps.
     fn goal_in_reach(&self, scratch: &mut Scratch, marking: &Marking) -> Option<TransitionId> {
         let mut goals = self.conceivable(scratch, marking);

@@ -222,6 +222,51 @@ fn going_round_for_ever_is_a_fault_only_if_another_conversation_brings_it_about(
 }
 
 #[test]
+fn a_conversation_that_never_falls_silent_fails_beside_one_that_is_repeated() {
+    let verdicts = |polls: &str, beside: &str| {
+        let design = format!(
+            "scenario A once {{ loop {{ action Poll }} }} scenario B repeats {{ action Tick }}
+             agent X {{ var locked: bool  plan P on GoA {{ {polls} }}  plan Q on GoB {{ {beside} forever {{ act Tick }} }}
+               plan R on Again {{ act Poll; if locked {{ post Again }} }} }}"
+        );
+        let checks = check(&design, "--together A,B --format json --no-fixes").checks();
+        Vec::from_iter(checks.iter().map(|it| it["faults"][0]["kind"].as_str().unwrap_or("none"))).join(" ")
+    };
+    assert_eq!(verdicts("forever { act Poll }", ""), "never_ends none never_ends");
+    assert_eq!(verdicts("post Again", "set locked = true"), "none none never_ends");
+    for polls in ["loop { act Poll }", "alt { loop { act Poll } } or { forever { act Poll } }"] {
+        assert_eq!(verdicts(polls, "set locked = true"), "none none none", "{polls}");
+    }
+}
+
+#[test]
+fn hidden_steps_that_commute_are_not_tried_in_every_order_for_a_stuck_conversation() {
+    let each = |text: &str, between| Vec::from_iter((0..24).map(|at| text.replace('#', &at.to_string()))).join(between);
+    let design = format!(
+        "scenario A {{ action Ask; action Use }} scenario B repeats {{ action Tick }}
+         agent X {{ {} start {{ act Ask; par {}; if {} {{ act Use }} }} }} agent Y {{ start {{ forever {{ act Tick }} }} }}",
+        each("var v#: bool", " "),
+        each("{ set v# = true }", " and "),
+        each("v#", " and "),
+    );
+    assert_eq!(check(&design, "--together A,B --max-states 200").status, 0);
+}
+
+#[test]
+fn a_denied_failure_that_is_not_ruled_out_gives_no_pass() {
+    let design = |width: usize| {
+        let sets = Vec::from_iter((0..width).map(|at| format!("{{ set v{at} = true }}"))).join(" and ");
+        let (variables, all): (String, String) =
+            (0..width).map(|at| (format!("var v{at}: bool "), format!("v{at} and "))).unzip();
+        format!(
+            "scenario S {{ action A }} agent X {{ {variables} start {{ act A; par {sets}; if not ({all} true) {{ fail }} }} }}"
+        )
+    };
+    assert_eq!([2, 14].map(|width| check(&design(width), "--deny unhandled_failure").status), [0, 3]);
+    assert_eq!(check(&design(14), "").status, 0);
+}
+
+#[test]
 fn a_conversation_that_begins_alone_must_begin_beside_others() {
     for steps in ["alt { percept Ask } or { action Offer }", "opt { action Offer }", "opt { stop } action Offer"] {
         let design = format!("scenario A {{ action A1 }} scenario B {{ {steps} }}")

@@ -83,6 +83,53 @@ fn an_event_with_only_a_failure_plan_is_no_entry() {
 }
 
 #[test]
+fn a_failure_plan_that_nothing_can_start_is_not_in_the_plan_graph() {
+    let rescue = "start { post Other }  plan Rescue on failed Other { loop { act A } }";
+    let outcome = outcome(&format!("scenario S {{ action A }} agent X {{ {rescue}  plan Do on Go {{ act A }} }}"));
+    assert_eq!((outcome.verdict(), outcome.repeated), (Verdict::Pass, false));
+    assert_eq!(outcome.counts.unwrap().passing.to_string(), "1");
+}
+
+#[test]
+fn a_failure_plan_alone_takes_no_percept() {
+    let design = "scenario S { percept Go } agent X { plan Rescue on failed Go {} }";
+    assert_eq!(answer(design), "missing Go");
+    assert_eq!(answer(&design.replace("plan", "plan Try on Go { fail }  plan")), "1");
+}
+
+#[test]
+fn an_entry_is_not_moved_past_what_it_shares_with_another() {
+    let both = "par { A } and { B }";
+    let choice = "plan Top on Go { post Goal }  plan Early on Goal when not ok { act A }  plan Late on Goal when ok {}";
+    assert_eq!(acts(both, &format!("{choice}  plan Other on Bell {{ act B }}")), "2");
+    assert_eq!(acts(both, &format!("{choice}  plan Other on Bell {{ set ok = true  act B }}")), "too_short B");
+    let test = "plan Top on Go { set ok = true  post Goal }  plan Do on Goal { act A }
+                plan Other on Bell { if not ok { act B } }";
+    assert_eq!(acts(both, test), "too_short A");
+    assert_eq!(acts(both, &test.replace("if not ok { act B }", "wait until ok  act B")), "2");
+}
+
+#[test]
+fn an_entry_is_not_moved_below_what_never_runs() {
+    let verdict = |top: &str| {
+        let design = format!(
+            "scenario S {{ action A }}
+             agent X {{ var ok: bool  plan Top on Go {top}  plan Do on Goal {{ act A }}  plan Lost on Lose {{ fail }} }}"
+        );
+        let outcome = Job::text("design.mas", &design).run().unwrap().outcomes.remove(0);
+        (outcome.verdict(), outcome.entries.concat())
+    };
+    let stops = ["fail", "wait until ok", "achieve Lose", "par { fail } and {}", "alt { fail } or { achieve Lose }"];
+    let bodies = stops.map(|stop| format!("{{ {stop}  post Goal }}"));
+    for top in bodies.iter().map(String::as_str).chain(["when ok { post Goal }", "{ if false { post Goal } }"]) {
+        assert_eq!(verdict(top), (Verdict::Fail, "X.Go".to_owned()), "{top}");
+    }
+    for pass in ["opt { fail }", "if ok { fail }", "if any { fail }", "loop 0..2 { fail }", "achieve Nothing"] {
+        assert_eq!(verdict(&format!("{{ {pass}  post Goal }}")), (Verdict::Pass, "X.Goal".to_owned()), "{pass}");
+    }
+}
+
+#[test]
 fn the_contract_net_has_its_closed_form() {
     assert_eq!(answer(CONTRACT_NET), "30");
     for n in 1..=5u32 {

@@ -1,7 +1,9 @@
-//! Conversations that share no agent and no name pass side by side exactly when each passes alone.
+//! Conversations that share no agent and no name pass side by side exactly when each passes alone. For those that
+//! share much, the search that leaves orders out gives the verdict of the one that tries them all.
 //!
 //! `ORACLE_SEEDS` chooses the pairs.
 
+use fastrand::Rng;
 use plancheck::conformance::Settings;
 use plancheck::{Job, Reductions, Verdict};
 
@@ -65,5 +67,36 @@ fn independent_conversations_pass_exactly_when_both_do() {
         verdicts.push(expected);
     }
     assert!(wrong.is_empty(), "{} disagree\n{}", wrong.len(), wrong.join("\n"));
+    assert!(verdicts.len() < 20 || verdicts.contains(&Verdict::Pass) && verdicts.contains(&Verdict::Fail));
+}
+
+/// One that asks, and one that goes on for ever. Between their tokens, hidden steps use the same variable and delivery.
+fn entangled(rng: &mut Rng) -> String {
+    const STEPS: &str = ",,,set a = true,set a = false,wait until not a,opt { wait Key },wait Key  post Key";
+    let steps = Vec::from_iter(STEPS.split(','));
+    let [before, between, aside, round] = [(); 4].map(|()| steps[rng.usize(..steps.len())]);
+    let (asking, asker) = [
+        ("action Use", "wait until not a  act Use"),
+        ("percept Reply  action Use", "wait Reply  wait Key  act Use"),
+        ("loop { action Use }", "forever { act Use  wait until a }"),
+    ][rng.usize(..3)];
+    let (bell, ringing) = [("", ""), ("percept Bell", "wait Bell")][rng.usize(..2)];
+    format!(
+        "scenario A once {{ action Ask  {asking} }}  scenario B repeats {{ {bell}  action Tick }}
+         agent X {{ var a: bool  start {{ post Key }}  start {{ {aside} }}  start {{ forever {{ {ringing}  act Tick  {round} }} }}
+           plan Main on Go {{ {before}  act Ask  {between}  {asker} }} }}"
+    )
+}
+
+#[test]
+fn leaving_orders_out_hides_no_conversation_that_is_stuck() {
+    let mut verdicts = Vec::new();
+    for seed in crate::seeds("ORACLE_SEEDS", DEFAULT_SEEDS) {
+        let text = entangled(&mut Rng::with_seed(seed));
+        let job = || Job::text("design.mas", &text).together(["A", "B"]);
+        let [few, all] = [Reductions::all(), Reductions::none()].map(|reduce| judge(job(), "A+B", reduce).0);
+        assert_eq!(few, all, "seed {seed}\n{text}");
+        verdicts.push(few);
+    }
     assert!(verdicts.len() < 20 || verdicts.contains(&Verdict::Pass) && verdicts.contains(&Verdict::Fail));
 }

@@ -7,7 +7,7 @@ use crate::conformance::graph::PlanGraph;
 use crate::conformance::index::Verb;
 use crate::conformance::lower::{Deed, Stage, Watched};
 use crate::conformance::{Settings, explain};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Severities, Warning, WarningKind};
 use crate::source::Diagnostic;
 
 /// It takes about a second.
@@ -16,6 +16,7 @@ const EFFORT: usize = 4_000_000;
 const EFFORT_FOR_START_BLOCKS: usize = 200_000;
 
 /// Adds a warning for each event, and each `start` block, that some run lets fail. Instances share one.
+/// A check cannot pass while such a warning is denied and not ruled out.
 pub(in crate::conformance) fn warn_of_failures(graph: &PlanGraph, settings: &Settings, outcome: &mut Outcome) {
     let (wiring, index) = (&graph.wiring, graph.wiring.index);
     if !graph.bodies.ones().any(|body| index.bodies[body].can_fail || index.bodies[body].context.is_some()) {
@@ -57,5 +58,14 @@ pub(in crate::conformance) fn warn_of_failures(graph: &PlanGraph, settings: &Set
             format!("no further event, such as `{name}`, fails unhandled; not every run was searched for that");
         outcome.assumptions.push(Diagnostic::new(message).at(explain::failure_span(graph, inbox), ""));
     }
+    let names = inboxes.iter().map(|&it| (explain::failure_span(graph, it), index.spelling(index.inboxes[it].name)));
+    let subjects = names.chain(starts.iter().map(|&it| (index.bodies[it].span, index.body_name(it))));
+    let mut open =
+        subjects.filter(|(span, _)| finish == Finish::Partial && found[span].is_none()).map(|(span, name)| {
+            let message = format!("not every run was searched for an unhandled failure of `{name}`, which is denied");
+            Warning { kind: WarningKind::UnhandledFailure, diagnostic: Diagnostic::new(message).at(span, "") }
+        });
+    let denied = open.find(|it| Severities::of(index.design).is_denied(it, &[&outcome.name]));
+    outcome.limit = outcome.limit.take().or(denied.map(|it| it.diagnostic));
     outcome.warnings.extend(found.into_values().flatten());
 }

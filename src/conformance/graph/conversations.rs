@@ -15,7 +15,7 @@ use crate::source::Diagnostic;
 pub(super) struct Conversation<'a> {
     /// One round of it.
     pattern: &'a Pattern,
-    round: Monitor,
+    pub round: Monitor,
     repetition: Option<Repetition>,
     /// The tokens that it can begin with, in order.
     pub first: Vec<Label>,
@@ -123,9 +123,7 @@ pub(super) fn openings(
     always: &FixedBitSet,
 ) -> Result<Openings, Diagnostic> {
     let find = |running: &FixedBitSet| {
-        Vec::from_iter(
-            all.iter().zip(are_bare).map(|(it, &is_bare)| entries::find(wiring, &it.first, running, is_bare)),
-        )
+        Vec::from_iter(all.iter().zip(are_bare).map(|(it, &is_bare)| entries::find(wiring, it, running, is_bare)))
     };
     let mut found = find(always);
     // No entry may move down past what the plans of another conversation wait for or read, and each that stays further
@@ -137,7 +135,7 @@ pub(super) fn openings(
     }
     let mut ways = vec![Vec::new()];
     for ((it, entries), &is_bare) in all.iter().zip(&found).zip(are_bare) {
-        let mut own = entries::maximal_sets(wiring, &it.round, &it.first, entries)?;
+        let mut own = entries::maximal_sets(wiring, it, entries)?;
         own.extend((is_bare || own.is_empty()).then(Vec::new));
         if all.len() > 1 && ways.len() * own.len() > entries::MOST_ENTRY_SETS {
             return Err(entries::too_many_openings(wiring));

@@ -9,9 +9,9 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::Reversed;
 
 use super::Wiring;
+use super::conversations::Conversation;
 use crate::conformance::index::{AgentId, BodyId, InboxId, Index, Origin, Verb};
 use crate::engine::Label;
-use crate::monitor::Monitor;
 use crate::source::{Diagnostic, suggest};
 
 pub(super) const MOST_ENTRY_SETS: usize = 100_000;
@@ -53,22 +53,37 @@ fn agents_called(index: &Index, spelling: &str) -> Vec<AgentId> {
     (0..index.instances.len()).filter(is_called).collect()
 }
 
-/// The entries of a check. `always` holds the bodies that the `start` blocks and the outside tokens lead to.
-pub(super) fn find(wiring: &Wiring, first: &[Label], always: &FixedBitSet, opens_bare: bool) -> Vec<InboxId> {
-    let makers = || first.iter().flat_map(|&label| wiring.makers(label));
-    // An event that has only failure plans never fails, so it starts nothing.
-    let starts_a_plan = |&inbox: &InboxId| wiring.plans_on([inbox]).any(|it| !wiring.index.bodies[it].handles_failure);
+/// The entries of a conversation. `always` holds the bodies that the `start` blocks and the outside tokens lead to.
+pub(super) fn find(wiring: &Wiring, own: &Conversation, always: &FixedBitSet, opens_bare: bool) -> Vec<InboxId> {
+    let makers = || own.first.iter().flat_map(|&label| wiring.makers(label));
     let unnamed_triggers = |sites: &mut dyn Iterator<Item = usize>| -> BTreeSet<InboxId> {
-        sites
-            .flat_map(|site| wiring.triggers(site))
-            .filter(|&inbox| !wiring.names(inbox))
-            .filter(starts_a_plan)
-            .collect()
+        sites.flat_map(|site| wiring.triggers(site)).filter(|&inbox| !wiring.names(inbox)).collect()
     };
     let upstream = unnamed_triggers(&mut wiring.upstream(makers(), |_| true, |_| true).ones());
     let roots = upstream.into_iter().filter(|&inbox| wiring.deliverers(inbox).next().is_none());
-    let entries = move_down(wiring, &roots.collect(), always);
+    let moved = move_down(wiring, &roots.collect(), Beside { awaiting: always, sharing: always });
+    let mut entries = BTreeSet::from_iter(moved.keys().copied());
+    if moved.len() > 1 && !wiring.index.variables.is_empty() {
+        // An entry reaches the first tokens that its roots do, so how far it moves does not change its partners.
+        let partners = partners(wiring, own, &Vec::from_iter(std::mem::take(&mut entries)));
+        let roots = Vec::from_iter(moved.values());
+        for (own, partners) in roots.iter().zip(partners) {
+            let mut sharing = always.clone();
+            let others = partners.ones().flat_map(|other| roots[other]).copied();
+            wiring.extend_downstream(&mut sharing, wiring.plans_on(others));
+            entries.extend(move_down(wiring, own, Beside { awaiting: always, sharing: &sharing }).into_keys());
+        }
+    }
     Vec::from_iter(if entries.is_empty() && !opens_bare { unnamed_triggers(&mut makers()) } else { entries })
+}
+
+/// The bodies that run beside an entry.
+#[derive(Clone, Copy)]
+struct Beside<'a> {
+    /// Those whose waits its work must serve.
+    awaiting: &'a FixedBitSet,
+    /// Those with which its work shares variables. The plans of the entries that go with it are among them.
+    sharing: &'a FixedBitSet,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,7 +95,8 @@ enum Node {
 }
 
 /// For each root, the last unnamed trigger on every path from it to a token, or to a delivery that the rest waits for.
-fn move_down(wiring: &Wiring, roots: &BTreeSet<InboxId>, always: &FixedBitSet) -> BTreeSet<InboxId> {
+/// It gives each such trigger with its roots.
+fn move_down(wiring: &Wiring, roots: &BTreeSet<InboxId>, beside: Beside) -> BTreeMap<InboxId, BTreeSet<InboxId>> {
     let graph = paths_to_tokens(wiring, roots);
     // In this tree, the ancestors of a node are those that lie on every path from it to a token.
     let tree = dominators::simple_fast(Reversed(&graph), Node::Tokens);
@@ -88,30 +104,34 @@ fn move_down(wiring: &Wiring, roots: &BTreeSet<InboxId>, always: &FixedBitSet) -
     for (node, parent) in graph.nodes().filter_map(|node| Some((node, tree.immediate_dominator(node)?))) {
         children.entry(parent).or_default().push(node);
     }
-    let (mut entries, mut bypassing) = (BTreeSet::new(), AHashMap::new());
+    let (mut entries, mut movable) = (BTreeMap::<_, BTreeSet<_>>::new(), AHashMap::new());
     let (mut open, mut candidates) = (vec![(Node::Tokens, 0)], Vec::new());
     while let Some((node, ancestors)) = open.pop() {
         candidates.truncate(ancestors);
         if let Node::Trigger(trigger) = node {
             if roots.contains(&trigger) {
                 let mut suits = |&candidate: &InboxId| {
-                    !bypassing.entry(candidate).or_insert_with(|| bypass(wiring, candidate, always)).contains(&trigger)
+                    let above = || &leading_to(wiring, candidate) - &bypass(wiring, candidate, beside);
+                    movable.entry(candidate).or_insert_with(above).contains(&trigger)
                 };
-                entries.insert(candidates.iter().copied().find(&mut suits).unwrap_or(trigger));
+                entries
+                    .entry(candidates.iter().copied().find(&mut suits).unwrap_or(trigger))
+                    .or_default()
+                    .insert(trigger);
             }
-            candidates.extend((!wiring.names(trigger) && !races(wiring, trigger, always)).then_some(trigger));
+            candidates.extend((!wiring.names(trigger) && !races(wiring, trigger, beside.sharing)).then_some(trigger));
         }
         open.extend(children.remove(&node).into_iter().flatten().map(|child| (child, candidates.len())));
     }
     entries
 }
 
-/// Whether the choice of a plan for `trigger` reads what `always` sets. An entry's plan is chosen before any of that runs.
-fn races(wiring: &Wiring, trigger: InboxId, always: &FixedBitSet) -> bool {
+/// Whether the choice of a plan for `trigger` reads what `others` set. An entry's plan is chosen before any of that runs.
+fn races(wiring: &Wiring, trigger: InboxId, others: &FixedBitSet) -> bool {
     let index = wiring.index;
     let contexts = wiring.plans_on([trigger]).filter_map(|plan| index.bodies[plan].context);
     let mut writers = contexts.flat_map(|context| index.reads(context)).flat_map(|variable| index.writers(variable));
-    writers.any(|&site| always.contains(index.sites[site].body))
+    writers.any(|&site| others.contains(index.sites[site].body))
 }
 
 /// The paths from the roots, each as far as the first plan that makes a token.
@@ -139,17 +159,23 @@ fn paths_to_tokens(wiring: &Wiring, roots: &BTreeSet<InboxId>) -> DiGraphMap<Nod
     graph
 }
 
+/// The triggers that lead to `candidate` by statements that can run.
+fn leading_to(wiring: &Wiring, candidate: InboxId) -> AHashSet<InboxId> {
+    let upstream = wiring.upstream(wiring.deliverers(candidate), |site| !wiring.index.sites[site].never_runs, |_| true);
+    upstream.ones().flat_map(|site| wiring.triggers(site)).collect()
+}
+
 /// The triggers that, without passing `candidate`, lead to what a run from it may need: a delivery for a wait, a `set`
 /// of a variable that it reads, or the plan that would go on if it failed.
-fn bypass(wiring: &Wiring, candidate: InboxId, always: &FixedBitSet) -> AHashSet<InboxId> {
-    let index = wiring.index;
-    let mut bodies = always.clone();
-    wiring.extend_downstream(&mut bodies, wiring.plans_on([candidate]));
-    let sites = || bodies.ones().flat_map(|body| index.bodies[body].sites.clone());
-    let waited = sites().filter(|&site| index.sites[site].verb == Verb::Wait).flat_map(|wait| index.awaited(wait));
+fn bypass(wiring: &Wiring, candidate: InboxId, beside: Beside) -> AHashSet<InboxId> {
+    let (index, below) = (wiring.index, wiring.downstream(wiring.plans_on([candidate])));
+    let sites = |others| below.union(others).flat_map(|body| index.bodies[body].sites.clone());
+    let waited = sites(beside.awaiting)
+        .filter(|&site| index.sites[site].verb == Verb::Wait)
+        .flat_map(|wait| index.awaited(wait));
     let deliverers = BTreeSet::from_iter(waited).into_iter().flat_map(|inbox| wiring.deliverers(inbox));
-    let contexts = bodies.ones().filter_map(|body| index.bodies[body].context);
-    let formulas = sites().filter_map(|site| index.sites[site].verb.formula()).chain(contexts);
+    let contexts = below.union(beside.sharing).filter_map(|body| index.bodies[body].context);
+    let formulas = sites(beside.sharing).filter_map(|site| index.sites[site].verb.formula()).chain(contexts);
     let read = BTreeSet::from_iter(formulas.flat_map(|formula| index.reads(formula)));
     let writers = read.into_iter().flat_map(|variable| index.writers(variable)).copied();
     let achievers = wiring.deliverers(candidate).filter(|&site| index.may_fail(site));
@@ -160,13 +186,22 @@ fn bypass(wiring: &Wiring, candidate: InboxId, always: &FixedBitSet) -> AHashSet
 /// The maximal sets of entries that go together.
 pub(super) fn maximal_sets(
     wiring: &Wiring,
-    round: &Monitor,
-    first: &[Label],
+    own: &Conversation,
     entries: &[InboxId],
 ) -> Result<Vec<Vec<InboxId>>, Diagnostic> {
     if entries.len() < 2 {
         return Ok(entries.iter().map(|&entry| vec![entry]).collect());
     }
+    let cliques = maximal_cliques(&partners(wiring, own, entries)).ok_or_else(|| too_many_openings(wiring))?;
+    Ok(cliques.iter().map(|clique| clique.ones().map(|at| entries[at]).collect()).collect())
+}
+
+/// For each entry, the positions of those that it goes together with.
+fn partners(
+    wiring: &Wiring,
+    Conversation { round, first, .. }: &Conversation,
+    entries: &[InboxId],
+) -> Vec<FixedBitSet> {
     let opening = round.outlook(&round.initial());
     let reachable_first = |&entry: &InboxId| -> BTreeSet<Label> {
         let bodies = wiring.downstream(wiring.plans_on([entry]));
@@ -186,9 +221,7 @@ pub(super) fn maximal_sets(
         );
         partners
     };
-    let cliques =
-        maximal_cliques(&Vec::from_iter(firsts.iter().map(partners))).ok_or_else(|| too_many_openings(wiring))?;
-    Ok(cliques.iter().map(|clique| clique.ones().map(|at| entries[at]).collect()).collect())
+    firsts.iter().map(partners).collect()
 }
 
 pub(super) fn too_many_openings(wiring: &Wiring) -> Diagnostic {

@@ -50,6 +50,8 @@ pub(super) struct PlanGraph<'a> {
     pub recurring: FixedBitSet,
     /// Whether the reference, or one of those side by side, is held again and again.
     pub is_repeated: bool,
+    /// The same, for each conversation.
+    pub are_repeated: Vec<bool>,
 }
 
 impl<'a> PlanGraph<'a> {
@@ -118,6 +120,7 @@ impl<'a> PlanGraph<'a> {
             cycles,
             recurring,
             is_repeated,
+            are_repeated,
         })
     }
 
@@ -144,6 +147,11 @@ impl<'a> PlanGraph<'a> {
     pub fn regions(&self) -> &[Pattern] {
         let whole = &self.wiring.tokens.pattern;
         if self.is_together() { whole.parts() } else { std::slice::from_ref(whole) }
+    }
+
+    /// Whether a conversation must fall silent to pass, and has a loop that lets it go on for ever instead.
+    pub fn may_never_fall_silent(&self, conversation: usize) -> bool {
+        !self.are_repeated[conversation] && self.regions()[conversation].spread().is_none()
     }
 
     /// The triggers that open a run, each as `Agent.Trigger`.

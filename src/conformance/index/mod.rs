@@ -4,6 +4,7 @@
 //! blocks, and a plan that needs its `sender` has a copy for each agent that can be that.
 
 mod bodies;
+mod dead_code;
 mod declarations;
 mod failure;
 mod formulas;
@@ -68,8 +69,8 @@ pub(super) struct Site {
     pub span: Span,
     /// The innermost `loop` or `forever` around it that has no bounds.
     pub in_loop: Option<Span>,
-    /// Whether it stands in an `if false`.
-    pub is_switched_off: bool,
+    /// Whether its plan cannot get to it, as after a `fail` or under a condition that never holds.
+    pub never_runs: bool,
 }
 
 /// A plan or a `start` block.
@@ -94,7 +95,7 @@ pub(super) struct Inbox {
     pub agent: AgentId,
     pub name: Name,
     pub origin: Origin,
-    /// Those on its failure too.
+    /// Those on its failure too, if it has any other.
     pub plans: Vec<BodyId>,
     pub waits: Vec<SiteId>,
     /// Whether a delivery can fail, in spite of all retries and failure plans.
@@ -182,11 +183,13 @@ impl<'d> Index<'d> {
         let mut index = Self::declared(design);
         if index.errors.is_empty() {
             bodies::add_all(&mut index, loops);
+            index.detach_idle_handlers();
             index.find_failures(loops);
+            index.find_dead_code();
         }
         let delivered =
             index.sites.iter().filter(|site| matches!(site.verb, Verb::Post | Verb::Send(_) | Verb::Achieve));
-        index.untaken = delivered.map(|site| site.name).filter(|name| !index.takers.contains_key(name)).collect();
+        index.untaken = delivered.map(|site| site.name).filter(|&name| index.takers(name).is_empty()).collect();
         index.untaken.sort_unstable();
         index.untaken.dedup();
         index.errors.sort_by_key(Diagnostic::span);

@@ -46,14 +46,7 @@ impl Speller<'_, '_> {
                 Construct::Some(quantifier) => self.some(quantifier, &blocks[0], span)?,
                 Construct::If(condition) => {
                     let typed = self.index.condition(condition, &self.frame)?;
-                    self.either(typed, condition.span, |speller, holds| {
-                        let first = speller.index.sites.len();
-                        let region = speller.block(&blocks[usize::from(!holds)]);
-                        if holds && matches!(condition.form, Form::Truth(false)) {
-                            speller.index.sites[first..].iter_mut().for_each(|site| site.is_switched_off = true);
-                        }
-                        region
-                    })
+                    self.either(typed, condition.span, |speller, holds| speller.block(&blocks[usize::from(!holds)]))
                 }
                 Construct::Times(least, most) => return self.rounds([least, most], &blocks[0], span, steps),
                 Construct::Let(..) => unreachable!("only a reference has one"),
@@ -310,7 +303,7 @@ impl Speller<'_, '_> {
             party,
             span,
             in_loop: self.in_loop,
-            is_switched_off: false,
+            never_runs: false,
         });
         if verb.has_event() && verb != Verb::Wait {
             self.index.makers.entry(name).or_default().push(site);

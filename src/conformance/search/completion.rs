@@ -1,67 +1,72 @@
-//! The rules of a search for executions in which one conversation can no longer become complete.
+//! The rules of a search for executions in which one conversation can no longer reach its [`Goal`].
 //!
 //! Other searches take a hidden step only when a token needs it, and so never stand where a reply has been stolen
-//! unseen. Here each token also leads to every marking that hidden steps can then reach, with the goal due. Such a
+//! unseen. Here hidden steps are followed too, and each marking also leads to itself with the goal due. Such a
 //! state has an ending only at the goal, so the engine finds it trapped if it cannot get there.
 
 use ahash::AHashSet;
 
-use super::Ending;
-use super::judge::{Firing, Judge, Phase, Prospect, Situation};
-use crate::monitor::{Outlook, Position};
-use crate::system::{Cut, Effect, Marking, Scratch};
+use super::judge::{Judge, Phase, Prospect, Situation};
+use super::{Ending, Goal};
+use crate::engine::Label;
+use crate::system::{Cut, Effect, Marking, Scratch, TransitionId};
 
-/// The markings that hidden steps are followed to after one token.
+/// The markings that hidden steps are followed to within one state.
 const MOST_MARKINGS: usize = 100_000;
 
-/// What every execution must be able to reach.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::conformance) struct Goal {
-    /// The position of the conversation that is to be complete.
-    pub conversation: usize,
-    /// Whether a further token of it will do as well.
-    pub takes_any_token: bool,
-}
-
-impl Goal {
-    /// It is part of each state, because a checkpoint tells searches apart by their states.
-    fn phase(self, is_due: bool) -> Phase {
-        Phase::Completing { goal: 2 * self.conversation as u32 + u32::from(self.takes_any_token), is_due }
-    }
-}
-
 impl Judge<'_> {
-    pub(super) fn towards(
-        &self,
-        goal: Goal,
-        scratch: &mut Scratch,
-        now: &Situation,
-        outlook: &Outlook,
-        firings: &[Firing],
-    ) -> Prospect {
-        let (stepper, is_due) = (&self.machine.stepper, now.phase == goal.phase(true));
-        let region = &self.machine.lowered.graph.regions()[goal.conversation];
-        let owed = Vec::from_iter(self.owed(now, outlook));
-        let is_spare = |it: &Firing| {
-            matches!(stepper.transition(it.transition).effect, Effect::Given(_)) && !owed.contains(&it.label)
+    /// The label of the edges that stand for no token.
+    pub fn no_token(&self) -> Label {
+        self.machine.labels() as Label
+    }
+
+    pub(super) fn towards(&self, goal: &Goal, scratch: &mut Scratch, now: &Situation) -> Prospect {
+        let (stepper, graph) = (&self.machine.stepper, self.machine.lowered.graph);
+        let phase = |is_due| Phase::Completing { goal: goal.number(), is_due };
+        let (is_due, outlook) = (now.phase == phase(true), self.monitor.outlook(&now.positions));
+        let is_complete = goal.is_complete(graph, self.monitor, &now.positions);
+        let gifts = match is_due && now.positions != self.monitor.initial() {
+            true => Vec::from_iter(self.owed(now, &outlook)),
+            false => outlook.allowed().map(|it| it.label).collect(),
         };
         let (mut prospect, mut seen, mut ends) = (Prospect::default(), AHashSet::new(), !is_due);
-        for &Firing { label, ref after, .. } in firings.iter().filter(|it| !(is_due && is_spare(it))) {
-            let positions = outlook.after(label);
-            let overflow = stepper.net.overflow(after).inspect(|&place| scratch.cuts.push(Cut::Overflow(place)));
-            // A deviation is a fault of another kind.
-            let is_over = positions.is_empty() || overflow.is_some();
-            let is_reached = is_over || self.is_complete(goal, &positions);
-            ends |= is_reached || goal.takes_any_token && region.labels().any(|own| own == label);
-            let mut next = Vec::from_iter((!is_due && !is_over).then(|| (false, after.clone())));
-            if !is_reached {
-                let markings = if is_due { vec![after.clone()] } else { self.after_hidden_steps(scratch, after) };
-                next.extend(markings.into_iter().map(|marking| (true, marking)));
-            }
-            for (is_due, marking) in next.into_iter().filter(|it| seen.insert((label, it.clone()))) {
+        let mut add = |label, is_due, marking, positions| {
+            let next = (label, Situation { phase: phase(is_due), markings: vec![marking], positions });
+            prospect.next.extend(seen.insert(next.clone()).then_some(next));
+        };
+        // The depth of a state counts its tokens only where the hidden steps between them are no edges.
+        let takes_single_steps = is_due || now.phase != Phase::Opening && !goal.wants_fewest_tokens;
+        for first in &now.markings {
+            let stands = match takes_single_steps {
+                true => vec![(first.clone(), goal.steps(self.machine, scratch, first))],
+                false => self.after_hidden_steps(goal, scratch, first),
+            };
+            for (marking, steps) in stands {
                 scratch.effort += stepper.net.effort(&marking);
-                let (phase, markings) = (goal.phase(is_due), vec![marking]);
-                prospect.next.push((label, Situation { phase, markings, positions: positions.clone() }));
+                ends = ends || is_complete && goal.is_silent_enough(scratch, &marking);
+                for id in steps {
+                    let label = match stepper.transition(id).effect {
+                        Effect::Makes(label) => Some(label),
+                        Effect::Given(label) if gifts.contains(&label) && self.listens(now, first) => Some(label),
+                        Effect::Hidden if takes_single_steps => None,
+                        Effect::Unbuilt(place) => {
+                            scratch.cuts.push(Cut::Unbuilt(place));
+                            continue;
+                        }
+                        _ => continue,
+                    };
+                    let positions = label.map_or_else(|| now.positions.clone(), |label| outlook.after(label));
+                    // A deviation is a fault of another kind.
+                    ends |= positions.is_empty() || label.is_some_and(|label| goal.takes(label));
+                    if let Some(after) = self.after_step(scratch, id, &marking).filter(|_| !positions.is_empty()) {
+                        add(label.unwrap_or(self.no_token()), is_due, after, positions);
+                    }
+                }
+                // Alone, an execution with no token is no run.
+                let has_begun = now.phase != Phase::Opening || graph.is_together();
+                if !is_due && has_begun && (!is_complete || goal.needs_silence()) {
+                    add(self.no_token(), true, marking, now.positions.clone());
+                }
             }
         }
         if is_due && ends {
@@ -71,32 +76,42 @@ impl Judge<'_> {
         self.end_at_cuts(scratch, &mut prospect);
         if prospect.next.is_empty() && prospect.endings.is_empty() {
             // To the engine a trap is a cycle.
-            prospect.next.push((0, now.clone()));
+            prospect.next.push((self.no_token(), now.clone()));
         }
         prospect
     }
 
-    fn is_complete(&self, goal: Goal, positions: &[Position]) -> bool {
-        if self.machine.lowered.graph.is_together() {
-            self.monitor.region_accepts(positions, goal.conversation)
-        } else {
-            self.monitor.accepts(positions)
+    /// Nothing, if a place overflows. That is noted as a cut.
+    fn after_step(&self, scratch: &mut Scratch, id: TransitionId, marking: &Marking) -> Option<Marking> {
+        let mut after = self.machine.stepper.fire(id, marking);
+        if let Effect::Makes(label) = self.machine.stepper.transition(id).effect {
+            self.machine.stop_awaiting(label, &mut after);
         }
+        let overflow = self.machine.stepper.net.overflow(&after);
+        scratch.cuts.extend(overflow.map(Cut::Overflow));
+        overflow.is_none().then_some(after)
     }
 
-    /// Every marking that hidden steps can lead to, `from` among them. At a limit it gives no other, and notes the cut.
-    fn after_hidden_steps(&self, scratch: &mut Scratch, from: &Marking) -> Vec<Marking> {
-        let stepper = &self.machine.stepper;
+    /// The markings that hidden steps lead to, `from` among them, each with its steps. At a limit it notes the cut.
+    fn after_hidden_steps(
+        &self,
+        goal: &Goal,
+        scratch: &mut Scratch,
+        from: &Marking,
+    ) -> Vec<(Marking, Vec<TransitionId>)> {
         let (mut all, mut open, mut seen) = (Vec::new(), vec![from.clone()], AHashSet::from([from.clone()]));
+        let cuts = scratch.cuts.len();
         while let Some(marking) = open.pop() {
-            let cut = stepper.net.overflow(&marking).map(Cut::Overflow);
-            if let Some(cut) = cut.or((all.len() == MOST_MARKINGS).then_some(Cut::Effort)) {
-                scratch.cuts.push(cut);
-                return vec![from.clone()];
+            let steps = goal.steps(self.machine, scratch, &marking);
+            let hidden = steps.iter().filter(|&&id| self.machine.stepper.transition(id).is_hidden());
+            let next = hidden.filter_map(|&id| self.after_step(scratch, id, &marking));
+            open.extend(next.filter(|next| seen.insert(next.clone())));
+            all.push((marking, steps));
+            scratch.cuts.extend((all.len() > MOST_MARKINGS).then_some(Cut::Effort));
+            if scratch.cuts.len() > cuts {
+                all.truncate(1);
+                break;
             }
-            let hidden = stepper.enabled(&marking).filter(|&id| stepper.transition(id).is_hidden());
-            open.extend(hidden.map(|id| stepper.fire(id, &marking)).filter(|next| seen.insert(next.clone())));
-            all.push(marking);
         }
         all
     }

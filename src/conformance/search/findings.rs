@@ -46,7 +46,7 @@ impl Findings {
     pub(super) fn new<const N: usize>(search: Search, product: &Product<N>, survey: Survey<N>, is_whole: bool) -> Self {
         let classes = || survey.reached.runs.keys().copied();
         let is_too_small = classes().any(|class| product.stops_at(class));
-        let wants_runs = matches!(product.judge.aim, Aim::Faults | Aim::Completion(_))
+        let wants_runs = matches!(product.judge.aim, Aim::Faults | Aim::Completion)
             && matches!(search.wish, Wish::AllFaults | Wish::FirstFault)
             && !is_too_small;
         let faults = Vec::from_iter(classes().filter(|&class| wants_runs && Ending::of(class).fault().is_some()));

@@ -49,6 +49,11 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// A goal that the design has made no longer comes from outside.
+    pub(super) fn stop_awaiting(&self, label: Label, marking: &mut Marking) {
+        self.lowered.awaited.get(&label).into_iter().for_each(|awaited| marking.retain(|place| place != awaited));
+    }
+
     /// A number above every label.
     pub fn labels(&self) -> usize {
         self.gifts.len()
@@ -76,8 +81,8 @@ pub(in crate::conformance) enum Aim {
     Passes,
     /// As `Faults`, but with each marking followed by itself. Only whether a state is trapped means anything.
     Traps,
-    /// Every execution, where a state is trapped if it cannot reach the goal. Nothing else means anything.
-    Completion(Goal),
+    /// Every execution, where a state is trapped if it cannot reach the judge's goal. Nothing else means anything.
+    Completion,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -138,11 +143,13 @@ pub(in crate::conformance) struct Judge<'a> {
     pub aim: Aim,
     /// Where the runs begin, unless at the openings.
     pub start: Option<&'a Situation>,
+    /// That of [`Aim::Completion`].
+    pub goal: Option<&'a Goal>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(machine: &'a Machine<'a>, monitor: &'a Monitor, aim: Aim) -> Self {
-        Self { machine, monitor, aim, start: None }
+        Self { machine, monitor, aim, start: None, goal: None }
     }
 
     pub fn opening(&self) -> Situation {
@@ -156,11 +163,11 @@ impl<'a> Judge<'a> {
     }
 
     pub fn prospect(&self, scratch: &mut Scratch, now: &Situation) -> Prospect {
+        if let Some(goal) = self.goal {
+            return self.towards(goal, scratch, now);
+        }
         let outlook = self.monitor.outlook(&now.positions);
         let firings = self.firings(scratch, now, &outlook);
-        if let Aim::Completion(goal) = self.aim {
-            return self.towards(goal, scratch, now, &outlook, &firings);
-        }
         let mut prospect = Prospect::default();
         for same in firings.chunk_by(|a, b| a.label == b.label) {
             let label = same[0].label;
@@ -247,7 +254,7 @@ impl<'a> Judge<'a> {
 
     /// Every way for the design to make a token, and for the environment to give one that is allowed.
     pub fn firings(&self, scratch: &mut Scratch, now: &Situation, outlook: &Outlook) -> Vec<Firing> {
-        let Machine { stepper, lowered, .. } = self.machine;
+        let stepper = &self.machine.stepper;
         let mut firings = Vec::new();
         for (before, marking) in now.markings.iter().enumerate() {
             if let Some(place) = stepper.net.overflow(marking).filter(|_| now.phase == Phase::Opening) {
@@ -256,7 +263,7 @@ impl<'a> Judge<'a> {
             }
             stepper.moves(scratch, marking, |transition, mut after| {
                 if let Effect::Makes(label) = stepper.transition(transition).effect {
-                    lowered.awaited.get(&label).into_iter().for_each(|awaited| after.retain(|place| place != awaited));
+                    self.machine.stop_awaiting(label, &mut after);
                     firings.push(Firing { label, after, before, transition });
                 }
             });
@@ -274,7 +281,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the environment may give the next token. After an entry, the first token is the design's.
-    fn listens(&self, now: &Situation, marking: &Marking) -> bool {
+    pub(super) fn listens(&self, now: &Situation, marking: &Marking) -> bool {
         now.phase != Phase::Opening || self.machine.listening.contains(marking)
     }
 

@@ -3,6 +3,7 @@
 mod completion;
 mod ending;
 mod findings;
+mod goal;
 mod growth;
 mod handover;
 mod interner;
@@ -15,9 +16,9 @@ mod product;
 mod scout;
 mod symmetry;
 
-pub(super) use completion::Goal;
 pub(super) use ending::Ending;
 pub(super) use findings::{Findings, Witness};
+pub(super) use goal::Goal;
 pub(super) use judge::{Aim, Firing, Judge, Machine, Phase, Prospect, Situation};
 pub(super) use lookout::{Lookout, Seen};
 

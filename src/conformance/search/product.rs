@@ -283,7 +283,8 @@ impl<const N: usize> Space<N> for Product<'_, N> {
     }
 
     fn labels(&self) -> usize {
-        self.judge.machine.labels()
+        // The way to a goal has edges that stand for no token.
+        self.judge.machine.labels() + usize::from(self.judge.goal.is_some())
     }
 
     #[inline(always)]

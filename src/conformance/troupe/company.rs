@@ -157,6 +157,7 @@ impl<'a> Company<'a> {
             opens_bare: true,
             opens_from_outside: true,
             is_repeated: true,
+            are_repeated: vec![true],
             wiring,
             environment,
             starts,

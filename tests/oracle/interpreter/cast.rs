@@ -87,6 +87,11 @@ impl Instance<'_> {
             || handed_on.iter().flat_map(|&event| plans_on(event)).any(says_sender)
     }
 
+    /// Whether any of its statements posts or achieves the event.
+    pub fn posts_to_itself(&self, event: Name) -> bool {
+        self.kind.bodies().any(|body| self.posted_by(body).contains(&event))
+    }
+
     fn posted_by(&self, body: &Block<Statement>) -> Vec<Name> {
         let posted = leaves(body).flat_map(|(statement, _)| match *statement {
             Statement::Post(event) | Statement::Achieve(event) => vec![event],

@@ -82,38 +82,53 @@ impl Scene<'_> {
     fn entries(&self, can_open_without: bool) -> Result<BTreeSet<Address>, NoAnswer> {
         let statements = self.program.all_statements();
         let delivered: BTreeSet<_> = self.program.deliveries(&statements).map(|it| (it.agent, it.event)).collect();
+        // A plan that minds its sender is among the statements only once something has started it.
+        let agent = |it: &Address| self.script.cast.instance(it.agent).expect("it has plans");
         let is_top = |it: &Address| {
-            !delivered.contains(&(it.agent, it.event)) && !self.first_tokens_from([Place::Trigger(*it)]).is_empty()
+            !delivered.contains(&(it.agent, it.event))
+                && !agent(it).posts_to_itself(it.event)
+                && !self.first_tokens_from([Place::Trigger(*it)]).is_empty()
         };
-        let entries: BTreeSet<Address> =
-            self.unnamed_triggers().filter(is_top).map(|it| self.move_down(it)).collect::<Result<_, _>>()?;
+        let tops = Vec::from_iter(self.unnamed_triggers().filter(is_top));
+        let entries: BTreeSet<Address> = tops.iter().map(|&it| self.move_down(it, &tops)).collect::<Result<_, _>>()?;
         if can_open_without || !entries.is_empty() {
             return Ok(entries);
         }
         let made_on = |trigger| self.program.tokens(&self.program.statements_on(trigger));
-        Ok(self.unnamed_triggers().filter(|&it| !made_on(it).is_disjoint(&self.language.first_tokens())).collect())
+        let makers = self.unnamed_triggers().filter(|&it| !made_on(it).is_disjoint(&self.language.first_tokens()));
+        // Nothing says whose delivery such an entry stands for.
+        makers
+            .map(|it| if agent(&it).minds_sender_of(it.event) { Err(NoAnswer::Unspecified) } else { Ok(it) })
+            .collect()
     }
 
     /// The last trigger that lies on every path from `top` to a statement that matters.
-    fn move_down(&self, top: Address) -> Result<Address, NoAnswer> {
+    fn move_down(&self, top: Address, tops: &[Address]) -> Result<Address, NoAnswer> {
+        let partners = tops.iter().filter(|&&it| self.go_together(top, it)).map(|&it| Place::Trigger(it));
+        let beside = self.program.reach(self.other_roots().chain(partners));
         let around = |trigger| self.program.reach_avoiding(Place::Trigger(top), Place::Trigger(trigger));
         let is_on_every_path = |&trigger: &Address| {
             let below = self.program.reach(self.other_roots().chain([Place::Trigger(trigger)]));
-            let (waits, read) = (self.program.waits(&below), self.program.variables_read(&below));
+            let (waits, read) = (self.program.waits(&below), self.program.variables_read(&(&below | &beside)));
             let is_read = |place| self.program.writes(place).is_some_and(|it| read.contains(&it));
             !around(trigger).into_iter().any(|place| self.program.matters(place, &waits) || is_read(place))
         };
         let races = |trigger| {
             let tested = self.program.variables_read(&[Place::Trigger(trigger)].into());
-            let beside = self.program.reach(self.other_roots());
-            beside.into_iter().any(|place| self.program.writes(place).is_some_and(|it| tested.contains(&it)))
+            beside.iter().any(|&place| self.program.writes(place).is_some_and(|it| tested.contains(&it)))
         };
         let candidates = self.unnamed_triggers().filter(|&it| !races(it)).filter(is_on_every_path);
         // The later a trigger lies on these paths, the more there is before it.
         let last = candidates.max_by_key(|&it| around(it).len()).unwrap_or(top);
-        // Nor is an entry moved past an `achieve` that can fail, but how hard to look for that is left open.
+        // Nor is an entry moved past an `achieve` that can fail, or code that never runs, but how hard to look for
+        // those is left open.
         let may_fail = |place| matches!(place, Place::Node(it) if self.program.achieves(place).is_some() && self.program.may_meet_failure(&[it]));
-        if around(last).into_iter().any(may_fail) { Err(NoAnswer::Unspecified) } else { Ok(last) }
+        let may_end_the_way = |place| place != Place::Trigger(last) && self.program.stops_at_first(place);
+        if around(last).into_iter().any(|it| may_fail(it) || may_end_the_way(it)) {
+            Err(NoAnswer::Unspecified)
+        } else {
+            Ok(last)
+        }
     }
 
     fn go_together(&self, one: Address, other: Address) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::graph::reach;
-use super::program::{Address, Effect, Node, NodeId, Program};
+use super::program::{Address, Effect, Node, NodeId, Program, truths};
 use super::scope::Slot;
 use super::term::Token;
 
@@ -103,6 +103,20 @@ impl Program<'_> {
             Place::Node(node) => matches!(self.nodes[node], Node::Fail),
             Place::Trigger(it) => self.plans_on(it).iter().any(|plan| plan.context.is_some()),
         })
+    }
+
+    /// Whether it is a `fail`, or has a condition that the first values rule out.
+    pub fn stops_at_first(&self, place: Place) -> bool {
+        let is_false = |truths: Vec<Option<bool>>| truths.iter().all(|&it| it == Some(false));
+        let is_ruled_out = |condition| is_false(truths(condition, &self.first_store));
+        match place {
+            Place::Trigger(it) => self.plans_on(it).iter().any(|plan| is_ruled_out(&plan.context)),
+            Place::Node(it) => match &self.nodes[it] {
+                Node::Until(condition) => is_false(condition(&self.first_store)),
+                Node::Choice(branches) => branches.iter().any(|it| is_ruled_out(&it.condition)),
+                node => matches!(node, Node::Fail),
+            },
+        }
     }
 
     /// Whether the statement makes a token, or delivers to one of `waits`.

@@ -1,6 +1,6 @@
 //! The design's plans as numbered statements, each knowing its tokens and its receivers in one check.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use plancheck::source::Name;
 
@@ -79,6 +79,8 @@ pub struct Program<'a> {
     pub behaviour: BTreeMap<NodeId, Name>,
     /// The `start` blocks that run.
     pub starts: Vec<Vec<NodeId>>,
+    /// The events whose plans are among the nodes.
+    pub written: BTreeSet<Address>,
     /// An event that has no ordinary plan has none.
     pub handlers: BTreeMap<Address, Vec<Handler<'a>>>,
     /// For a wait that is the first statement of a region of an `alt`, the events of all such waits in that `alt`.

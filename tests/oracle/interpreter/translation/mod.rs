@@ -23,7 +23,8 @@ pub fn program<'a>(script: &'a Script<'a>, others: &'a Others<'a>) -> Program<'a
                 translator.program.starts.push(body);
             }
         }
-        let triggers = agent.kind.plans.iter().flat_map(|plan| &plan.triggers).map(|it| it.name);
+        let triggers =
+            agent.kind.plans.iter().flat_map(|plan| plan.triggers.iter().chain(&plan.failures)).map(|it| it.name);
         triggers.filter(|&it| !(agent.minds_sender_of(it) && cast.is_sent(it))).for_each(|it| translator.plans_on(it));
     }
     // A plan that minds its sender is written for each one that it can have.
@@ -63,9 +64,10 @@ impl<'a, 'p> Translator<'a, 'p> {
         let address = Address { agent: self.agent.name, event, sender: self.sender };
         let is_among = |events: &[Ident]| events.iter().any(|it| it.name == event);
         let plans = &self.agent.kind.plans;
-        if self.program.handlers.contains_key(&address) || !plans.iter().any(|plan| is_among(&plan.triggers)) {
+        if !self.program.written.insert(address) {
             return;
         }
+        let is_taken = plans.iter().any(|plan| is_among(&plan.triggers));
         let earlier = self.script.cast.instances.iter().take_while(|it| it.name != self.agent.name);
         for (plan, number) in plans.iter().zip(earlier.map(|it| it.kind.plans.len()).sum::<usize>()..) {
             for (on_failure, _) in
@@ -79,7 +81,9 @@ impl<'a, 'p> Translator<'a, 'p> {
                     context_reads: plan.context.iter().flat_map(|it| self.scope.reads(it)).collect(),
                     body: [self.realises(goals), self.block(&plan.body)].concat(),
                 };
-                self.program.handlers.entry(address).or_default().push(handler);
+                if is_taken {
+                    self.program.handlers.entry(address).or_default().push(handler);
+                }
             }
         }
     }
