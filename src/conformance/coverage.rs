@@ -3,13 +3,14 @@
 //! Each flow is a pattern of its own, and is covered if the design has a run that passes against it.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use ahash::AHashSet;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use super::reference::Tokens;
-use super::search::{Aim, Judge, Machine, Search};
+use super::search::{Aim, Judge, Machine, Search, Sketch};
 use crate::engine::Label;
 use crate::monitor::{Monitor, Pattern};
 use crate::outcome::{Coverage, CoverageUnit, RegionCoverage, Uncovered};
@@ -117,15 +118,29 @@ impl Meter<'_> {
     fn regions(&self, is_wanted: &(dyn Fn(&Key) -> bool + Sync)) -> Vec<(Option<Uncovered>, Key)> {
         let mut paths = Vec::new();
         list_regions(self.round, &mut Vec::new(), &mut paths);
+        let taken = OnceLock::new();
+        let has_run = |path: &Vec<usize>| match taken.get_or_init(|| self.regions_taken(paths.len())) {
+            Some(taken) => taken.contains(path),
+            None => self.has_run(force(self.round, path)),
+        };
         let judged = paths.par_iter().with_min_len(self.fewest_together()).filter_map(|path| {
             let choice = path[..path.len() - 1].iter().fold(self.round, |pattern, &part| &pattern.parts()[part]);
             let region = &choice.parts()[path[path.len() - 1]];
             let key = Some(key(&vec![(path[path.len() - 1], choice)])).filter(is_wanted)?;
-            let is_covered =
-                self.is_shown(region) || !self.needs_unseen(region) && self.has_run(force(self.round, path));
+            let is_covered = self.is_shown(region) || !self.needs_unseen(region) && has_run(path);
             Some(((!is_covered).then(|| self.describe(region, Some(choice))), key))
         });
         judged.collect()
+    }
+
+    /// The paths of all regions that are covered, if that takes no more than one run through each of so many would.
+    fn regions_taken(&self, regions: usize) -> Option<AHashSet<Vec<usize>>> {
+        if self.machine.lowered.graph.is_repeated || !Sketch::can_follow(self.round) {
+            return None;
+        }
+        let (monitor, budget) = (Monitor::new(self.round), 4 * regions * self.round.labels().count());
+        let sketch = Sketch::new(Judge::new(self.machine, &monitor, Aim::Passes), budget, self.search.supervisor)?;
+        sketch.regions_taken(self.round, budget)
     }
 
     /// Whether a token comes that only this region has. As nothing fails, it is part of a passing run.

@@ -85,6 +85,8 @@ pub struct Settings {
     pub instances: Option<NonZeroUsize>,
     /// The signature that the pictures of those instances are projected over.
     pub project: Option<String>,
+    /// Whether many plans on one event may share marks of which were tried. A plain net has no such thing.
+    pub(crate) marks_tried_plans: bool,
 }
 
 impl Settings {
@@ -119,6 +121,7 @@ impl Settings {
                 fair,
                 instances,
                 project: _,
+                marks_tried_plans: _,
                 most_states: _,
                 // No checkpoint has a purpose.
                 allow_exec: _,
@@ -168,6 +171,7 @@ impl Default for Settings {
             depth: None,
             instances: None,
             project: None,
+            marks_tried_plans: true,
         }
     }
 }

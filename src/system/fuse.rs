@@ -124,7 +124,9 @@ fn put_off(net: &mut Net, budget: &mut usize) {
     let mut consumers = net.by_place(|it| &it.inputs);
     let rivals: Vec<usize> = consumers.iter().map(SmallVec::len).collect();
     let moves_to = |net: &Net, transition: &Transition| match transition.outputs[..] {
-        [next] if transition.is_hidden() && net.places[next as usize].is_control => Some(next as usize),
+        [next] if transition.is_hidden() && transition.code.is_none() && net.places[next as usize].is_control => {
+            Some(next as usize)
+        }
         _ => None,
     };
     let moves = |place: usize| consumers[place].iter().filter_map(|&id| moves_to(net, &net.transitions[id as usize]));

@@ -153,6 +153,11 @@ impl Transition {
         self.effect == Effect::Hidden
     }
 
+    /// Whether it has code that stands for something written, and not only for the net's own bookkeeping.
+    pub(crate) fn has_expression(&self) -> bool {
+        self.code.as_ref().is_some_and(|code| !code.uses().is_empty())
+    }
+
     /// Whether `marking` has all its inputs, and meets its guard.
     pub fn is_enabled(&self, marking: &Marking) -> bool {
         self.inputs.iter().all(|place| marking.binary_search(place).is_ok())
@@ -193,7 +198,7 @@ impl Net {
     }
 
     /// For each place, the transitions that have it among the places that `side` picks.
-    pub(super) fn by_place(&self, side: impl Fn(&Transition) -> &[PlaceId]) -> Vec<SmallVec<[TransitionId; 4]>> {
+    pub(crate) fn by_place(&self, side: impl Fn(&Transition) -> &[PlaceId]) -> Vec<SmallVec<[TransitionId; 4]>> {
         let mut lists = vec![SmallVec::new(); self.places.len()];
         for (id, transition) in self.numbered() {
             for &place in side(transition) {

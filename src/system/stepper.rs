@@ -12,6 +12,9 @@ use super::stubborn::{Arcs, Ids, Stamps};
 /// Urgent steps can multiply. Those that are left over fire on demand, as any hidden step does.
 const MOST_URGENT_STEPS: usize = 4096;
 
+/// With more goals than this that only hidden steps could enable, it pays to look first which of them any do.
+const GOALS_WORTH_A_LOOK: usize = 3;
+
 /// Why a part of the net's behaviour was not looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cut {
@@ -59,13 +62,15 @@ pub struct Stepper {
     pub net: Net,
     arcs: Arcs,
     has_urgent: bool,
+    has_code: bool,
 }
 
 impl Stepper {
     /// Indexes `net`.
     pub fn new(net: Net) -> Self {
         let has_urgent = net.transitions.iter().any(|transition| transition.timing == Timing::Urgent);
-        Self { arcs: Arcs::new(&net), net, has_urgent }
+        let has_code = net.transitions.iter().any(|transition| transition.code.is_some());
+        Self { arcs: Arcs::new(&net), net, has_urgent, has_code }
     }
 
     /// Makes one worker's memory. Steps give up once its effort passes `most_effort`.
@@ -118,7 +123,7 @@ impl Stepper {
         if scratch.is_spent() {
             return;
         }
-        let goals = self.conceivable(scratch, marking);
+        let goals = self.goals(scratch, marking);
         scratch.effort += goals.len() * self.net.effort(marking);
         for goal in goals {
             self.demand(scratch, marking, goal, |before| {
@@ -178,7 +183,7 @@ impl Stepper {
 
     /// A transition that is not hidden, and that can fire after hidden steps.
     fn goal_in_reach(&self, scratch: &mut Scratch, marking: &Marking) -> Option<TransitionId> {
-        let mut goals = self.conceivable(scratch, marking);
+        let mut goals = self.goals(scratch, marking);
         // An enabled goal must be disabled on the way to silence, which narrows the choice of steps most.
         goals.sort_by_key(|&goal| (!self.transition(goal).is_enabled(marking), goal));
         goals.into_iter().find(|&goal| self.demand(scratch, marking, goal, |_| true))
@@ -201,6 +206,38 @@ impl Stepper {
         matches!(transition.effect, Effect::Makes(_))
             && transition.inputs.iter().all(|&place| self.arcs.hidden_consumers[place as usize].is_empty())
             && self.net.locks_of(transition).all(|lock| self.arcs.hidden_producers[lock as usize].is_empty())
+    }
+
+    /// The [conceivable](Self::conceivable) goals. Arcs do not show what a guard rules out, so there may be far more than can fire.
+    fn goals(&self, scratch: &mut Scratch, marking: &Marking) -> Ids {
+        let mut goals = self.conceivable(scratch, marking);
+        if self.has_code {
+            let distant = goals.iter().filter(|&&goal| !self.transition(goal).is_enabled(marking)).count();
+            if distant > GOALS_WORTH_A_LOOK
+                && let Some(reached) = self.enabled_after_hidden_steps(marking, 4 * distant)
+            {
+                goals.retain(|goal| reached.contains(goal));
+            }
+        }
+        goals
+    }
+
+    /// Tries every order of hidden steps. Nothing, if that takes more than `budget` of them, or if work piles up.
+    fn enabled_after_hidden_steps(&self, marking: &Marking, mut budget: usize) -> Option<AHashSet<TransitionId>> {
+        let (mut open, mut seen, mut reached) = (vec![marking.clone()], AHashSet::new(), AHashSet::new());
+        while let Some(marking) = open.pop() {
+            if self.net.effort(&marking) > 0 || self.net.overflow(&marking).is_some() {
+                return None;
+            }
+            for id in self.enabled(&marking) {
+                reached.insert(id);
+                if self.transition(id).is_hidden() {
+                    budget = budget.checked_sub(1)?;
+                    open.extend(Some(self.transition(id).fire(&marking)).filter(|next| seen.insert(next.clone())));
+                }
+            }
+        }
+        Some(reached)
     }
 
     /// The transitions, hidden ones aside, that could fire after hidden steps if those used up no token.
@@ -269,9 +306,13 @@ impl Stepper {
     /// Marks the conceivable hidden transitions whose outputs can reach `goal`, and says whether there are any.
     fn mark_cone(&self, scratch: &mut Scratch, goal: TransitionId) -> bool {
         scratch.cone.clear();
+        scratch.places.clear();
         let mut open = SmallVec::<[PlaceId; 16]>::from_slice(&self.transition(goal).inputs);
         let mut any = false;
         while let Some(place) = open.pop() {
+            if scratch.places.raise(place) > 1 {
+                continue;
+            }
             for &id in &self.arcs.hidden_producers[place as usize] {
                 let inputs = &self.transition(id).inputs;
                 if scratch.inputs_met.get(id) as usize == inputs.len() && scratch.cone.raise(id) == 1 {

@@ -68,6 +68,8 @@ impl<'a> Describer<'a> {
             Meaning::Choosing(inbox) => event(inbox).noted("picks a plan"),
             Meaning::Mailbox(inbox) => event(inbox).noted("kept for a wait"),
             Meaning::LastCopy(body) | Meaning::Lock(body) => Caption::new(index.body_name(body)).noted("lock on a par"),
+            Meaning::Trial { inbox, .. } => event(inbox).noted("lock on its retries"),
+            Meaning::Tried(_) => Caption::new("tried"),
             Meaning::Unbuilt { plan, .. } => {
                 Caption::new(index.body_name(plan)).noted("built on demand").toned(Tone::Doubtful)
             }
@@ -114,7 +116,10 @@ impl<'a> Describer<'a> {
             | Meaning::LastCopy(body)
             | Meaning::Lock(body)
             | Meaning::Unbuilt { plan: body, .. } => Some(index.bodies[body].agent),
-            Meaning::Choosing(inbox) | Meaning::Mailbox(inbox) => Some(index.inboxes[inbox].agent),
+            Meaning::Choosing(inbox) | Meaning::Mailbox(inbox) | Meaning::Trial { inbox, .. } => {
+                Some(index.inboxes[inbox].agent)
+            }
+            Meaning::Tried(chosen) => self.agent(chosen),
             Meaning::Misstep(formula) => Some(index.bodies[index.formulas[formula].body].agent),
             Meaning::Value(variable, _) | Meaning::Cell(variable, _) => {
                 index.variables.get(variable).map(|it| it.agent)

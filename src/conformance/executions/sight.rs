@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::conformance::lower::{Deed, Lowered};
 use crate::engine::Label;
-use crate::system::{Effect, Marking, Net, PlaceId, Stepper, Transition, TransitionId};
+use crate::system::{Effect, Marking, Net, PlaceId, Stepper, TransitionId};
 
 pub(super) struct Sight {
     /// What becomes of plans and deliveries.
@@ -31,7 +31,9 @@ impl Sight {
         let all = 0..net.transitions.len();
         let due = FixedBitSet::from_iter(all.clone().filter(|&id| deed(id).is_consequence()));
         let mut steps = FixedBitSet::from_iter(all.filter(|&id| due[id] || shown(deed(id))));
-        let is_plain = |id: usize| deed(id) == Deed::Control && is_hidden_without_code(&net.transitions[id]);
+        let is_plain = |id: usize| {
+            deed(id) == Deed::Control && net.transitions[id].is_hidden() && !net.transitions[id].has_expression()
+        };
         let (mut open, mut folded) = (Vec::from_iter(due.ones()), FixedBitSet::new());
         let mut prompt = FixedBitSet::with_capacity(net.places.len());
         while let Some(id) = open.pop() {
@@ -81,8 +83,4 @@ impl Sight {
 
 fn threads<'a>(net: &'a Net, places: &'a [PlaceId]) -> impl Iterator<Item = usize> {
     places.iter().map(|&place| place as usize).filter(|&place| net.places[place].is_control)
-}
-
-fn is_hidden_without_code(transition: &Transition) -> bool {
-    transition.is_hidden() && transition.code.is_none()
 }

@@ -13,6 +13,8 @@ use crate::source::{Diagnostic, without_numbers};
 
 /// Each is looked for in all plans.
 const MOST_UNSENT: usize = 50;
+/// So many checks would each go over the same plans for misspellings, so the whole design is first looked at once.
+const MENTIONS_OF_A_SHARED_TOKEN: usize = 64;
 
 /// What only the search can tell.
 pub(in crate::conformance) struct Observed {
@@ -75,9 +77,6 @@ fn uncovered(coverage: &Coverage) -> Option<Diagnostic> {
 
 fn misspellings(words: Words) -> Vec<Diagnostic> {
     let (index, graph, wiring) = (words.index, words.graph, &words.graph.wiring);
-    let makers = wiring.tokens.labelled().flat_map(|(label, _)| wiring.makers(label));
-    let triggers =
-        Vec::from_iter(wiring.upstream(makers, |_| true, |_| true).ones().flat_map(|site| wiring.triggers(site)));
     let with_verb =
         |verb| graph.sites().map(|site| (site, &index.sites[site])).filter(move |(_, site)| site.verb == verb);
     let waited = with_verb(Verb::Wait).filter_map(|(_, site)| index.inbox(site.agent, site.name));
@@ -86,12 +85,22 @@ fn misspellings(words: Words) -> Vec<Diagnostic> {
             && !index.declared_percepts.contains(&name)
             && wiring.library.mentions(name).is_empty()
     };
+    let unanswered: Vec<_> =
+        with_verb(Verb::Achieve).filter(|(_, site)| index.inbox(site.agent, site.name).is_none()).collect();
+    let is_misspelt = |inbox: usize| is_unserved(index.inboxes[inbox].name) && words.misspelt_inbox(inbox).is_some();
+    if unanswered.is_empty()
+        && wiring.tokens.all.iter().any(|token| wiring.library.mentions(token.name).len() > MENTIONS_OF_A_SHARED_TOKEN)
+        && !wiring.library.has_misspelt_inbox.get_or_init(|| (0..index.inboxes.len()).any(is_misspelt))
+    {
+        return Vec::new();
+    }
+    let makers = wiring.tokens.labelled().flat_map(|(label, _)| wiring.makers(label));
+    let triggers =
+        Vec::from_iter(wiring.upstream(makers, |_| true, |_| true).ones().flat_map(|site| wiring.triggers(site)));
     let inboxes: BTreeSet<_> =
         triggers.into_iter().chain(waited).filter(|&inbox| is_unserved(index.inboxes[inbox].name)).collect();
     let mut found: Vec<Diagnostic> = inboxes.iter().filter_map(|&inbox| words.misspelt_inbox(inbox)).collect();
 
-    let unanswered: Vec<_> =
-        with_verb(Verb::Achieve).filter(|(_, site)| index.inbox(site.agent, site.name).is_none()).collect();
     let idle = index
         .inboxes
         .iter()

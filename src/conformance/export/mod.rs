@@ -46,7 +46,7 @@ impl Checker<'_> {
 /// A net with a last copy of a `par`, or a call that is not built, is true to the design only if no run goes past that.
 /// Only then is it searched.
 fn petri_net(graph: &PlanGraph, settings: &Settings) -> Result<PetriNet, Diagnostic> {
-    let settings = Settings { prune: false, counting: Counting::Always, ..settings.clone() };
+    let settings = Settings { prune: false, counting: Counting::Always, marks_tried_plans: false, ..settings.clone() };
     on_large_enough_net(graph, &settings, false, &Supervisor::default(), |check| {
         let (judge, _) = check.rules();
         let meanings = &judge.machine.lowered.meanings;

@@ -54,7 +54,8 @@ impl<'a> Conversation<'a> {
         let of_others = environment.gifts.iter().filter(|(label, _)| !own.contains(label)).map(|&(_, inbox)| inbox);
         let running = wiring.downstream(starts.iter().copied().chain(wiring.plans_on(of_others)));
         self.first.iter().any(|&label| {
-            environment.gives(label) || wiring.makers(label).any(|site| running[wiring.index.sites[site].body])
+            environment.gives(label)
+                || wiring.makers_among(label, |site| running[wiring.index.sites[site].body]).next().is_some()
         })
     }
 
@@ -62,7 +63,7 @@ impl<'a> Conversation<'a> {
     pub fn is_repeated(&self, wiring: &Wiring, environment: &Environment, recurs: impl Fn(SiteId) -> bool) -> bool {
         let comes_again = |&label: &Label| {
             let mut waits = environment.inboxes(label).flat_map(|it| wiring.index.inboxes[it].waits.iter().copied());
-            (wiring.makers(label).any(&recurs) || waits.any(&recurs)) && !self.is_retry(label)
+            (wiring.makers_among(label, &recurs).next().is_some() || waits.any(&recurs)) && !self.is_retry(label)
         };
         self.repetition.map_or_else(|| self.first.iter().any(comes_again), |it| it == Repetition::Repeats)
     }

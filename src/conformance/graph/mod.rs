@@ -171,9 +171,14 @@ impl<'a> PlanGraph<'a> {
         self.bodies[self.wiring.index.sites[site].body]
     }
 
+    /// The statements of the plan graph that can deliver to this inbox.
+    pub fn deliverers(&self, inbox: InboxId) -> impl Iterator<Item = SiteId> {
+        self.wiring.deliverers_among(inbox, |site| self.has(site))
+    }
+
     /// The statements of the plan graph that make one of `labels`, or can start a plan that leads to one.
     pub fn leading_to(&self, labels: impl IntoIterator<Item = Label>) -> FixedBitSet {
-        let makers = labels.into_iter().flat_map(|label| self.wiring.makers(label));
+        let makers = labels.into_iter().flat_map(|label| self.wiring.makers_among(label, |site| self.has(site)));
         self.wiring.upstream(makers, |site| self.has(site), |_| true)
     }
 
@@ -183,10 +188,10 @@ impl<'a> PlanGraph<'a> {
         let site = &index.sites[wait];
         debug_assert_eq!(site.verb, Verb::Wait);
         // Where this conversation delivers the event, a wait for another sender's really blocks.
-        let mut from_anyone = index.inboxes_of(site.agent, site.name).flat_map(|it| self.wiring.deliverers(it));
+        let mut from_anyone = index.inboxes_of(site.agent, site.name).flat_map(|it| self.deliverers(it));
         let is_percept = index.declared_percepts.contains(&site.name) || library.has_percept(site.name);
         !tokens.names(site.name)
-            && !from_anyone.any(|site| self.has(site))
+            && from_anyone.next().is_none()
             && (is_percept || index.awaited(wait).any(|it| self.wiring.deliverers(it).next().is_some()))
     }
 }

@@ -6,7 +6,7 @@ use ahash::AHashMap;
 use fixedbitset::FixedBitSet;
 use smallvec::{SmallVec, smallvec};
 
-use crate::conformance::index::{AgentId, BodyId, InboxId, Index, Site, SiteId, Verb};
+use crate::conformance::index::{AgentId, BodyId, Inbox, InboxId, Index, Origin, Site, SiteId, Verb};
 use crate::conformance::reference::{Binding, Library, TokenKind, Tokens};
 use crate::engine::Label;
 use crate::model::Reference;
@@ -146,7 +146,12 @@ impl<'a> Wiring<'a> {
 
     /// The statements, in the whole design, that can make this token.
     pub fn makers(&self, label: Label) -> impl Iterator<Item = SiteId> {
-        let sites = self.index.makers(self.tokens[label].name).iter().copied();
+        self.makers_among(label, |_| true)
+    }
+
+    /// Those that are `allowed`. Thousands of statements may share a name, so that is asked before anything else.
+    pub fn makers_among(&self, label: Label, allowed: impl Fn(SiteId) -> bool) -> impl Iterator<Item = SiteId> {
+        let sites = self.index.makers(self.tokens[label].name).iter().copied().filter(move |&site| allowed(site));
         // Each of a thousand instances may have a statement of that name, so those of other parties are passed by cheaply.
         let has_parties = move |site: &Site| match self.tokens[label].kind {
             TokenKind::Message { from, to } => site.agent == from && site.party.is_none_or(|party| party == to),
@@ -159,16 +164,21 @@ impl<'a> Wiring<'a> {
 
     /// The statements, in the whole design, that can deliver to this inbox.
     pub fn deliverers(&self, inbox: InboxId) -> impl Iterator<Item = SiteId> {
-        let (name, receiver) = (self.index.inboxes[inbox].name, self.index.inboxes[inbox].agent);
+        self.deliverers_among(inbox, |_| true)
+    }
+
+    /// Likewise for those.
+    pub fn deliverers_among(&self, inbox: InboxId, allowed: impl Fn(SiteId) -> bool) -> impl Iterator<Item = SiteId> {
+        let Inbox { name, agent: receiver, origin, .. } = self.index.inboxes[inbox];
         let may_reach = move |site: &Site| match site.verb {
+            Verb::Send(_) if matches!(origin, Origin::Agent(sender) if sender != site.agent) => false,
             Verb::Send(_) => site.party.is_none_or(|party| party == receiver),
             _ => site.agent == receiver,
         };
         let names = std::iter::once(name).chain(self.library.prompts(name).iter().copied());
-        names
-            .flat_map(|name| self.index.makers(name))
-            .copied()
-            .filter(move |&site| may_reach(&self.index.sites[site]) && self.deliveries(site).any(|it| it == inbox))
+        names.flat_map(|name| self.index.makers(name)).copied().filter(move |&site| {
+            allowed(site) && may_reach(&self.index.sites[site]) && self.deliveries(site).any(|it| it == inbox)
+        })
     }
 
     pub fn deliveries(&self, site: SiteId) -> impl Iterator<Item = InboxId> + use<> {
@@ -217,7 +227,7 @@ impl<'a> Wiring<'a> {
         while let Some(site) = open.pop() {
             if allowed(site) && !reached.put(site) {
                 let triggers = self.triggers(site).filter(|&inbox| passable(inbox) && opened.insert(inbox));
-                open.extend(triggers.flat_map(|inbox| self.deliverers(inbox)));
+                open.extend(triggers.flat_map(|inbox| self.deliverers_among(inbox, &allowed)));
             }
         }
         reached

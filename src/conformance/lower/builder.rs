@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
@@ -11,6 +11,7 @@ use super::outline::Dropped;
 use super::relevance::Relevance;
 use super::selection::Attempt;
 use super::store::Store;
+use super::trials::{self, Trial};
 use super::{Deed, Extent, Lookahead, Lowered, Meaning};
 use crate::conformance::Settings;
 use crate::conformance::graph::PlanGraph;
@@ -43,6 +44,12 @@ pub(super) struct Builder<'a, 'b> {
     pub entered: AHashMap<(BodyId, Call), PlaceId>,
     pub choosing: AHashMap<Attempt, PlaceId>,
     pub retries: AHashMap<Attempt, PlaceId>,
+    /// The events that get trials.
+    pub crowded: AHashSet<InboxId>,
+    /// Where the plans that have trials start, each as the first.
+    pub first_tries: AHashMap<Attempt, AHashMap<BodyId, PlaceId>>,
+    /// Each under the place that its plans fail to.
+    pub trials: BTreeMap<PlaceId, Trial>,
     pub unhandled: AHashMap<InboxId, PlaceId>,
     pub store: Store,
     /// Plans are lowered from a queue, as a chain of them may be longer than the stack allows.
@@ -68,6 +75,9 @@ impl<'a, 'b> Builder<'a, 'b> {
             entered: AHashMap::new(),
             choosing: AHashMap::new(),
             retries: AHashMap::new(),
+            crowded: trials::crowded(graph),
+            first_tries: AHashMap::new(),
+            trials: BTreeMap::new(),
             unhandled: AHashMap::new(),
             store: Store::default(),
             pending: VecDeque::new(),
@@ -97,6 +107,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         while let Some(pending) = self.pending.pop_front() {
             self.lower(pending);
         }
+        self.end_trials();
         let gates = Vec::from_iter(graph.gates.iter().map(|gate| self.lower_gate(gate)));
         for (entries, entered, listens) in openings {
             let marked = [&starts, &entered, &self.initially].into_iter().flatten().copied();
@@ -105,7 +116,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
 
         let (dropped, spared, watched) = (self.places_of(dropped), self.spared_places(), self.watched_places());
-        let lookahead = Lookahead::new(graph, &self.net, self.standing, self.follows);
+        let lookahead = Lookahead::new(graph, &self.net, self.standing, &self.follows, &self.trials);
         let mut observed = lookahead.places_before(0..graph.wiring.tokens.all.len() as Label);
         observed.extend(watched);
         slice(&mut self.net, &observed, &spared);
@@ -142,10 +153,14 @@ impl<'a, 'b> Builder<'a, 'b> {
         let (spared, index) = (&self.relevance.spared, self.graph.wiring.index);
         let is_spared = |&place: &usize| match self.meanings[place] {
             Meaning::Within(body) | Meaning::LastCopy(body) | Meaning::Lock(body) => spared.contains(body),
-            Meaning::Choosing(inbox) => index.inboxes[inbox].plans.iter().all(|&plan| spared.contains(plan)),
+            Meaning::Choosing(inbox) | Meaning::Trial { inbox, .. } => {
+                index.inboxes[inbox].plans.iter().all(|&plan| spared.contains(plan))
+            }
             Meaning::Mailbox(_) => !spared.is_empty() && self.net.places[place].capacity == u32::MAX,
             Meaning::Cell(..) => !spared.is_empty(),
-            Meaning::Unbuilt { .. } | Meaning::Misstep(_) | Meaning::Value(..) | Meaning::Other => false,
+            Meaning::Unbuilt { .. } | Meaning::Misstep(_) | Meaning::Value(..) | Meaning::Tried(_) | Meaning::Other => {
+                false
+            }
         };
         (0..self.meanings.len()).filter(is_spared).collect()
     }

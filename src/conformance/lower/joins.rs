@@ -6,7 +6,7 @@ use super::builder::{Builder, Next};
 use super::calls::{Context, Switch};
 use super::store::{Access, Wanted};
 use super::{Deed, Meaning};
-use crate::conformance::index::{FormulaId, SiteId, Verb};
+use crate::conformance::index::{BodyId, FormulaId, SiteId, Verb};
 use crate::data::{Term, Type};
 use crate::model::{Block, Shape, Step, leaves};
 use crate::system::{Effect, PlaceId, Places, Transition};
@@ -32,7 +32,7 @@ impl Builder<'_, '_> {
             self.go(fork, firsts);
             return Some(fork);
         };
-        let copies = if context.is_alone { 1 } else { self.extent.copies(context.body) };
+        let copies = if context.is_alone { 1 } else { self.extent.copies(Meaning::LastCopy(context.body)) };
         if copies > 1
             && is_plain
             && let Some(lines) = self.plain_lines(regions)
@@ -67,7 +67,8 @@ impl Builder<'_, '_> {
             let free = (is_locked && copy < copies).then(|| self.marked_place(Meaning::Lock(context.body)));
             let inputs = [fork].into_iter().chain(held.clone()).chain(free).collect();
             if is_locked {
-                held.push(self.lock(context, copy, copies));
+                let meaning = if copy == copies { Meaning::LastCopy } else { Meaning::Lock };
+                held.push(self.lock(meaning(context.body), context.body, copy));
                 ends.extend(held.last().copied());
             }
             let outputs = firsts.into_iter().chain(held.clone()).chain(switch.map(|it| it.alive)).collect();
@@ -145,12 +146,11 @@ impl Builder<'_, '_> {
     }
 
     /// The place that says that a copy is held. Nothing guards the last, so a second token there asks for more copies.
-    fn lock(&mut self, context: &Context, copy: u32, copies: u32) -> PlaceId {
-        let meaning = if copy == copies { Meaning::LastCopy } else { Meaning::Lock };
-        let lock = self.place(meaning(context.body), false);
+    pub(super) fn lock(&mut self, meaning: Meaning, body: BodyId, copy: u32) -> PlaceId {
+        let lock = self.place(meaning, false);
         let place = &mut self.net.places[lock as usize];
         place.capacity = 1;
-        if copy > 1 && self.graph.recurring[context.body] {
+        if copy > 1 && self.graph.recurring[body] {
             place.crowd = 1;
         }
         lock

@@ -2,7 +2,8 @@
 //!
 //! A token in a control place is a running thread. Threads at one place are alike, so any number of instances of a
 //! plan share its places. What an instance must remember is built into the net instead: a plan is lowered once for
-//! each place that it returns to, and a `par` that is joined has copies, each held by one instance at a time.
+//! each place that it returns to, and a `par` that is joined has copies, each held by one instance at a time. So have
+//! the retries among many plans.
 
 mod beliefs;
 mod blocks;
@@ -16,6 +17,7 @@ mod relevance;
 mod selection;
 mod spared;
 mod store;
+mod trials;
 mod watched;
 
 use std::collections::BTreeMap;
@@ -48,13 +50,13 @@ pub(super) const MOST_COPIES: u32 = 256;
 /// How much of the net is built. It starts small, and grows where a search meets its edge.
 #[derive(Clone)]
 pub(super) struct Extent {
-    /// The copies of a plan's joined `par`s, where there is more than one.
-    copies: BTreeMap<BodyId, u32>,
+    /// The copies of a plan's joined `par`s and of an event's trials, where there is more than one, by the last one's lock.
+    copies: BTreeMap<Meaning, u32>,
     most_places: usize,
 }
 
 /// What a place stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Meaning {
     /// A thread in this body, between statements.
     Within(BodyId),
@@ -68,6 +70,10 @@ pub(super) enum Meaning {
     Unbuilt { plan: BodyId, is_recursive: bool, is_too_deep: bool },
     /// Another copy of a `par` in this body is held, or is free; or a region of one has failed, or none has.
     Lock(BodyId),
+    /// A copy of the retries on an event is held, or is free.
+    Trial { inbox: InboxId, is_last: bool },
+    /// The plan that is chosen at this place has been tried.
+    Tried(PlaceId),
     /// A formula has had no value, or one that its variable cannot hold. The net ends here.
     Misstep(FormulaId),
     /// A bit of a variable's value, from 1.
@@ -196,7 +202,7 @@ impl<'a> Lowered<'a> {
         self.sliced.as_deref().unwrap_or(self)
     }
 
-    /// If copies of a `par` were added to this lowering, a sliced one with only those that the cuts from `cuts_in` call
+    /// If copies were added to this lowering, a sliced one with only those that the cuts from `cuts_in` call
     /// for. How many copies a search needs depends on its reductions, and a report must not.
     pub fn with_fewest_copies(&self, cuts_in: impl Fn(&Lowered) -> Vec<Cut>) -> Option<Self> {
         if self.extent.copies.is_empty() {
@@ -207,8 +213,7 @@ impl<'a> Lowered<'a> {
         loop {
             let lowered = Self::new(self.graph, &extent, &settings);
             let places = cuts_in(&lowered).into_iter().filter_map(Cut::place);
-            let has_more =
-                |it: &Meaning| matches!(*it, Meaning::LastCopy(body) if extent.copies(body) < self.extent.copies(body));
+            let has_more = |it: &Meaning| extent.copies(*it) < self.extent.copies(*it);
             let too_few = Vec::from_iter(places.map(|place| lowered.meanings[place as usize]).filter(has_more));
             if too_few.is_empty() {
                 return Some(lowered);
@@ -226,8 +231,9 @@ impl<'a> Lowered<'a> {
     pub fn can_extend(&self, cut: Cut, extent: &Extent, settings: &Settings) -> bool {
         let Some(place) = cut.place() else { return false };
         match self.meanings[place as usize] {
-            Meaning::LastCopy(body) if self.graph.recurring[body] => extent.copies(body) < settings.bound(),
-            Meaning::LastCopy(body) => extent.copies(body) < MOST_COPIES.max(settings.bound()),
+            lock @ Meaning::LastCopy(body) if self.graph.recurring[body] => extent.copies(lock) < settings.bound(),
+            lock @ Meaning::LastCopy(_) => extent.copies(lock) < MOST_COPIES.max(settings.bound()),
+            Meaning::Trial { is_last, .. } => is_last,
             Meaning::Unbuilt { is_too_deep: false, is_recursive, .. } => {
                 extent.most_places
                     < if is_recursive && (settings.bound.is_none() || settings.loops == Loops::Once) {
@@ -246,8 +252,8 @@ impl Extent {
         Self { copies: BTreeMap::new(), most_places: 8 * (graph.sites().count() + graph.bodies.count_ones(..)) + 1024 }
     }
 
-    fn copies(&self, body: BodyId) -> u32 {
-        self.copies.get(&body).copied().unwrap_or(1)
+    fn copies(&self, last_lock: Meaning) -> u32 {
+        self.copies.get(&last_lock).copied().unwrap_or(1)
     }
 
     /// Makes more room at these places, for each of which [`Lowered::can_extend`] holds.
@@ -255,11 +261,12 @@ impl Extent {
         let mut needs_places = false;
         let mut doubled = BTreeMap::new();
         for meaning in places {
+            let twice = 2 * self.copies(meaning);
             match meaning {
-                Meaning::LastCopy(body) => {
-                    let most = if graph.recurring[body] { settings.bound() } else { u32::MAX };
-                    doubled.insert(body, most.min(2 * self.copies(body)));
+                Meaning::LastCopy(body) if graph.recurring[body] => {
+                    _ = doubled.insert(meaning, twice.min(settings.bound()))
                 }
+                Meaning::LastCopy(_) | Meaning::Trial { .. } => _ = doubled.insert(meaning, twice),
                 _ => needs_places = true,
             }
         }

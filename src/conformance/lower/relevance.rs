@@ -63,7 +63,7 @@ impl Relevance {
                 }
             }
             for inbox in inboxes.into_iter().filter(|&inbox| relevance.inboxes.insert(inbox)) {
-                open.extend(wiring.deliverers(inbox).map(body_of));
+                open.extend(graph.deliverers(inbox).map(body_of));
                 open.extend(wiring.plans_on([inbox]).filter(|&plan| index.bodies[plan].can_fail));
                 formulas.extend(wiring.plans_on([inbox]).filter_map(|plan| index.bodies[plan].context));
             }
@@ -98,10 +98,8 @@ impl Relevance {
 fn can_stall(graph: &PlanGraph) -> FixedBitSet {
     let (wiring, index) = (&graph.wiring, graph.wiring.index);
     let achievers = |body: BodyId| {
-        let deliverers = index.bodies[body].triggers.iter().flat_map(|&inbox| wiring.deliverers(inbox));
-        deliverers
-            .filter(|&site| index.sites[site].verb == Verb::Achieve && graph.has(site))
-            .map(|site| index.sites[site].body)
+        let deliverers = index.bodies[body].triggers.iter().flat_map(|&inbox| graph.deliverers(inbox));
+        deliverers.filter(|&site| index.sites[site].verb == Verb::Achieve).map(|site| index.sites[site].body)
     };
     // A recursion is a cycle, so plans off the cycles are taken to end; if one does not, that shows below.
     let mut ends = graph.bodies.clone();

@@ -1,4 +1,7 @@
 //! Lowers the choice of a plan for a delivery, and the choice of another when that fails.
+//!
+//! Where few plans can fail, each is lowered for every set of those that were tried before it, which needs no code and no
+//! lock. For more there are [trials](super::trials).
 
 use std::rc::Rc;
 
@@ -7,6 +10,7 @@ use smallvec::smallvec;
 use super::builder::{Builder, Next};
 use super::calls::{Call, Context, Pending};
 use super::store::Access;
+use super::trials::MOST_TRIALS;
 use super::{Deed, Meaning};
 use crate::conformance::index::{BodyId, InboxId};
 use crate::system::{Effect, PlaceId};
@@ -14,8 +18,8 @@ use crate::system::{Effect, PlaceId};
 /// A delivery that has yet to get a plan.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Attempt {
-    inbox: InboxId,
-    call: Call,
+    pub inbox: InboxId,
+    pub call: Call,
     /// The plans that have failed on it, in order.
     tried: Rc<[BodyId]>,
     /// Whether the event has failed, so that the plans on its failure have their turn.
@@ -55,14 +59,19 @@ impl Builder<'_, '_> {
             let unbuilt = self.unbuilt(self.untried(attempt)[0], &attempt.call, false, false);
             return self.go(here, [unbuilt]);
         }
-        for (access, first) in self.options(attempt, caller) {
+        let options = self.options(attempt, caller);
+        self.offer_retries(here, attempt, options);
+    }
+
+    pub(super) fn offer_retries(&mut self, here: PlaceId, attempt: &Attempt, options: Options) {
+        for (access, first) in options {
             let deed = self.if_watched(Deed::Retry(attempt.inbox));
             let retry = self.made(smallvec![here], first.into_iter().collect(), Effect::Hidden, deed);
             self.push_with(retry, &access);
         }
     }
 
-    fn untried(&self, attempt: &Attempt) -> Vec<BodyId> {
+    pub(super) fn untried(&self, attempt: &Attempt) -> Vec<BodyId> {
         let index = self.graph.wiring.index;
         let is_open = |plan: &BodyId| {
             index.bodies[*plan].handles_failure == attempt.has_failed
@@ -74,8 +83,13 @@ impl Builder<'_, '_> {
 
     fn options(&mut self, attempt: &Attempt, caller: Option<&Context>) -> Options {
         let bodies = &self.graph.wiring.index.bodies;
-        let (sure, doubtful): (Vec<_>, Vec<_>) =
-            self.untried(attempt).into_iter().partition(|&it| bodies[it].context.is_none());
+        let untried = self.untried(attempt);
+        let fallible = Vec::from_iter(untried.iter().copied().filter(|&plan| self.can_fail(plan)));
+        if fallible.len() > 1 && self.wants_trials(attempt) && !self.first_tries.contains_key(attempt) {
+            let firsts = self.add_trials(attempt, &fallible, caller);
+            self.first_tries.insert(attempt.clone(), fallible.into_iter().zip(firsts).collect());
+        }
+        let (sure, doubtful): (Vec<_>, Vec<_>) = untried.into_iter().partition(|&it| bodies[it].context.is_none());
         let (mut options, mut none_holds) = (Options::new(), Access::default());
         for (plan, context) in doubtful.into_iter().filter_map(|plan| Some((plan, bodies[plan].context?))) {
             options.push((self.condition(context, true), self.try_plan(plan, attempt, caller)));
@@ -95,6 +109,17 @@ impl Builder<'_, '_> {
         options
     }
 
+    fn can_fail(&self, plan: BodyId) -> bool {
+        self.graph.wiring.index.bodies[plan].can_fail && self.relevance.bodies[plan]
+    }
+
+    fn wants_trials(&self, attempt: &Attempt) -> bool {
+        attempt.tried.is_empty()
+            && self.crowded.contains(&attempt.inbox)
+            && self.extent.copies(Meaning::Trial { inbox: attempt.inbox, is_last: true }) <= MOST_TRIALS
+            && self.settings.marks_tried_plans
+    }
+
     /// The place from which any of `firsts` follows, and whether that is a new one.
     fn any_of(&mut self, mut firsts: Vec<Next>, inbox: InboxId) -> (Next, bool) {
         firsts.sort_unstable();
@@ -107,14 +132,17 @@ impl Builder<'_, '_> {
         (Some(choosing), true)
     }
 
-    fn choosing_place(&mut self, inbox: InboxId) -> PlaceId {
+    pub(super) fn choosing_place(&mut self, inbox: InboxId) -> PlaceId {
         let plans = &self.graph.wiring.index.inboxes[inbox].plans;
         self.place(Meaning::Choosing(inbox), plans.iter().any(|&plan| self.graph.recurring[plan]))
     }
 
     fn try_plan(&mut self, plan: BodyId, attempt: &Attempt, caller: Option<&Context>) -> Next {
         let mut fails = None;
-        if self.graph.wiring.index.bodies[plan].can_fail && self.relevance.bodies[plan] {
+        if self.can_fail(plan) {
+            if let Some(firsts) = self.first_tries.get(attempt) {
+                return Some(firsts[&plan]);
+            }
             let mut tried = [&attempt.tried[..], &[plan]].concat();
             tried.sort_unstable();
             fails = self.retry(Attempt { tried: tried.into(), ..attempt.clone() }, caller);
@@ -123,7 +151,7 @@ impl Builder<'_, '_> {
     }
 
     /// Where a delivery goes when none of its untried plans is a candidate.
-    fn give_up(&mut self, attempt: &Attempt, caller: Option<&Context>) -> Next {
+    pub(super) fn give_up(&mut self, attempt: &Attempt, caller: Option<&Context>) -> Next {
         if attempt.has_failed {
             return attempt.call.fails;
         }

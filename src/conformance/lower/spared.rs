@@ -11,14 +11,14 @@ const MOST_INSTANCES: usize = 64;
 
 /// The bodies whose idle work can neither grow without bound nor blow the net up.
 pub(super) fn bodies(graph: &PlanGraph) -> FixedBitSet {
-    let (wiring, index) = (&graph.wiring, graph.wiring.index);
+    let index = graph.wiring.index;
     let mut spared = with_few_instances(graph);
     // Idle work after an `achieve` makes it return, and a recursion that must return can nest without bound.
     let mut open = Vec::from_iter(graph.bodies.difference(&spared));
     let mut opened = FixedBitSet::with_capacity(index.inboxes.len());
     while let Some(body) = open.pop() {
         for &trigger in index.bodies[body].triggers.iter().filter(|&&trigger| !opened.put(trigger)) {
-            let achievers = wiring.deliverers(trigger).map(|site| &index.sites[site]);
+            let achievers = graph.deliverers(trigger).map(|site| &index.sites[site]);
             for achiever in achievers.filter(|site| site.verb == Verb::Achieve) {
                 open.extend(spared[achiever.body].then_some(achiever.body));
                 spared.remove(achiever.body);

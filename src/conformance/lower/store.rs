@@ -21,7 +21,8 @@ pub(in crate::conformance) struct Stored {
     initial: Value,
 }
 
-/// The variables that a net uses. Those beyond the design's own hold what an `each` has found as it began.
+/// The variables that a net uses. Those beyond the design's own hold what an `each` has found as it began, and the
+/// marks of tried plans.
 #[derive(Default)]
 pub(super) struct Store {
     pub stored: AHashMap<VariableId, Stored>,
@@ -114,6 +115,28 @@ impl Access {
         self
     }
 
+    /// Makes a flag true.
+    pub fn raising(flag: VariableId) -> Self {
+        Self { writes: vec![(flag, Term::Value(1))], ..Self::default() }
+    }
+
+    /// The same, but ruled out while the flag is true, if there is one.
+    pub fn unless(mut self, flag: Option<VariableId>) -> Self {
+        self.tests.splice(..0, flag.map(|flag| (Term::Slot(flag), Wanted::Truth(false))));
+        self
+    }
+
+    /// Holds if the flag is true, or else if `denial` does, which tests that one condition is false. Nothing, for neither.
+    pub fn ruling_out(flag: Option<VariableId>, denial: Option<Self>) -> Option<Self> {
+        let Some(flag) = flag else { return denial };
+        let Self { mut tests, writes, uses } = denial.unwrap_or_default();
+        let mut is_in = Term::Not(Box::new(Term::Slot(flag)));
+        if let Some((condition, _)) = tests.pop() {
+            is_in = Term::Binary(Operation::And, Box::new([is_in, condition]));
+        }
+        Some(Self { tests: vec![(is_in, Wanted::Truth(false))], writes, uses })
+    }
+
     fn terms(&self) -> impl Iterator<Item = &Term> {
         self.tests.iter().map(|test| &test.0).chain(self.writes.iter().map(|write| &write.1))
     }
@@ -159,6 +182,15 @@ impl Builder<'_, '_> {
     pub(super) fn flag(&mut self) -> VariableId {
         self.store.flags += 1;
         self.graph.wiring.index.variables.len() + self.store.flags - 1
+    }
+
+    /// A flag that says that the plan which is `chosen` there has been tried. Its cell is the `lock` of its trial.
+    pub(super) fn mark(&mut self, chosen: PlaceId, lock: PlaceId) -> VariableId {
+        let (flag, first) = (self.flag(), self.place(Meaning::Tried(chosen), false));
+        self.net.places[first as usize].is_value = true;
+        self.store.stored.insert(flag, Stored { first, count: 1, of: Type::TRUTH, initial: 0 });
+        self.store.cells.insert((flag, 0), lock);
+        flag
     }
 
     /// Whether the tests hold while every variable has its first value.

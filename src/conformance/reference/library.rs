@@ -1,5 +1,7 @@
 //! What all the references of a design say together.
 
+use std::sync::OnceLock;
+
 use ahash::{AHashMap, AHashSet};
 
 use super::goals::Goals;
@@ -25,6 +27,8 @@ pub(in crate::conformance) struct Library<'d> {
     prompts: AHashMap<Name, Vec<Name>>,
     percepts: AHashSet<Name>,
     mentions: AHashMap<Name, Vec<(&'d Reference, Entry)>>,
+    /// Whether anything waits for an event that looks misspelt, once a check has asked.
+    pub has_misspelt_inbox: OnceLock<bool>,
 }
 
 impl<'d> Library<'d> {
@@ -37,6 +41,7 @@ impl<'d> Library<'d> {
             prompts: AHashMap::new(),
             percepts: AHashSet::new(),
             mentions: AHashMap::new(),
+            has_misspelt_inbox: OnceLock::new(),
         };
         for reference in references {
             for (&entry, _) in leaves(&reference.body) {

@@ -328,9 +328,10 @@ impl<'a> Judge<'a> {
     /// `after` holds the markings that the offending token can leave.
     fn kind_of_deviation(&self, outlook: &Outlook, after: &[Marking]) -> FaultKind {
         let (lookahead, net) = (&self.machine.lowered.lookahead, &self.machine.stepper.net);
-        let places = || after.iter().flatten().flat_map(|place| net.originals(place));
-        let may_come =
-            |label| self.is_outside(label, after) || places().any(|&place| lookahead.is_ahead_of(label, place));
+        let is_pending = |label, marking: &Marking| {
+            lookahead.is_pending_at(label, marking.iter().flat_map(|place| net.originals(place)).copied())
+        };
+        let may_come = |label| self.is_outside(label, after) || after.iter().any(|marking| is_pending(label, marking));
         if outlook.accepts {
             FaultKind::TooLong
         } else if outlook.allowed().any(|it| may_come(it.label)) {

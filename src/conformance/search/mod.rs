@@ -14,6 +14,7 @@ mod packed;
 mod pieces;
 mod product;
 mod scout;
+mod sketch;
 mod symmetry;
 
 pub(super) use ending::Ending;
@@ -21,6 +22,9 @@ pub(super) use findings::{Findings, Witness};
 pub(super) use goal::Goal;
 pub(super) use judge::{Aim, Firing, Judge, Machine, Phase, Prospect, Situation};
 pub(super) use lookout::{Lookout, Seen};
+pub(super) use sketch::Sketch;
+
+use std::cell::LazyCell;
 
 use crate::engine::{Finish, Probe, Supervisor, probe};
 use crate::monitor::Pattern;
@@ -30,7 +34,7 @@ use handover::Handovers;
 use packed::Packed;
 use product::{Guide, Limits, Product};
 use scout::Narrowing;
-use symmetry::Symmetry;
+use symmetry::{Candidates, Symmetry};
 
 /// The tokens in crowded markings that a search visits before it asks whether the design grows without bound.
 const EFFORT: usize = 3_000_000;
@@ -41,6 +45,8 @@ const MOST_SPREAD: usize = 12;
 
 /// Sorting instances keeps states from being packed, which costs about as much as so many of their renumberings save.
 const RENUMBERINGS_THAT_PAY: f64 = 100.0;
+/// Where finding the like instances takes more work than this, a share of it first goes to doing without them.
+const WORK_WORTH_A_SKETCH: usize = 1 << 18;
 /// Where instances could be sorted, `split` comes first only if it divides the design within so many states.
 const STATES_BEFORE_DIVIDING: u64 = 200;
 
@@ -81,11 +87,12 @@ impl Search<'_> {
             let problem = problem(judge, pattern, reductions)?;
             reductions.iter().find_map(|reduction| reduction.divider(problem))
         });
-        let symmetry = self.symmetry(judge);
+        let symmetry = LazyCell::new(|| self.symmetry(judge));
         let whole = || self.guided(judge, pattern, Limits { symmetry: symmetry.as_ref(), ..self.limits(None) });
         let Some(handovers) = divider.map(|divider| Handovers::new(judge, divider)) else { return whole() };
         let glance = Search { wish: Wish::Size, most_states: Some(STATES_BEFORE_DIVIDING), lookout: None, ..*self };
-        if symmetry.is_some() && !glance.guided(judge, pattern, self.limits(Some(&handovers))).is_counted {
+        let divides_late = || !glance.guided(judge, pattern, self.limits(Some(&handovers))).is_counted;
+        if self.candidates(judge).is_some() && divides_late() && symmetry.is_some() {
             return whole();
         }
         let findings = self.guided(judge, pattern, self.limits(Some(&handovers)));
@@ -165,14 +172,22 @@ impl Search<'_> {
         }
     }
 
-    /// A listing holds every run as it is spelt, and a part of a design has instances of its own.
     fn symmetry<'a>(&self, judge: Judge<'a>) -> Option<Symmetry<'a>> {
+        let candidates = self.candidates(judge)?;
+        let is_small = candidates.work > WORK_WORTH_A_SKETCH
+            && !self.reductions?.are_named()
+            && Sketch::new(judge, candidates.work / 32, self.supervisor).is_some();
+        (!is_small).then(|| Symmetry::find(judge, &candidates))?
+    }
+
+    /// A listing holds every run as it is spelt, and a part of a design has instances of its own.
+    fn candidates(&self, judge: Judge) -> Option<Candidates> {
         let reductions = self.reductions.filter(|_| !self.lists && judge.start.is_none())?;
         let mut shortcuts = Shortcuts::default();
         reductions.iter().for_each(|reduction| reduction.allow(&mut shortcuts));
         let is_packed = judge.machine.stepper.net.transitions.iter().all(|it| it.code.is_none());
         let fewest = if is_packed && !reductions.are_named() { RENUMBERINGS_THAT_PAY } else { 0.0 };
-        shortcuts.symmetry.then(|| Symmetry::find(judge, fewest))?
+        shortcuts.symmetry.then(|| Candidates::of(judge, fewest))?
     }
 
     fn narrowing<'a>(&self, judge: Judge<'a>, pattern: &'a Pattern) -> Option<Narrowing<'a>> {

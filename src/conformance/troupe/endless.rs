@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 
 use super::rest::Moment;
 use crate::conformance::index::SiteId;
-use crate::conformance::lower::{Deed, Lowered};
+use crate::conformance::lower::{Deed, Lowered, Meaning};
 use crate::system::{Marking, TransitionId};
 
 /// The statements of a round that work cannot get out of, if there is one. It may pile up more work each time.
@@ -30,7 +30,10 @@ pub(super) fn round(lowered: &Lowered, moments: &[Moment]) -> Option<Vec<SiteId>
         let last = way.iter().rposition(|step| site(step).is_some())?;
         let first = way[..last].iter().rposition(|step| site(step) == site(&way[last]))?;
         let mut steps = way[first..].iter().map(|&(_, step)| &lowered.net.transitions[step as usize]);
-        steps.all(|step| step.inputs.len() == 1 && step.code.is_none()).then_some(first)
+        let is_own = |place: &u32| matches!(lowered.meanings[*place as usize], Meaning::Trial { .. });
+        steps
+            .all(|step| step.inputs.split_first().is_some_and(|it| it.1.iter().all(is_own)) && !step.has_expression())
+            .then_some(first)
     };
     Some(way[piles_up.or_else(nests)?..].iter().filter_map(site).collect())
 }

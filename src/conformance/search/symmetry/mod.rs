@@ -51,9 +51,17 @@ struct Class {
 /// Positions among the exchanges, in the order in which they were made.
 type Renumbering = SmallVec<[usize; 16]>;
 
-impl<'a> Symmetry<'a> {
-    /// Nothing, if no two instances are alike, or if there cannot be at least `fewest` renumberings.
-    pub fn find(judge: Judge<'a>, fewest: f64) -> Option<Self> {
+/// The instances that may be alike, by type.
+pub(super) struct Candidates {
+    kinds: Vec<Vec<AgentId>>,
+    fewest: f64,
+    /// What it takes to find out.
+    pub work: usize,
+}
+
+impl Candidates {
+    /// Nothing, if there cannot be at least `fewest` renumberings.
+    pub fn of(judge: Judge, fewest: f64) -> Option<Self> {
         let (index, net) = (judge.machine.lowered.graph.wiring.index, &judge.machine.stepper.net);
         let mut kinds = Vec::new();
         for (kind, agent) in
@@ -62,9 +70,15 @@ impl<'a> Symmetry<'a> {
             kinds.push(Vec::from_iter((1..=agent.count).map(|number| index.instance(kind, number as i64))));
         }
         let work = kinds.iter().map(Vec::len).sum::<usize>() * (net.places.len() + net.transitions.len());
-        if kinds.is_empty() || renumberings(kinds.iter().map(Vec::len)) < fewest || work > MOST_WORK {
-            return None;
-        }
+        let pays = !kinds.is_empty() && renumberings(kinds.iter().map(Vec::len)) >= fewest && work <= MOST_WORK;
+        pays.then_some(Self { kinds, fewest, work })
+    }
+}
+
+impl<'a> Symmetry<'a> {
+    /// Nothing, if no two instances are alike, or too few.
+    pub fn find(judge: Judge<'a>, Candidates { kinds, fewest, .. }: &Candidates) -> Option<Self> {
+        let net = &judge.machine.stepper.net;
         let portrait = Portrait::new(judge);
         let graph = Graph::new(portrait.edges(), portrait.exchanging([0, 0])?.colours());
         let (monitor, places) = (judge.monitor, net.places.len() as u32);
@@ -84,7 +98,7 @@ impl<'a> Symmetry<'a> {
         }
         (0..symmetry.classes.len()).for_each(|class| symmetry.classes[class].marks = symmetry.marks(class));
         let sizes = symmetry.classes.iter().map(|class| class.exchanges.len() + 1);
-        (!symmetry.classes.is_empty() && renumberings(sizes) >= fewest).then_some(symmetry)
+        (!symmetry.classes.is_empty() && renumberings(sizes) >= *fewest).then_some(symmetry)
     }
 
     /// Puts the like instances in the order of what the situation says of each, and tells how.

@@ -52,8 +52,12 @@ impl<'a> Portrait<'a> {
             .filter_map(|(place, it)| if let Meaning::Cell(flag, 0) = *it { Some((flag, place)) } else { None });
         let cells = ahash::AHashMap::from_iter(cells);
         for (place, meaning) in meanings() {
-            if let Meaning::Value(variable, _) = meaning {
-                edges[place as usize].extend(cells.get(variable).map(|&cell| (0, cell)));
+            match *meaning {
+                Meaning::Value(variable, _) => {
+                    edges[place as usize].extend(cells.get(&variable).map(|&cell| (0, cell)))
+                }
+                Meaning::Tried(chosen) => edges[place as usize].push((0, chosen)),
+                _ => {}
             }
         }
         let nodes = self
@@ -138,6 +142,7 @@ impl Exchanged<'_> {
             Meaning::Misstep(formula) => [vec![5], self.formula(formula)].concat(),
             Meaning::Value(variable, offset) => [vec![6], self.variable(variable, offset)].concat(),
             Meaning::Cell(variable, member) => [vec![7], self.variable(variable, member)].concat(),
+            Meaning::Trial { inbox, is_last } => vec![9, self.agent(index.inboxes[inbox].agent) as u64, is_last.into()],
             _ => [8]
                 .into_iter()
                 .chain(lowered.awaited.iter().filter(|it| *it.1 == place).map(|it| self.label(*it.0)))
