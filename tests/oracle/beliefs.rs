@@ -130,6 +130,15 @@ fn an_entry_is_not_moved_below_what_never_runs() {
 }
 
 #[test]
+fn dead_code_that_leads_to_an_entry_opens_no_run() {
+    let design = "scenario S { par { action A } and { action B } }
+        agent X { plan Off on Test { if false { post Goal } }  plan Top on Go { post Goal }
+                  plan Do on Goal { act A }  plan Other on Bell { act B } }";
+    let outcome = Job::text("design.mas", design).run().unwrap().outcomes.remove(0);
+    assert_eq!((outcome.verdict(), outcome.entries.join(" ")), (Verdict::Pass, "X.Goal X.Bell".to_owned()));
+}
+
+#[test]
 fn the_contract_net_has_its_closed_form() {
     assert_eq!(answer(CONTRACT_NET), "30");
     for n in 1..=5u32 {

@@ -61,20 +61,41 @@ pub(super) fn find(wiring: &Wiring, own: &Conversation, always: &FixedBitSet, op
     };
     let upstream = unnamed_triggers(&mut wiring.upstream(makers(), |_| true, |_| true).ones());
     let roots = upstream.into_iter().filter(|&inbox| wiring.deliverers(inbox).next().is_none());
-    let moved = move_down(wiring, &roots.collect(), Beside { awaiting: always, sharing: always });
-    let mut entries = BTreeSet::from_iter(moved.keys().copied());
-    if moved.len() > 1 && !wiring.index.variables.is_empty() {
-        // An entry reaches the first tokens that its roots do, so how far it moves does not change its partners.
-        let partners = partners(wiring, own, &Vec::from_iter(std::mem::take(&mut entries)));
-        let roots = Vec::from_iter(moved.values());
-        for (own, partners) in roots.iter().zip(partners) {
-            let mut sharing = always.clone();
-            let others = partners.ones().flat_map(|other| roots[other]).copied();
-            wiring.extend_downstream(&mut sharing, wiring.plans_on(others));
-            entries.extend(move_down(wiring, own, Beside { awaiting: always, sharing: &sharing }).into_keys());
-        }
+    let mut descents = move_down(wiring, &roots.collect(), Beside { awaiting: always, sharing: always });
+    if !wiring.index.variables.is_empty() {
+        descents = beside_partners(wiring, own, always, descents);
     }
+    // Dead code that leads to another root's entry adds no way to open.
+    let reached = BTreeSet::from_iter(descents.iter().map(|it| it.entry));
+    let entries = descents.iter().map(|it| if reached.contains(&it.as_written) { it.as_written } else { it.entry });
+    let entries = BTreeSet::from_iter(entries);
     Vec::from_iter(if entries.is_empty() && !opens_bare { unnamed_triggers(&mut makers()) } else { entries })
+}
+
+/// Moves each root down again, now that it is known which entries go with it.
+fn beside_partners(wiring: &Wiring, own: &Conversation, always: &FixedBitSet, descents: Vec<Descent>) -> Vec<Descent> {
+    let mut by_entry = BTreeMap::<InboxId, BTreeSet<InboxId>>::new();
+    descents.iter().for_each(|it| _ = by_entry.entry(it.entry).or_default().insert(it.root));
+    if by_entry.len() < 2 {
+        return descents;
+    }
+    // An entry reaches the first tokens that its roots do, so how far it moves does not change its partners.
+    let (entries, groups): (Vec<_>, Vec<_>) = by_entry.into_iter().unzip();
+    let again = groups.iter().zip(partners(wiring, own, &entries)).flat_map(|(roots, partners)| {
+        let mut sharing = always.clone();
+        let others = partners.ones().flat_map(|other| &groups[other]).copied();
+        wiring.extend_downstream(&mut sharing, wiring.plans_on(others));
+        move_down(wiring, roots, Beside { awaiting: always, sharing: &sharing })
+    });
+    again.collect()
+}
+
+/// How far a trigger that nothing delivers is moved down.
+struct Descent {
+    root: InboxId,
+    entry: InboxId,
+    /// Where it would go if every statement could run.
+    as_written: InboxId,
 }
 
 /// The bodies that run beside an entry.
@@ -95,8 +116,7 @@ enum Node {
 }
 
 /// For each root, the last unnamed trigger on every path from it to a token, or to a delivery that the rest waits for.
-/// It gives each such trigger with its roots.
-fn move_down(wiring: &Wiring, roots: &BTreeSet<InboxId>, beside: Beside) -> BTreeMap<InboxId, BTreeSet<InboxId>> {
+fn move_down(wiring: &Wiring, roots: &BTreeSet<InboxId>, beside: Beside) -> Vec<Descent> {
     let graph = paths_to_tokens(wiring, roots);
     // In this tree, the ancestors of a node are those that lie on every path from it to a token.
     let tree = dominators::simple_fast(Reversed(&graph), Node::Tokens);
@@ -104,26 +124,26 @@ fn move_down(wiring: &Wiring, roots: &BTreeSet<InboxId>, beside: Beside) -> BTre
     for (node, parent) in graph.nodes().filter_map(|node| Some((node, tree.immediate_dominator(node)?))) {
         children.entry(parent).or_default().push(node);
     }
-    let (mut entries, mut movable) = (BTreeMap::<_, BTreeSet<_>>::new(), AHashMap::new());
+    let (mut descents, mut bypassing, mut leading) = (Vec::new(), AHashMap::new(), AHashMap::new());
     let (mut open, mut candidates) = (vec![(Node::Tokens, 0)], Vec::new());
     while let Some((node, ancestors)) = open.pop() {
         candidates.truncate(ancestors);
         if let Node::Trigger(trigger) = node {
             if roots.contains(&trigger) {
-                let mut suits = |&candidate: &InboxId| {
-                    let above = || &leading_to(wiring, candidate) - &bypass(wiring, candidate, beside);
-                    movable.entry(candidate).or_insert_with(above).contains(&trigger)
-                };
-                entries
-                    .entry(candidates.iter().copied().find(&mut suits).unwrap_or(trigger))
-                    .or_default()
-                    .insert(trigger);
+                let mut unavoidable = candidates.iter().copied().filter(|&it| {
+                    !bypassing.entry(it).or_insert_with(|| bypass(wiring, it, beside)).contains(&trigger)
+                });
+                let as_written = unavoidable.next();
+                let is_reached =
+                    |&it: &InboxId| leading.entry(it).or_insert_with(|| leading_to(wiring, it)).contains(&trigger);
+                let entry = as_written.into_iter().chain(unavoidable).find(is_reached).unwrap_or(trigger);
+                descents.push(Descent { root: trigger, entry, as_written: as_written.unwrap_or(trigger) });
             }
             candidates.extend((!wiring.names(trigger) && !races(wiring, trigger, beside.sharing)).then_some(trigger));
         }
         open.extend(children.remove(&node).into_iter().flatten().map(|child| (child, candidates.len())));
     }
-    entries
+    descents
 }
 
 /// Whether the choice of a plan for `trigger` reads what `others` set. An entry's plan is chosen before any of that runs.
