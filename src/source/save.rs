@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::{Builder, NamedTempFile};
 
 use super::Diagnostic;
@@ -11,7 +12,7 @@ use super::Diagnostic;
 /// Replaces the file at `path` by `bytes` in one step, and returns once they are on the disk.
 ///
 /// A link is followed. A file that exists keeps its permissions, and a new one gets the usual ones. A pipe or a device
-/// is written to as it is.
+/// is written to as it is, and so is the file that `/dev/stdout` or `/dev/stderr` leads to.
 ///
 /// # Errors
 ///
@@ -19,6 +20,7 @@ use super::Diagnostic;
 pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let saved = Draft::of(path).and_then(|draft| match draft {
         Some(draft) => draft.publish(bytes),
+        None if let Some(stream) = own_stream(path) => stream.as_file().write_all(bytes),
         None => fs::write(path, bytes),
     });
     saved.map_err(|cause| unwritable(path, &cause))
@@ -40,11 +42,11 @@ struct Draft {
 }
 
 impl Draft {
-    /// Nothing, for a pipe or a device, which a rename would destroy.
+    /// Nothing, for a pipe, a device or a stream, which a rename would destroy.
     fn of(path: &Path) -> io::Result<Option<Self>> {
         let permissions = match path.metadata() {
             Ok(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
-            Ok(old) if !old.is_file() => return Ok(None),
+            Ok(old) if !old.is_file() || own_stream(path).is_some() => return Ok(None),
             // A rename asks only the folder, and would replace a file that its owner has protected.
             Ok(old) if old.permissions().readonly() => return Err(io::Error::other("the file is read-only")),
             Ok(old) => File::options().append(true).open(path).map(|_| Some(old.permissions()))?,
@@ -71,6 +73,12 @@ impl Draft {
         let _ = File::open(folder(&self.target)).and_then(|folder| folder.sync_all());
         Ok(())
     }
+}
+
+/// The standard output or error, if that is a file and `path` is a link to it. Others write to it before and after.
+fn own_stream(path: &Path) -> Option<Handle> {
+    let linked = (path.is_symlink() && path.is_file()).then(|| Handle::from_path(path))?.ok()?;
+    [Handle::stdout(), Handle::stderr()].into_iter().flatten().find(|stream| *stream == linked)
 }
 
 fn folder(path: &Path) -> &Path {

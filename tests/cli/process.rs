@@ -39,3 +39,12 @@ fn long_work_reports_progress_and_can_be_interrupted() {
     assert_eq!(output.status.code(), Some(130));
     assert!(String::from_utf8(output.stdout).unwrap().contains("the work was interrupted"));
 }
+
+#[test]
+fn saving_to_the_standard_output_keeps_the_file_that_it_goes_to() {
+    let project = Project::new(&[("design.mas", &passing()), ("log", "before\n")]);
+    let path = project.0.path().join("log");
+    let log = File::options().append(true).open(&path).unwrap();
+    assert_eq!(Run::of(project.command("convert design.mas --to mas -o /dev/stdout").stdout(log)).status, 0);
+    assert!(std::fs::read_to_string(path).unwrap().starts_with("before\nprotocol Sale"));
+}
