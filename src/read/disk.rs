@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::errors::Errors;
 use super::format::Format;
-use super::limits;
+use super::{limits, markdown};
 use crate::source::Diagnostic;
 
 /// The files that `paths` stand for, each once, spelt as the user would.
@@ -34,9 +34,14 @@ pub(super) fn find_and_pass_by(paths: &[impl AsRef<Path>], errors: &mut Errors) 
     }
     let mut seen = AHashSet::new();
     for list in [&mut files, &mut models] {
-        list.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+        list.retain(|file| seen.insert(resolved(file)));
     }
     (files, models)
+}
+
+/// The one spelling that all paths to a file share. A pipe has none, and keeps its own.
+pub(super) fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Stops one byte past the limit on size, because a device or a pipe may have no end.
@@ -68,14 +73,14 @@ fn in_folder(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
     files
 }
 
-/// Most pages hold no diagram, and a PlantUML file with no `@startuml` is a part for others to include.
+/// Most pages hold no diagram, and a PlantUML file with no `@startuml` is a part for others to include. One that
+/// cannot be read counts, so that it is reported.
 fn is_input(file: &Path) -> bool {
-    const SIGNS: [&str; 5] = ["sequenceDiagram", "@startuml", "```plantuml", "```puml", "```uml"];
     let draws = |bytes: Vec<u8>| {
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        SIGNS.iter().any(|sign| text.contains(sign))
+        text.contains("sequenceDiagram") || text.contains("@startuml") || markdown::may_have_plantuml(&text)
     };
-    Format::of(file).is_ok_and(|format| !format.is_drawing() || file.is_file() && read(file).is_ok_and(draws))
+    Format::of(file).is_ok_and(|format| !format.is_drawing() || file.is_file() && read(file).ok().is_none_or(draws))
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Diagnostic {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use ahash::AHashSet;
 
+use super::disk::resolved;
 use super::format::Format;
 use crate::source::Diagnostic;
 
@@ -19,7 +20,6 @@ impl Found {
     /// Takes them out of `files`, which are all that `paths` stand for.
     pub fn take(files: &mut Vec<PathBuf>, paths: &[impl AsRef<Path>]) -> Self {
         let paths = || paths.iter().map(AsRef::as_ref);
-        let resolved = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let named = AHashSet::from_iter(paths().map(resolved));
         let is = |file: &Path, what: fn(Format) -> bool| Format::of(file).is_ok_and(what);
         let has_designs = |folder: &&Path| files.iter().any(|it| it.starts_with(folder) && is(it, Format::is_design));

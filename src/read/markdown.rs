@@ -36,7 +36,10 @@ struct Page {
 }
 
 pub(super) fn read(file: FileId, files: &mut Files, builder: &mut Builder) {
-    let text = Excerpt::whole(file, files.sources.text(file)).text;
+    let mut text = Excerpt::whole(file, files.sources.text(file)).text;
+    if let Some(range) = front_matter(&text) {
+        blank_out(&mut text, range);
+    }
     // MDX has no indented code, and MkDocs indents what stands in its boxes and tabs.
     let may_indent = files.sources.path(file).to_ascii_lowercase().ends_with(".mdx")
         || text.lines().any(|line| ["!!! ", "??? ", "???+ ", "=== \""].iter().any(|it| line.starts_with(it)));
@@ -53,10 +56,23 @@ pub(super) fn read(file: FileId, files: &mut Files, builder: &mut Builder) {
     }
 }
 
+/// Whether the page may have a fence of PlantUML, which needs no `@startuml`.
+pub(super) fn may_have_plantuml(text: &str) -> bool {
+    let infos = text.lines().flat_map(|line| ["```", "~~~", ":::"].map(|fence| line.rsplit_once(fence))).flatten();
+    infos.filter_map(|(_, info)| language(info)).any(|(name, _)| name.contains("uml"))
+}
+
+/// The parser would take any two rules `---` for front matter, wherever they stand, and pass by all between them.
+fn front_matter(text: &str) -> Option<Range<usize>> {
+    let parse = || Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter();
+    let (first, range) = text.trim_start().starts_with("---").then(parse)?.next()?;
+    matches!(first, Event::Start(Tag::MetadataBlock(_))).then_some(range)
+}
+
 impl Page {
     fn parse(file: FileId, text: &str, may_indent: bool) -> Self {
         let mut page = Self::default();
-        let mut events = Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter();
+        let mut events = Parser::new(text).into_offset_iter();
         while let Some((event, range)) = events.next() {
             let is_inside =
                 |(event, _): &(Event, _)| !matches!(event, Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock));
@@ -104,10 +120,14 @@ impl Page {
     }
 }
 
-/// The language may be dressed, as in `{.mermaid}` and `mermaid title="Sale"`.
 fn reader(info: &str) -> Option<Reader> {
+    language(info).map(|(_, reader)| reader)
+}
+
+/// It may be dressed, as in `{.mermaid}` and `mermaid title="Sale"`.
+fn language(info: &str) -> Option<(&'static str, Reader)> {
     let language = info.trim_start_matches([' ', '{', '.']).split([' ', '\t', '{', '}', ',', ':']).next()?;
-    LANGUAGES.iter().find(|(known, _)| language.eq_ignore_ascii_case(known)).map(|&(_, reader)| reader)
+    LANGUAGES.iter().find(|(known, _)| language.eq_ignore_ascii_case(known)).copied()
 }
 
 fn heading<'a>(events: impl Iterator<Item = (Event<'a>, Range<usize>)>) -> String {

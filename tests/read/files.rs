@@ -103,6 +103,36 @@ fn a_code_page_is_an_error_except_in_a_project() {
     let xml = project::shop().xml();
     let latin: Vec<u8> = xml.replace("Bank", "Caf\u{e9}").chars().map(|character| character as u8).collect();
     let input = read_bytes("a.pd", &latin).unwrap();
-    assert_eq!(show::design(&input.design)[0], "actor Caf\u{fffd}");
-    assert_eq!(show::notes(&input)[0], "this file is not valid UTF-8, so some letters read as `\u{fffd}`");
+    assert_eq!(show::design(&input.design)[0], "actor Caf\u{e9}");
+    assert_eq!(show::notes(&input)[0], "this file is not valid UTF-8, so some letters read as in Windows-1252");
+}
+
+#[test]
+fn names_in_any_code_page_stay_apart() {
+    // The second and third labels are "да" and "не" in Windows-1251.
+    let diagram = b"\xef\xbb\xbf@startuml\nA -> B : s\xc3\xad\nA -> B : \xe4\xe0\nA -> B : \xed\xe5\n@enduml\n";
+    let input = read_bytes("talk.puml", diagram).unwrap();
+    assert_eq!(show::design(&input.design), ["Protocol talk {A -> B: sí; A -> B: äà; A -> B: íå}"]);
+    let at = input.sources.locate(input.notes[0].span().unwrap());
+    assert_eq!((at.line, at.column), (3, 10));
+}
+
+#[test]
+fn a_page_in_a_folder_is_found_however_its_fence_is_written() {
+    for (opening, closing) in [("~~~plantuml", "~~~"), ("``` PlantUML", "```"), ("```{.puml}", "```")] {
+        let input = read_bytes("page.md", format!("{opening}\nA -> B : M\n{closing}\n").as_bytes()).unwrap();
+        assert_eq!(show::design(&input.design), ["Protocol page {A -> B: M}"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_diagram_in_a_folder_that_cannot_be_read_is_an_error() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let [open, locked] = ["a.puml", "b.puml"].map(|name| folder.path().join(name));
+    [&open, &locked].into_iter().for_each(|path| fs::write(path, "@startuml\nA -> B : M\n@enduml\n").unwrap());
+    fs::set_permissions(&locked, fs::Permissions::from_mode(0o000)).unwrap();
+    // The superuser reads it all the same.
+    assert_eq!(read::files(&[folder.path()]).is_ok(), fs::read(&locked).is_ok());
 }

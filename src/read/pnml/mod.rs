@@ -1,6 +1,7 @@
 //! Place/transition nets in PNML, in the standard form and in PIPE's.
 //!
 //! Whatever would change which markings are reachable, and has no place in a [`PetriNet`], is refused by name.
+//! Only priorities and delays are ignored, with a note.
 
 mod arcs;
 mod element;
@@ -71,8 +72,8 @@ impl Remarks {
 
 fn from_bytes(path: &str, bytes: &[u8]) -> Result<NetInput, BadInput> {
     let (mut sources, mut remarks) = (Sources::default(), Remarks::default());
-    // PIPE saves in Latin-1. A letter that is lost changes only a name, or else makes two ids one, which is an error.
-    let decoded = refuse_design(path).and_then(|()| decode::add(&mut sources, path, bytes, BadBytes::Replace));
+    // PIPE saves in Latin-1.
+    let decoded = refuse_design(path).and_then(|()| decode::add(&mut sources, path, bytes, BadBytes::Guess));
     let net = decoded.and_then(|(file, note)| {
         remarks.notes.extend(note);
         translate(&sources, file, &mut remarks)

@@ -88,3 +88,11 @@ fn no_part_of_a_page_makes_a_reader_panic() {
         show::input("a.md", &[&text[..cut], &text[cut + character.len_utf8()..]].concat());
     }
 }
+
+#[test]
+fn rules_in_a_page_are_no_front_matter() {
+    let sale = "## Sale\n```mermaid\n---\nconfig: {}\n---\nsequenceDiagram\nA->>B: first\n```\n";
+    let page = format!("# Shop\n\n---\n{sale}## Return\n```mermaid\nsequenceDiagram\nA->>B: second\n```\n");
+    let protocols = ["Protocol Sale {A -> B: first}", "Protocol Return {A -> B: second}"];
+    assert_eq!(show::design(&show::input("a.md", &page).design), protocols);
+}
