@@ -147,6 +147,13 @@ fn what_is_skipped_is_noted() {
     let ranked = |id, rank| format!("<transition id='{id}'><priority><value>{rank}</value></priority></transition>");
     assert!(notes(&(ranked("a", 1) + &ranked("b", 1))).is_empty());
     assert!(notes(&(ranked("a", 1) + &ranked("b", 2)))[0].starts_with("priorities are ignored"));
+    assert!(notes(&(ranked("a", 2) + "<transition id='b'/>"))[0].starts_with("priorities are ignored"));
+}
+
+#[test]
+fn the_attributes_of_other_namespaces_are_passed_by() {
+    let arc = "<arc xmlns:x='urn:editor' x:type='Arc' x:weight='3' x:source='q' source='p' target='t'/>";
+    assert_eq!(input(&format!("{NODES}{arc}")).net.transitions[0].inputs, [(0, 1)]);
 }
 
 #[test]

@@ -46,13 +46,15 @@ impl<'a> Element<'a> {
         self.all(tag).next()
     }
 
+    /// The parser's own search would find that of another namespace too, as `xsi:type` for `type`.
     pub fn attribute(self, name: &str) -> Option<Value<'a>> {
-        let attribute = self.node.attribute_node(name)?;
+        let own = [None, self.node.tag_name().namespace()];
+        let attribute = self.node.attributes().find(|it| it.name() == name && own.contains(&it.namespace()))?;
         Some(Value { text: attribute.value().into(), span: Span::new(self.file, attribute.range_value()) })
     }
 
     pub fn has(self, attribute: &str, text: &str) -> bool {
-        self.node.attribute(attribute) == Some(text)
+        self.attribute(attribute).is_some_and(|it| it.text == text)
     }
 
     pub fn required(self, name: &str) -> Result<Value<'a>, Diagnostic> {

@@ -148,12 +148,13 @@ pub(super) fn places(outline: &Outline, remarks: &mut Remarks) -> Vec<NetPlace> 
 
 /// The transitions, as yet without arcs.
 pub(super) fn transitions(outline: &Outline, remarks: &mut Remarks) -> Vec<NetTransition> {
-    // PIPE gives every transition both labels. They hold a transition back only where they differ.
+    // PIPE gives every transition both labels. They hold a transition back only where they differ, or some lack them.
     for (label, what) in [("priority", "priorities"), ("timed", "delays")] {
-        let mut values = outline.transitions.iter().flat_map(|transition| transition.labels(label));
-        if let Some(first) = values.next()
-            && let Some(other) = values.find(|other| other.text != first.text)
-        {
+        let values = Vec::from_iter(outline.transitions.iter().map(|it| it.labels(label).next()));
+        let mut given = values.iter().flatten();
+        let Some(first) = given.next() else { continue };
+        let is_lacking = first.text != "false" && values.iter().any(Option::is_none);
+        if let Some(other) = given.find(|other| other.text != first.text).or(is_lacking.then_some(first)) {
             let note = format!("{what} are ignored, so any enabled transition may fire");
             remarks.notes.push(Diagnostic::new(note).at(other.span, ""));
         }
