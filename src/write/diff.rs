@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use gix_imara_diff::{BasicLineDiffPrinter, UnifiedDiffConfig};
 
+use super::words::slashed;
 use crate::source::{Edit, Sources, compare};
 
 /// What `edits` do to the files, as a unified diff. The lines are the files' own, so they may hold any character.
@@ -28,7 +29,7 @@ pub(crate) fn file_diff(path: &str, old: &str, new: &str) -> String {
     let (diff, lines) = compare(&old, &new);
     let printer = BasicLineDiffPrinter(&lines.interner);
     let hunks = diff.unified_diff(&printer, UnifiedDiffConfig::default(), &lines);
-    let path = path.trim_start_matches("./").trim_start_matches('/');
+    let path = &slashed(path);
     format!("--- {}\n+++ {}\n{hunks}", label("a", path), label("b", path))
 }
 

@@ -1,6 +1,7 @@
 //! Numbers, lists and names as every report spells them.
 
 use std::fmt::Display;
+use std::path::{Component, Path};
 
 use crate::outcome::{Count, Verdict};
 
@@ -80,6 +81,12 @@ pub(crate) fn quoted_list(names: impl IntoIterator<Item = impl Display>, conjunc
     list(names.into_iter().map(|name| format!("`{name}`")), conjunction)
 }
 
+/// A path as a patch or a URI has it: with `/` between its parts, and with no root and no `.`, which git refuses.
+pub(super) fn slashed(path: &str) -> String {
+    let parts = Path::new(path).components().filter(|it| !matches!(it, Component::RootDir | Component::CurDir));
+    Vec::from_iter(parts.map(|it| it.as_os_str().to_string_lossy())).join("/")
+}
+
 /// Whether a terminal would obey this character, or reorder the line for it, instead of showing it, or XML has no
 /// way to write it.
 pub(super) fn is_unprintable(character: char) -> bool {
@@ -125,6 +132,12 @@ mod tests {
         assert_eq!(quoted_list(["A"], "or"), "`A`");
         assert_eq!(quoted_list(["A", "B", "C"], "or"), "`A`, `B` or `C`");
         assert_eq!(list((1..=20).map(|n| n.to_string()), "and"), "1, 2, 3, 4, 5, 6, 7 and 13 more");
+    }
+
+    #[test]
+    fn a_path_loses_its_root_and_its_dots() {
+        assert_eq!(["./shop/./a.mas", "/shop//a.mas"].map(slashed), ["shop/a.mas"; 2]);
+        assert_eq!(slashed("../a.mas"), "../a.mas");
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Files and spans as SARIF spells them.
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::message;
 use super::shapes::Message;
 use crate::source::{FileId, Sources, Span};
+use crate::write::words::slashed;
 
 /// A colon is among these, or `a:b.mas` would read as a scheme and a path.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -59,8 +60,7 @@ pub(super) fn location(sources: &Sources, span: Span, text: &str) -> Location {
 /// A relative path stays relative, which is how services match it to a file of the repository.
 pub(super) fn artifact(sources: &Sources, file: FileId) -> Artifact {
     let path = sources.path(file);
-    let slashed = path.replace(MAIN_SEPARATOR, "/");
-    let encoded = utf8_percent_encode(slashed.trim_start_matches("./").trim_start_matches('/'), ESCAPED);
+    let encoded = utf8_percent_encode(&slashed(path), ESCAPED).to_string();
     Artifact { uri: format!("{}{encoded}", if Path::new(path).has_root() { "file:///" } else { "" }) }
 }
 
