@@ -98,8 +98,10 @@ fn what_promela_cannot_say_is_refused() {
     }
 }
 
-/// For each stated limit: its size, a design with one system of any size, and what the refusal says.
-fn limits() -> Vec<(usize, fn(usize) -> String, &'static str)> {
+/// A stated limit: its size, a design with one system of any size, and what the refusal says.
+type Limit = (usize, fn(usize) -> String, &'static str);
+
+fn limits() -> Vec<Limit> {
     fn system(inside: String) -> String {
         format!("system X {{ {inside} }}")
     }
