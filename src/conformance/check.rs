@@ -12,7 +12,7 @@ use super::searched::Searched;
 use super::{Counting, Engine, Settings, coverage, explain, stuck};
 use crate::engine::{Count, Supervisor};
 use crate::monitor::Pattern;
-use crate::outcome::{Counts, Outcome, Verdict};
+use crate::outcome::{Counts, FaultKind, Outcome, Severities, Verdict, WarningKind};
 use crate::source::Diagnostic;
 use crate::system::{Cut, Net};
 
@@ -40,9 +40,7 @@ pub(super) fn run(
         outcome.stats.elapsed = began.elapsed();
         outcome
     };
-    let mut name = serde_json::to_string(&(outcome.span, &outcome.binding)).expect("it is plain data");
-    // Two of these that begin with the same conversation have one place.
-    name.extend(graph.is_together().then_some(outcome.name.as_str()));
+    let name = name_in_checkpoint(graph, &outcome);
     let halt = match supervisor.recall(&name).map_or_else(|| supervisor.guard(|| supervisor.once(&name, check)), Ok) {
         Ok(whole) => return whole,
         Err(halt) => halt,
@@ -52,6 +50,21 @@ pub(super) fn run(
     let limit = Diagnostic::new(format!("{halt}{}", untraced.unwrap_or_default())).help(supervisor.remedy(&halt));
     (outcome.stats.states, outcome.stats.elapsed) = (states, began.elapsed());
     Outcome { faults, limit: Some(limit), ..outcome }
+}
+
+/// What tells the outcome of this check from any other that a checkpoint may hold.
+fn name_in_checkpoint(graph: &PlanGraph, blank: &Outcome) -> String {
+    let mut name = serde_json::to_string(&(blank.span, &blank.binding)).expect("it is plain data");
+    // A job may resume with other `--allow`s and `--deny`s, and those on these kinds decide what the check does.
+    let mut kinds = vec![WarningKind::Unmodelled.name(), WarningKind::UnhandledFailure.name()];
+    if graph.is_together() {
+        // Two of these that begin with the same conversation have one place.
+        name += &blank.name;
+        kinds.extend(stuck::DEVIATIONS.map(FaultKind::name));
+    }
+    let flags = Severities::of(graph.wiring.index.design).flags_on(&kinds);
+    name.extend(flags.map(|it| format!("{:?}", (it.denies, &it.kind, &it.name))));
+    name
 }
 
 /// Lowers the design and gives it to `work`, again and again for as long as that gives cuts that call for a larger net.
@@ -143,7 +156,7 @@ impl Check<'_> {
         }
         outcome.assumptions = explain::assumptions(lowered);
 
-        if outcome.verdict() == Verdict::Pass && stuck::may_be_hidden(self.judge, findings, has_counts) {
+        if stuck::may_be_hidden(self.judge, findings, outcome) {
             stuck::look_for(self.judge, self.search, self.settings, outcome)?;
         }
         let mut can_be_trapped = false;

@@ -6,23 +6,31 @@ use super::check::on_large_enough_net;
 use super::graph::PlanGraph;
 use super::search::{Aim, Ending, Findings, Goal, Judge, Machine, Search, Wish, Witness};
 use super::{Settings, explain};
-use crate::machine::{Order, Shortcuts};
-use crate::outcome::{Fault, Outcome};
+use crate::machine::Order;
+use crate::outcome::{Fault, FaultKind, Outcome, Severities};
 use crate::source::Diagnostic;
 use crate::system::{Cut, Timing};
 
 /// In a larger net, the hidden steps have too many orders to try them all for the sake of a shorter run.
 const MOST_TRANSITIONS: usize = 64;
 
-/// Whether a joint check in which `findings` show no fault may yet have one of these.
-pub(super) fn may_be_hidden(judge: Judge, findings: &Findings, has_counts: bool) -> bool {
+/// A joint check whose faults are of these kinds, and allowed, is still searched. To allow any other kind is to accept a
+/// conversation that does not complete.
+pub(super) const DEVIATIONS: [FaultKind; 3] = [FaultKind::TooLong, FaultKind::WrongOrder, FaultKind::Missing];
+
+/// Whether a joint check that would pass with this `outcome` may yet have one of these.
+pub(super) fn may_be_hidden(judge: Judge, findings: &Findings, outcome: &Outcome) -> bool {
     let (graph, net) = (judge.machine.lowered.graph, &judge.machine.stepper.net);
-    if !graph.is_together() {
+    let (severities, has_counts) = (Severities::of(graph.wiring.index.design), outcome.counts.is_some());
+    let is_excused =
+        |fault: &Fault| has_counts && DEVIATIONS.contains(&fault.kind) && severities.is_allowed(fault, &[&outcome.name]);
+    let would_pass = outcome.errors.is_empty() && outcome.limit.is_none() && outcome.faults.iter().all(is_excused);
+    if !graph.is_together() || !would_pass {
         return false;
     }
     // Where no run goes round, a conversation that is stuck has made some run too short.
     let may_go_round = findings.reached.has_cycle || !has_counts && graph.pattern().spread().is_none();
-    // Where the tokens tell the whole state, that search has seen that each execution can go on to a passing run.
+    // Where the tokens tell the whole state, that search has seen that each execution can go on to an ending.
     let has_choices = findings.has_sets
         || net.is_factored()
         || judge.opening().has_several_openings()
@@ -33,7 +41,7 @@ pub(super) fn may_be_hidden(judge: Judge, findings: &Findings, has_counts: bool)
     may_go_round && (!has_counts || has_choices || passes_too_easily)
 }
 
-/// Adds their faults to the `outcome` of a joint check that has no other, or else gives the cuts that call for a larger net.
+/// Adds their faults to the `outcome` of a joint check, or else gives the cuts that call for a larger net.
 pub(super) fn look_for(
     judge: Judge,
     search: Search,
@@ -41,9 +49,11 @@ pub(super) fn look_for(
     outcome: &mut Outcome,
 ) -> Result<(), Vec<Cut>> {
     let lowered = judge.machine.lowered;
-    let machine = Machine::keeping_choices(lowered);
+    let (machine, allowed) = (Machine::keeping_choices(lowered), outcome.faults.len());
+    // A deviation of any conversation ends a run, so where there is one, every token bears on the goal.
+    let narrows = narrows(settings) && allowed == 0;
     for (conversation, alone) in lowered.graph.alone.iter().enumerate() {
-        let mut goal = Goal::new(&machine, conversation, narrows(settings));
+        let mut goal = Goal::new(&machine, conversation, narrows);
         let mut found = find(&machine, judge, search, &goal)?;
         if is_trapped(&found) && alone.as_ref().is_some_and(|it| goes_round_alone(it, search, settings)) {
             goal.takes_any_token = true;
@@ -66,19 +76,16 @@ pub(super) fn look_for(
     if settings.first_fault {
         outcome.faults.truncate(1);
     }
-    if outcome.limit.is_some() {
-        (outcome.counts, outcome.uncounted) = (None, None);
-    } else if !outcome.faults.is_empty() {
+    if outcome.limit.is_some() || outcome.faults.len() > allowed {
         let reason = "a run may leave a conversation stuck in some executions, and not in others";
-        (outcome.counts, outcome.uncounted) = (None, Some(Diagnostic::new(reason)));
+        (outcome.counts, outcome.uncounted) = (None, outcome.limit.is_none().then(|| Diagnostic::new(reason)));
+        outcome.faults.iter_mut().for_each(|fault| fault.count = None);
     }
     Ok(())
 }
 
 fn narrows(settings: &Settings) -> bool {
-    let mut shortcuts = Shortcuts::default();
-    settings.reduce.iter().for_each(|reduction| reduction.allow(&mut shortcuts));
-    shortcuts.order != Order::Every
+    settings.reduce.shortcuts().order != Order::Every
 }
 
 fn find(machine: &Machine, judge: Judge, search: Search, goal: &Goal) -> Result<Findings, Vec<Cut>> {

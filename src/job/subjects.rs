@@ -6,7 +6,7 @@ use super::checks::Check;
 use crate::conformance::{Counting, Engine, Settings, check_property};
 use crate::data::Vocabulary;
 use crate::engine::Supervisor;
-use crate::machine::{Order, Shortcuts, Subject};
+use crate::machine::{Order, Subject};
 use crate::model::{Design, Ident, unknown};
 use crate::outcome::{Change, FaultKind, Outcome, Premises};
 use crate::process::Enactment;
@@ -137,8 +137,7 @@ pub(super) fn premises(design: &Design, subject: Ident) -> Option<Premises> {
 }
 
 fn options(settings: &Settings) -> Options {
-    let mut allowed = Shortcuts::default();
-    settings.reduce.iter().for_each(|reduction| reduction.allow(&mut allowed));
+    let allowed = settings.reduce.shortcuts();
     let may_skip_states = settings.engine != Engine::Graph || settings.reduce.are_named();
     Options {
         fair: settings.fair,

@@ -45,8 +45,7 @@ impl<'d> Severities<'d> {
         }
         let subject = outcome.premises.as_ref().map(|premises| premises.subject.as_str());
         let checks = Vec::from_iter([outcome.name.as_str()].into_iter().chain(subject));
-        let is_allowed = |it: &mut Fault| self.denies(it.kind.name(), &checks, &concerned(it)) == Some(false);
-        outcome.allowed.extend(outcome.faults.extract_if(.., is_allowed));
+        outcome.allowed.extend(outcome.faults.extract_if(.., |it| self.is_allowed(it, &checks)));
         outcome.denied.extend(outcome.warnings.extract_if(.., |it| self.is_denied(it, &checks)));
         // A search that gave up at a fault has not ruled out others. It says how to go on; a whole one has no such help.
         if outcome.faults.is_empty() && !outcome.allowed.is_empty() && outcome.limit.is_none() {
@@ -73,6 +72,16 @@ impl<'d> Severities<'d> {
     /// Whether a `deny` makes this warning of these checks a fault.
     pub fn is_denied(self, warning: &Warning, checks: &[&str]) -> bool {
         self.denies(warning.kind.name(), checks, &Vec::from_iter(quoted(&warning.diagnostic.message))) == Some(true)
+    }
+
+    /// Whether an `allow` makes this fault of these checks a warning.
+    pub fn is_allowed(self, fault: &Fault, checks: &[&str]) -> bool {
+        self.denies(fault.kind.name(), checks, &concerned(fault)) == Some(false)
+    }
+
+    /// The flags that rule on one of these kinds.
+    pub fn flags_on(self, kinds: &[&str]) -> impl Iterator<Item = &'d Ruling> {
+        self.rulings.iter().filter(|ruling| ruling.span.is_none() && kinds.iter().any(|kind| is_of(ruling, kind)))
     }
 
     /// What the strongest ruling on a finding says: the one that names most, then a flag, then a `deny`.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Events, Fuse, Order, Plans, Reduction, Slice, Split, Symmetry};
+use super::{Events, Fuse, Order, Plans, Reduction, Shortcuts, Slice, Split, Symmetry};
 
 /// A list of reductions. It parses from what `--reduce` takes, and displays as that.
 #[derive(Clone)]
@@ -56,6 +56,13 @@ impl Reductions {
     /// In the order in which they apply within a stage.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &dyn Reduction> {
         self.list.iter().map(|reduction| &**reduction)
+    }
+
+    /// What they allow a search to leave out.
+    pub(crate) fn shortcuts(&self) -> Shortcuts {
+        let mut shortcuts = Shortcuts::default();
+        self.iter().for_each(|reduction| reduction.allow(&mut shortcuts));
+        shortcuts
     }
 
     /// Whether they were chosen one by one, and not as `all`.

@@ -205,6 +205,22 @@ fn a_conversation_that_goes_on_for_ever_hides_no_other_that_is_stuck() {
 }
 
 #[test]
+fn an_allowed_deviation_hides_no_conversation_that_is_stuck() {
+    let design = |theft: &str| {
+        format!(
+            "scenario A {{ action Ask; action Use }} scenario B {{ loop {{ action Tick }} }}
+             agent X {{ plan P on GoA {{ opt {{ act Use }} act Ask; post Reply; wait Reply; act Use }}
+                        plan Q on GoB {{ forever {{ act Tick; {theft} }} }} }}"
+        )
+    };
+    for flags in ["", "--reduce none"] {
+        let flags = format!("--together A,B --only A+B --allow wrong_order --no-fixes {flags}");
+        assert_eq!(check(&design(""), &flags).status, 0);
+        check(&design("opt { wait Reply }"), &flags).shows("`A` can be kept from ever completing");
+    }
+}
+
+#[test]
 fn going_round_for_ever_is_a_fault_only_if_another_conversation_brings_it_about() {
     let design = |poll: &str, lock: &str| {
         "scenario A once { loop { action Poll } action Done } scenario B { action Lock }

@@ -29,7 +29,10 @@ impl Judge<'_> {
             true => Vec::from_iter(self.owed(now, &outlook)),
             false => outlook.allowed().map(|it| it.label).collect(),
         };
-        let (mut prospect, mut seen, mut ends) = (Prospect::default(), AHashSet::new(), !is_due);
+        let is_ignored = |&label: &Label| graph.environment.ignored[label as usize];
+        // A deviation, such as a percept that is ignored, is a fault of another kind.
+        let mut ends = !is_due || gifts.iter().any(is_ignored);
+        let (mut prospect, mut seen) = (Prospect::default(), AHashSet::new());
         let mut add = |label, is_due, marking, positions| {
             let next = (label, Situation { phase: phase(is_due), markings: vec![marking], positions });
             prospect.next.extend(seen.insert(next.clone()).then_some(next));
@@ -56,7 +59,6 @@ impl Judge<'_> {
                         _ => continue,
                     };
                     let positions = label.map_or_else(|| now.positions.clone(), |label| outlook.after(label));
-                    // A deviation is a fault of another kind.
                     ends |= positions.is_empty() || label.is_some_and(|label| goal.takes(label));
                     if let Some(after) = self.after_step(scratch, id, &marking).filter(|_| !positions.is_empty()) {
                         add(label.unwrap_or(self.no_token()), is_due, after, positions);

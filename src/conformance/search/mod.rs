@@ -28,7 +28,7 @@ use std::cell::LazyCell;
 
 use crate::engine::{Finish, Probe, Supervisor, probe};
 use crate::monitor::Pattern;
-use crate::reduce::{Problem, Reductions, Shortcuts};
+use crate::reduce::{Problem, Reductions};
 use crate::system::Cut;
 use handover::Handovers;
 use packed::Packed;
@@ -183,11 +183,9 @@ impl Search<'_> {
     /// A listing holds every run as it is spelt, and a part of a design has instances of its own.
     fn candidates(&self, judge: Judge) -> Option<Candidates> {
         let reductions = self.reductions.filter(|_| !self.lists && judge.start.is_none())?;
-        let mut shortcuts = Shortcuts::default();
-        reductions.iter().for_each(|reduction| reduction.allow(&mut shortcuts));
         let is_packed = judge.machine.stepper.net.transitions.iter().all(|it| it.code.is_none());
         let fewest = if is_packed && !reductions.are_named() { RENUMBERINGS_THAT_PAY } else { 0.0 };
-        shortcuts.symmetry.then(|| Candidates::of(judge, fewest))?
+        reductions.shortcuts().symmetry.then(|| Candidates::of(judge, fewest))?
     }
 
     fn narrowing<'a>(&self, judge: Judge<'a>, pattern: &'a Pattern) -> Option<Narrowing<'a>> {

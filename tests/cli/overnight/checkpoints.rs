@@ -66,6 +66,14 @@ fn finished_checks_are_not_done_again() {
 }
 
 #[test]
+fn a_pass_that_rests_on_a_flag_is_not_recalled_without_it() {
+    let lab = Lab::new();
+    lab.write("gap.mas", r#"scenario S { action A } agent X { start { act A } } unmodelled "anything""#);
+    let status = |flags| lab.run(&format!("check gap.mas --checkpoint saved{flags}")).status;
+    assert_eq!([" --allow unmodelled", ""].map(status), [Some(0), Some(3)]);
+}
+
+#[test]
 fn a_damaged_foreign_or_newer_checkpoint_is_refused_and_left_as_it_is() {
     let lab = Lab::new();
     lab.run(CUT_SHORT).is_cut_short(3, "goes on from its checkpoint");
