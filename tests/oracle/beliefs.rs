@@ -130,6 +130,18 @@ fn an_entry_is_not_moved_below_what_never_runs() {
 }
 
 #[test]
+fn an_entry_is_not_moved_below_the_failure_of_what_cannot_fail() {
+    let verdict = |attempt: &str| {
+        let design = format!(
+            "scenario S {{ action A }}
+             agent X {{ plan Try on Go {{ {attempt} }}  plan Mend on failed Go {{ post Goal }}  plan Do on Goal {{ act A }} }}"
+        );
+        Job::text("design.mas", &design).run().unwrap().outcomes.remove(0).verdict()
+    };
+    assert_eq!(["", "fail"].map(verdict), [Verdict::Fail, Verdict::Pass]);
+}
+
+#[test]
 fn dead_code_that_leads_to_an_entry_opens_no_run() {
     let design = "scenario S { par { action A } and { action B } }
         agent X { plan Off on Test { if false { post Goal } }  plan Top on Go { post Goal }

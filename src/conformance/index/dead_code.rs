@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::{BodyId, FormulaId, Inbox, Index, SiteId, Verb};
+use super::{BodyId, FormulaId, Inbox, InboxId, Index, SiteId, Verb};
+use crate::conformance::Loops;
 use crate::data::Value;
 use crate::model::{Shape, Step};
 
 /// Follows the text of plans as far as they can get.
 struct Reader<'a> {
     index: &'a Index<'a>,
+    loops: Loops,
     first_values: Vec<Value>,
     /// For each inbox, its plans that are not yet known never to succeed.
     hopeful: Vec<usize>,
@@ -32,10 +34,10 @@ impl Index<'_> {
         }
     }
 
-    pub(super) fn find_dead_code(&mut self) {
+    pub(super) fn find_dead_code(&mut self, loops: Loops) {
         let first_values = self.variables.iter().map(|it| it.initial).collect();
         let hopeful = self.inboxes.iter().map(|it| it.plans.len()).collect();
-        let mut reader = Reader { index: self, first_values, hopeful, dead: Vec::new() };
+        let mut reader = Reader { index: self, loops, first_values, hopeful, dead: Vec::new() };
         let (mut open, mut hopeless) = (BTreeSet::from_iter(0..self.bodies.len()), BTreeSet::new());
         while let Some(body) = open.pop_first() {
             if reader.can_succeed(body) || !hopeless.insert(body) {
@@ -56,7 +58,10 @@ impl Index<'_> {
 impl Reader<'_> {
     fn can_succeed(&mut self, body: BodyId) -> bool {
         let body = &self.index.bodies[body];
-        self.passes(&body.steps, body.context.is_none_or(|context| self.may_be(context, true)))
+        // Under `--loops once`, the plan that would not fail may be ruled out.
+        let may_fail = |&inbox: &InboxId| self.loops == Loops::Once || !self.index.is_covered(inbox, false);
+        let is_called = !body.handles_failure || body.triggers.iter().any(may_fail);
+        self.passes(&body.steps, is_called && body.context.is_none_or(|context| self.may_be(context, true)))
     }
 
     /// Whether a thread may get to the end of `block`. It notes the statements that none gets to.
@@ -73,7 +78,10 @@ impl Reader<'_> {
                     });
                     self.goes_on_after(site)
                 }
-                &Shape::Leaf(site) => (self.dead.push(site), false).1,
+                &Shape::Leaf(site) => {
+                    self.dead.push(site);
+                    false
+                }
                 shape => {
                     let passing = shape.regions().iter().filter(|region| self.passes(region, is_reached)).count();
                     match shape {

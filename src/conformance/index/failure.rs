@@ -36,12 +36,13 @@ impl Index<'_> {
     }
 
     fn is_left_to_fail(&self, inbox: InboxId) -> bool {
-        let plans = |handles| {
-            self.inboxes[inbox].plans.iter().copied().filter(move |&it| self.bodies[it].handles_failure == handles)
-        };
-        let is_covered =
-            |handles| self.has_candidate(&Vec::from_iter(plans(handles).filter(|&it| !self.bodies[it].can_fail)));
-        plans(false).next().is_some() && !is_covered(false) && !is_covered(true)
+        !self.inboxes[inbox].plans.is_empty() && !self.is_covered(inbox, false) && !self.is_covered(inbox, true)
+    }
+
+    /// Whether a plan that cannot fail is surely a candidate, among the ordinary ones or those on failure.
+    pub(super) fn is_covered(&self, inbox: InboxId, on_failure: bool) -> bool {
+        let is_safe = |&plan: &BodyId| self.bodies[plan].handles_failure == on_failure && !self.bodies[plan].can_fail;
+        self.has_candidate(&Vec::from_iter(self.inboxes[inbox].plans.iter().copied().filter(is_safe)))
     }
 
     /// Whether one of `plans` is surely a candidate at any time. Where that is hard to tell, it says no.

@@ -185,7 +185,7 @@ impl<'d> Index<'d> {
             bodies::add_all(&mut index, loops);
             index.detach_idle_handlers();
             index.find_failures(loops);
-            index.find_dead_code();
+            index.find_dead_code(loops);
         }
         let delivered =
             index.sites.iter().filter(|site| matches!(site.verb, Verb::Post | Verb::Send(_) | Verb::Achieve));

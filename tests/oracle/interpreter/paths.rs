@@ -105,12 +105,12 @@ impl Program<'_> {
         })
     }
 
-    /// Whether it is a `fail`, or has a condition that the first values rule out.
+    /// Whether it is a `fail`, has a condition that the first values rule out, or has a plan that only a failure starts.
     pub fn stops_at_first(&self, place: Place) -> bool {
         let is_false = |truths: Vec<Option<bool>>| truths.iter().all(|&it| it == Some(false));
         let is_ruled_out = |condition| is_false(truths(condition, &self.first_store));
         match place {
-            Place::Trigger(it) => self.plans_on(it).iter().any(|plan| is_ruled_out(&plan.context)),
+            Place::Trigger(it) => self.plans_on(it).iter().any(|plan| plan.on_failure || is_ruled_out(&plan.context)),
             Place::Node(it) => match &self.nodes[it] {
                 Node::Until(condition) => is_false(condition(&self.first_store)),
                 Node::Choice(branches) => branches.iter().any(|it| is_ruled_out(&it.condition)),
