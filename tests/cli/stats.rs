@@ -22,6 +22,13 @@ fn json_has_a_row_for_no_reduction_and_for_each_one_named() {
 }
 
 #[test]
+fn a_percept_may_come_before_or_after_a_set_that_its_plans_test() {
+    let design = "scenario S { percept Go; alt { action A } or { action B } }
+        agent X { var ok: bool  start { set ok = true }  plan P on Go when ok { act A }  plan Q on Go when not ok { act B } }";
+    assert_eq!(stats(design, "--format json").checks()[0]["rows"][0]["executions"], "2");
+}
+
+#[test]
 fn no_figure_depends_on_the_threads() {
     assert_eq!(stats(&passing(), "--threads 1").stdout, stats(&passing(), "--threads 4").stdout);
 }

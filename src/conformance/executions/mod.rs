@@ -25,7 +25,7 @@ pub(super) use retrace::{Move, Retracer};
 use serde::{Deserialize, Serialize};
 
 use super::lower::{Deed, Lowered};
-use super::search::{Aim, EFFORT_OF_ONE_STEP, Judge, Machine, Phase, Situation};
+use super::search::{Aim, EFFORT_OF_ONE_STEP, Judge, Machine};
 use crate::monitor::{Monitor, Outlook, Position};
 use crate::system::{Cut, Marking, Scratch, TransitionId};
 use sight::Sight;
@@ -99,11 +99,9 @@ impl<'a> Executions<'a> {
         }
         scratch.effort = 0;
         let (outlook, deaf) = (self.monitor.outlook(&now.positions), Outlook::default());
-        let situation =
-            Situation { phase: Phase::Conforming, markings: vec![now.marking.clone()], positions: Vec::new() };
         let judge = Judge::new(&self.machine, self.monitor, Aim::Faults);
         let mut firings =
-            judge.firings(scratch, &situation, if now.standing == Standing::Leading { &deaf } else { &outlook });
+            judge.firings_at(scratch, &now.marking, if now.standing == Standing::Leading { &deaf } else { &outlook });
         firings.dedup();
         for firing in firings {
             let next = match self.lowered.net.transitions[firing.transition as usize].effect.label() {

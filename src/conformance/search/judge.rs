@@ -252,8 +252,14 @@ impl<'a> Judge<'a> {
         (may_stall && allowed().any(|label| !tokens[label].is_percept && rules_out_percepts(label))).then_some(percept)
     }
 
+    /// As [`Self::firings`], for one marking of a run that has opened.
+    pub fn firings_at(&self, scratch: &mut Scratch, marking: &Marking, outlook: &Outlook) -> Vec<Firing> {
+        let now = Situation { phase: Phase::Conforming, markings: vec![marking.clone()], positions: Vec::new() };
+        self.firings(scratch, &now, outlook)
+    }
+
     /// Every way for the design to make a token, and for the environment to give one that is allowed.
-    pub fn firings(&self, scratch: &mut Scratch, now: &Situation, outlook: &Outlook) -> Vec<Firing> {
+    fn firings(&self, scratch: &mut Scratch, now: &Situation, outlook: &Outlook) -> Vec<Firing> {
         let stepper = &self.machine.stepper;
         let mut firings = Vec::new();
         for (before, marking) in now.markings.iter().enumerate() {

@@ -11,7 +11,7 @@ use ahash::AHashMap;
 use dashmap::DashMap;
 
 use crate::conformance::lower::{Deed, Lowered};
-use crate::conformance::search::{EFFORT_OF_ONE_STEP, Ending, Machine};
+use crate::conformance::search::{Aim, EFFORT_OF_ONE_STEP, Ending, Firing, Judge, Machine};
 use crate::engine::{Class, Label, Space, State, Successors};
 use crate::monitor::{Monitor, Outlook, Position};
 use crate::system::{Cut, Effect, Marking, Net, Scratch, Timing};
@@ -68,20 +68,15 @@ impl<'a> Executions<'a> {
 
     /// For each label that can come next, where it can leave the design.
     fn moves(&self, scratch: &mut Scratch, now: &Stage, outlook: &Outlook) -> BTreeMap<Label, Vec<(Marking, bool)>> {
-        let Machine { stepper, lowered, .. } = &self.machine;
+        let (judge, deaf) = (Judge::new(&self.machine, self.monitor, Aim::Faults), Outlook::default());
         let mut moves = BTreeMap::<_, Vec<_>>::new();
         for (marking, listens) in &now.markings {
-            stepper.moves(scratch, marking, |transition, mut after| {
-                if let Effect::Makes(label) = stepper.transition(transition).effect {
-                    lowered.awaited.get(&label).into_iter().for_each(|awaited| after.retain(|place| place != awaited));
-                    moves.entry(label).or_default().push((after, *listens || self.is_token(label)));
-                }
-            });
-            for label in outlook.allowed().map(|it| it.label).filter(|_| *listens) {
-                let given = self.machine.gifts(label, marking).map(|transition| stepper.fire(transition, marking));
-                for after in given.chain(self.is_ignored(label).then(|| marking.clone())) {
-                    moves.entry(label).or_default().push((after, true));
-                }
+            let outlook = if *listens { outlook } else { &deaf };
+            for Firing { label, after, .. } in judge.firings_at(scratch, marking, outlook) {
+                moves.entry(label).or_default().push((after, *listens || self.is_token(label)));
+            }
+            for label in outlook.allowed().map(|it| it.label).filter(|&label| self.is_ignored(label)) {
+                moves.entry(label).or_default().push((marking.clone(), true));
             }
         }
         moves
