@@ -151,6 +151,15 @@ fn dead_code_that_leads_to_an_entry_opens_no_run() {
 }
 
 #[test]
+fn idle_work_that_reads_a_variable_piles_nothing_up() {
+    let design = "scenario S once { action A loop { percept Bell } }
+        agent X { var ok: bool  start { if not ok { act A } }  start { forever { wait Bell  wait until ok } } }";
+    let mut settings = Settings::default();
+    settings.reduce = plancheck::Reductions::none();
+    assert_eq!(Job::text("design.mas", design).settings(settings).run().unwrap().outcomes[0].verdict(), Verdict::Pass);
+}
+
+#[test]
 fn the_contract_net_has_its_closed_form() {
     assert_eq!(answer(CONTRACT_NET), "30");
     for n in 1..=5u32 {

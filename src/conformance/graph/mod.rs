@@ -154,6 +154,11 @@ impl<'a> PlanGraph<'a> {
         !self.are_repeated[conversation] && self.regions()[conversation].spread().is_none()
     }
 
+    /// Whether the reference may allow an outside token any number of times.
+    pub fn gives_without_end(&self) -> bool {
+        self.is_repeated || self.wiring.tokens.pattern.spread().is_none()
+    }
+
     /// The triggers that open a run, each as `Agent.Trigger`.
     pub fn entry_names(&self) -> Vec<String> {
         let (index, entries) =

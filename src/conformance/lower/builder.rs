@@ -94,7 +94,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             .collect();
 
         let mut awaited = BTreeMap::new();
-        let comes_again = graph.is_repeated || graph.wiring.tokens.pattern.spread().is_none();
+        let comes_again = graph.gives_without_end();
         for &(label, inbox) in &graph.environment.gifts {
             let is_goal = !graph.wiring.tokens[label].is_percept;
             let not_yet = is_goal.then(|| *awaited.entry(label).or_insert_with(|| self.marked_place(Meaning::Other)));

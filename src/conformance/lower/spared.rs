@@ -1,6 +1,6 @@
 //! Which plans are lowered with their idle work, where `slice` is not used.
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use fixedbitset::FixedBitSet;
 
 use crate::conformance::graph::PlanGraph;
@@ -13,6 +13,12 @@ const MOST_INSTANCES: usize = 64;
 pub(super) fn bodies(graph: &PlanGraph) -> FixedBitSet {
     let index = graph.wiring.index;
     let mut spared = with_few_instances(graph);
+    // A step that reads a variable cannot be sliced from the net, so the waits before it would keep their deliveries.
+    if !index.variables.is_empty() {
+        let endless = filled_without_end(graph);
+        let waits = endless.into_iter().flat_map(|inbox| &index.inboxes[inbox].waits);
+        waits.for_each(|&wait| spared.remove(index.sites[wait].body));
+    }
     // Idle work after an `achieve` makes it return, and a recursion that must return can nest without bound.
     let mut open = Vec::from_iter(graph.bodies.difference(&spared));
     let mut opened = FixedBitSet::with_capacity(index.inboxes.len());
@@ -26,6 +32,14 @@ pub(super) fn bodies(graph: &PlanGraph) -> FixedBitSet {
         }
     }
     spared
+}
+
+/// The inboxes that a loop or a cycle, of the design or of the reference, delivers to.
+fn filled_without_end(graph: &PlanGraph) -> AHashSet<InboxId> {
+    let sites = &graph.wiring.index.sites;
+    let recurring = graph.sites().filter(|&site| sites[site].in_loop.is_some() || graph.recurring[sites[site].body]);
+    let gifts = if graph.gives_without_end() { &graph.environment.gifts[..] } else { &[] };
+    recurring.flat_map(|site| graph.wiring.deliveries(site)).chain(gifts.iter().map(|gift| gift.1)).collect()
 }
 
 /// The bodies that no loop or cycle leads to, and that few chains of statements can start.
