@@ -127,5 +127,5 @@ fn labels(run: &[&Spot]) -> Vec<Label> {
 }
 
 fn cuts<'a>(endings: impl Iterator<Item = &'a Ending>) -> Vec<Cut> {
-    endings.filter_map(|ending| if let Ending::Cut(cut) = ending { Some(*cut) } else { None }).collect()
+    endings.filter_map(|ending| ending.cut()).collect()
 }

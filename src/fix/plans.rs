@@ -3,7 +3,6 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::layout::Layout;
-use super::standing::percepts;
 use crate::model::Design;
 use crate::read::syntax::{Braces, Item, Word, written};
 use crate::source::{Name, Span};
@@ -77,7 +76,7 @@ impl<'a> Plans<'a> {
             agents: Vec::new(),
             deliveries: Vec::new(),
             takers: Vec::new(),
-            percepts: percepts(design).collect(),
+            percepts: design.outside_events().collect(),
             by_event: AHashMap::new(),
         };
         for (layout, item) in declarations.filter(|(_, item)| item.keyword() == "agent") {

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use ahash::AHashSet;
 
 use super::trial::State;
-use crate::model::{Design, Entry, Occurrence, leaves};
+use crate::model::{Design, leaves};
 use crate::outcome::{CheckKind, Event, Fault, Outcome, Uncovered, Verdict};
 use crate::source::Name;
 
@@ -147,17 +147,6 @@ fn names_at_hand(design: &Design) -> AHashSet<Name> {
         names.extend(agent.beliefs.iter().flat_map(|belief| &belief.posts).map(|event| event.name));
         names.extend(agent.bodies().flat_map(|body| leaves(body)).filter_map(|(statement, _)| statement.made()));
     }
-    names.extend(percepts(design));
+    names.extend(design.outside_events());
     names
-}
-
-/// The events that come from outside, by a declaration or in some reference.
-pub(super) fn percepts(design: &Design) -> impl Iterator<Item = Name> {
-    let entries = design.references.iter().flat_map(|reference| leaves(&reference.body));
-    let named = entries.filter_map(|(entry, _)| match *entry {
-        Entry::Arrow { from, name, .. } if design.actors.iter().any(|actor| actor.name == from.name) => Some(name),
-        Entry::Occurs { kind: Occurrence::Percept, name, .. } => Some(name),
-        _ => None,
-    });
-    named.chain(design.percepts.iter().map(|percept| percept.name))
 }

@@ -64,7 +64,7 @@ pub struct Design {
     pub systems: Vec<System>,
     /// The Little-JIL processes.
     pub processes: Vec<Process>,
-    /// The properties of the systems and processes.
+    /// The properties of the systems, processes and references.
     pub properties: Vec<Property>,
     /// The environments in which agents are simulated.
     pub environments: Vec<purpose::Environment>,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Ident, Shape, Step, leaves};
+use super::{Block, Design, Ident, Shape, Step, leaves};
 use crate::source::{Diagnostic, Name};
 
 /// A protocol or a scenario.
@@ -50,6 +50,20 @@ impl Reference {
         leaves(&self.body)
             .filter_map(|(it, _)| if let Entry::Ref(part) = it { Some(part.name) } else { None })
             .collect()
+    }
+}
+
+impl Design {
+    /// The events that come from outside, by a declaration or in some reference. One may come several times.
+    pub(crate) fn outside_events(&self) -> impl Iterator<Item = Name> {
+        let actors = ahash::AHashSet::from_iter(self.actors.iter().map(|actor| actor.name));
+        let entries = self.references.iter().flat_map(|reference| leaves(&reference.body));
+        let named = entries.filter_map(move |(entry, _)| match *entry {
+            Entry::Arrow { from, name, .. } if actors.contains(&from.name) => Some(name),
+            Entry::Occurs { kind: Occurrence::Percept, name, .. } => Some(name),
+            _ => None,
+        });
+        named.chain(self.percepts.iter().map(|percept| percept.name))
     }
 }
 

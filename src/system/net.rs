@@ -117,6 +117,11 @@ pub struct Net {
 }
 
 impl Place {
+    /// One that may hold any number of threads, or of other tokens.
+    pub(crate) fn unlimited(is_control: bool) -> Self {
+        Self { is_control, capacity: u32::MAX, crowd: u32::MAX, is_value: false, is_fault: false }
+    }
+
     /// Whether it stands for a part of the net that is held. With a second token there, the net is no longer true to
     /// what it stands for, so no order of steps that would show one may be left out.
     pub fn is_lock(&self) -> bool {

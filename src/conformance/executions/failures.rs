@@ -8,7 +8,7 @@ use crate::conformance::index::Verb;
 use crate::conformance::lower::{Deed, Stage, Watched};
 use crate::conformance::{Settings, explain};
 use crate::outcome::{Outcome, Severities, Warning, WarningKind};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Span};
 
 /// It takes about a second.
 const EFFORT: usize = 4_000_000;
@@ -51,21 +51,22 @@ pub(in crate::conformance) fn warn_of_failures(graph: &PlanGraph, settings: &Set
         }
         left > 0
     });
-    let doubtful = inboxes.iter().find(|&&inbox| found[&explain::failure_span(graph, inbox)].is_none());
-    if let Some(&inbox) = doubtful.filter(|_| finish == Finish::Partial) {
-        let name = index.spelling(index.inboxes[inbox].name);
+    let is_open = |(span, _): &(Span, &str)| finish == Finish::Partial && found[span].is_none();
+    let events = inboxes.iter().map(|&it| (explain::failure_span(graph, it), index.spelling(index.inboxes[it].name)));
+    if let Some((span, name)) = events.clone().find(is_open) {
         let message =
             format!("no further event, such as `{name}`, fails unhandled; not every run was searched for that");
-        outcome.assumptions.push(Diagnostic::new(message).at(explain::failure_span(graph, inbox), ""));
+        outcome.assumptions.push(Diagnostic::new(message).at(span, ""));
     }
-    let names = inboxes.iter().map(|&it| (explain::failure_span(graph, it), index.spelling(index.inboxes[it].name)));
-    let subjects = names.chain(starts.iter().map(|&it| (index.bodies[it].span, index.body_name(it))));
-    let mut open =
-        subjects.filter(|(span, _)| finish == Finish::Partial && found[span].is_none()).map(|(span, name)| {
-            let message = format!("not every run was searched for an unhandled failure of `{name}`, which is denied");
-            Warning { kind: WarningKind::UnhandledFailure, diagnostic: Diagnostic::new(message).at(span, "") }
-        });
-    let denied = open.find(|it| Severities::of(index.design).is_denied(it, &[&outcome.name]));
+    let blocks = starts.iter().map(|&it| (index.bodies[it].span, index.body_name(it)));
+    let mut doubts = events.chain(blocks).filter(is_open).map(doubt);
+    let denied = doubts.find(|it| Severities::of(index.design).is_denied(it, &[&outcome.name]));
     outcome.limit = outcome.limit.take().or(denied.map(|it| it.diagnostic));
     outcome.warnings.extend(found.into_values().flatten());
+}
+
+/// Stands for the warning that a whole search might have given, so that a `deny` that names it fits.
+fn doubt((span, name): (Span, &str)) -> Warning {
+    let message = format!("not every run was searched for an unhandled failure of `{name}`, which is denied");
+    Warning { kind: WarningKind::UnhandledFailure, diagnostic: Diagnostic::new(message).at(span, "") }
 }

@@ -98,9 +98,7 @@ impl<'a> Replayer<'a> {
         let (mut now, mut labels, mut cuts) = (Some(self.judge.opening()), run.iter(), Vec::new());
         while let Some(situation) = now {
             let prospect = self.prospect(&situation);
-            cuts.extend(
-                prospect.endings.iter().filter_map(|it| if let Ending::Cut(cut) = it.0 { Some(cut) } else { None }),
-            );
+            cuts.extend(prospect.endings.iter().filter_map(|it| it.0.cut()));
             now = labels.next().and_then(|&label| after(&prospect, label));
         }
         cuts

@@ -161,8 +161,7 @@ impl<'a> PlanGraph<'a> {
 
     /// The triggers that open a run, each as `Agent.Trigger`.
     pub fn entry_names(&self) -> Vec<String> {
-        let (index, entries) =
-            (self.wiring.index, std::collections::BTreeSet::from_iter(self.entry_sets.iter().flatten()));
+        let (index, entries) = (self.wiring.index, BTreeSet::from_iter(self.entry_sets.iter().flatten()));
         let entries = entries.into_iter().map(|&entry| &index.inboxes[entry]);
         entries.map(|it| format!("{}.{}", index.agent_name(it.agent), index.spelling(it.name))).collect()
     }

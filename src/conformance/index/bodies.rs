@@ -8,7 +8,7 @@ use super::formulas::{Frame, Purpose};
 use super::statements::Speller;
 use super::{AgentId, Body, Inbox, InboxId, Index, Origin, Site, SiteId, Verb, senders};
 use crate::conformance::Loops;
-use crate::model::{Block, Entry, Ident, Occurrence, Plan, Statement, leaves};
+use crate::model::{Block, Ident, Plan, Statement, leaves};
 use crate::read::limits;
 use crate::source::{Name, Span};
 
@@ -147,12 +147,7 @@ impl<'d> Adder<'_, 'd> {
         let statements = design.agents.iter().flat_map(|agent| agent.bodies()).flat_map(|body| leaves(body));
         let beliefs = self.posts.iter().flat_map(|posts| posts.values().flatten().copied());
         let made = AHashSet::from_iter(statements.filter_map(|(statement, _)| statement.made()).chain(beliefs));
-        let percepts = design.references.iter().flat_map(|it| leaves(&it.body)).filter_map(|(entry, _)| match *entry {
-            Entry::Arrow { from, name, .. } if self.index.actors.contains(&from.name) => Some(name),
-            Entry::Occurs { kind: Occurrence::Percept, name, .. } => Some(name),
-            _ => None,
-        });
-        let percepts = AHashSet::from_iter(percepts.chain(self.index.declared_percepts.iter().copied()));
+        let percepts = AHashSet::from_iter(design.outside_events());
         self.open_to_nobody(|_, _, event| percepts.contains(&event) || !made.contains(&event));
         let followed = self.follow_deliveries(0);
         let reached =

@@ -170,13 +170,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             meaning,
             Meaning::Within(_) | Meaning::Choosing(_) | Meaning::Unbuilt { .. } | Meaning::Misstep(_)
         );
-        self.net.places.push(Place {
-            is_control,
-            capacity: u32::MAX,
-            crowd: u32::MAX,
-            is_value: false,
-            is_fault: false,
-        });
+        self.net.places.push(Place::unlimited(is_control));
         self.meanings.push(meaning);
         self.led.push(SmallVec::new());
         let place = self.net.places.len() as PlaceId - 1;

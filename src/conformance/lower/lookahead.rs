@@ -53,12 +53,12 @@ impl<'a> Lookahead<'a> {
     }
 
     /// Likewise for the places of one marking, in any order.
-    pub fn is_pending_at(&self, label: Label, places: impl Iterator<Item = PlaceId> + Clone) -> bool {
+    pub fn is_pending_at(&self, label: Label, mut places: impl Iterator<Item = PlaceId> + Clone) -> bool {
         let Sighting { next, ahead_of } = self.sighting(label);
         let leads_there = |place: &PlaceId| ahead_of[*place as usize];
         let barred = AHashSet::from_iter(places.clone().filter_map(|place| self.bars.get(&place)));
         if barred.is_empty() {
-            return { places }.any(|place| leads_there(&place));
+            return places.any(|place| leads_there(&place));
         }
         let after = self.after.get_or_init(|| {
             let mut after = vec![Vec::new(); self.before.len()];

@@ -62,6 +62,11 @@ impl Ending {
         matches!(self, Ending::Passes | Ending::Divides(_))
     }
 
+    /// What the search left out, if it ends so.
+    pub fn cut(self) -> Option<Cut> {
+        if let Ending::Cut(cut) = self { Some(cut) } else { None }
+    }
+
     /// The kind of fault, if it is one.
     pub fn fault(self) -> Option<FaultKind> {
         match self {

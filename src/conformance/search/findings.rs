@@ -120,7 +120,6 @@ impl Findings {
 
     /// What the search left out.
     pub fn cuts(&self) -> impl Iterator<Item = Cut> {
-        let met = self.endings().filter_map(|(ending, _)| if let Ending::Cut(cut) = ending { Some(cut) } else { None });
-        met.chain(self.growth)
+        self.endings().filter_map(|(ending, _)| ending.cut()).chain(self.growth)
     }
 }

@@ -118,7 +118,7 @@ impl Bearing {
         }
         owners.iter_mut().for_each(Vec::dedup);
         let decides = |label: Label| graph.environment.gives(label) || owners[label as usize].len() > 1;
-        let place = Place { is_control: false, capacity: u32::MAX, crowd: u32::MAX, is_value: false, is_fault: false };
+        let place = Place::unlimited(false);
         let monitors =
             Vec::from_iter(graph.regions().iter().map(|it| it.labels().any(decides).then(|| net.add_place(place))));
         for transition in &mut net.transitions {

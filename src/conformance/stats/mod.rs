@@ -81,8 +81,7 @@ impl Meter<'_> {
             let net = lowered.reduced_net(&settings.reduce);
             let space = Executions::new(&lowered, net, &monitor, settings.prune, most_states);
             let reached = survey(&space, supervisor).reached;
-            let cut = |&class| if let Ending::Cut(cut) = Ending::of(class) { Some(cut) } else { None };
-            let cuts = Vec::from_iter(reached.runs.keys().filter_map(cut));
+            let cuts = Vec::from_iter(reached.runs.keys().filter_map(|&class| Ending::of(class).cut()));
             let places = cuts.iter().copied().filter(|&cut| lowered.can_extend(cut, &extent, settings));
             let too_small = Vec::from_iter(places.filter_map(Cut::place).map(|it| lowered.meanings[it as usize]));
             if !too_small.is_empty() {

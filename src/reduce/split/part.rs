@@ -56,9 +56,7 @@ impl Part {
             added.push(Transition { inputs, effect, ..Transition::hidden(0, outputs) });
         };
         if let Some(Exit { label, gate, is_given, handed_on }) = &self.exit {
-            let place =
-                Place { is_control: true, capacity: u32::MAX, crowd: u32::MAX, is_value: false, is_fault: false };
-            let [before, between, after] = [place; 3].map(|place| net.add_place(place));
+            let [before, between, after] = [Place::unlimited(true); 3].map(|place| net.add_place(place));
             let led_by = |place: PlaceId, others: &[PlaceId]| Places::from_iter([&[place], others].concat());
             marking.push(before);
             gate.iter().for_each(|gate| add(Effect::Makes(*label), led_by(before, gate), led_by(between, gate)));
