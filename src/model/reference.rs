@@ -135,3 +135,14 @@ pub enum Refinement {
     /// Exactly one.
     Or,
 }
+
+impl Refinement {
+    /// The word for it in a `.mas` file.
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Refinement::And => "and",
+            Refinement::Seq => "seq",
+            Refinement::Or => "or",
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Merges the declarations of all files into one design.
 
 use ahash::{AHashMap, AHashSet};
+use indexmap::IndexMap;
 
 use super::errors::{Errors, note_on};
 use super::sequence::Catalogue;
@@ -9,9 +10,7 @@ use super::syntax::written;
 use super::{limits, validate};
 use crate::model::alloy::Model;
 use crate::model::purpose::{Environment, Purpose};
-use crate::model::{
-    Agent, Belief, Block, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, Shape, Step, System,
-};
+use crate::model::{Agent, Belief, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, System};
 use crate::source::{Diagnostic, Name, Names, Span, is_name};
 
 #[derive(Default)]
@@ -218,13 +217,6 @@ impl Builder {
     }
 }
 
-/// The leaves in any order, as one step at `span`.
-pub(super) fn any_order<L>(leaves: impl IntoIterator<Item = (L, Span)>, span: Span) -> Step<L> {
-    let regions: Vec<Block<L>> =
-        leaves.into_iter().map(|(leaf, span)| vec![Step { shape: Shape::Leaf(leaf), span }]).collect();
-    Step { shape: Shape::Par(regions), span }
-}
-
 /// Keeps the first of each name.
 pub(super) fn distinct(idents: &mut Vec<Ident>) {
     if idents.len() > 1 {
@@ -246,13 +238,10 @@ fn merge_repeats(design: &mut Design) {
 }
 
 fn merge_beliefs(beliefs: &mut Vec<Belief>) {
-    let mut positions = AHashMap::new();
-    for belief in std::mem::take(beliefs) {
-        let position = *positions.entry(belief.name.name).or_insert(beliefs.len());
-        match beliefs.get_mut(position) {
-            Some(first) => first.posts.extend(belief.posts),
-            None => beliefs.push(belief),
-        }
+    let mut merged = IndexMap::<Name, Belief>::new();
+    for Belief { name, posts } in beliefs.drain(..) {
+        merged.entry(name.name).or_insert(Belief { name, posts: Vec::new() }).posts.extend(posts);
     }
+    beliefs.extend(merged.into_values());
     beliefs.iter_mut().for_each(|belief| distinct(&mut belief.posts));
 }

@@ -4,6 +4,9 @@ use super::limits;
 use crate::model::Ident;
 use crate::source::{Diagnostic, Names, Span};
 
+/// The note on protocols that are blank.
+pub(super) const SKIPPED: &str = "protocols with no messages are skipped";
+
 /// Keeps the first [`limits::ERRORS`] errors, and whether there were more.
 #[derive(Default)]
 pub(super) struct Errors {

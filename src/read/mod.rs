@@ -15,6 +15,7 @@
 
 mod alloy;
 mod auml;
+mod blocks;
 mod builder;
 mod decode;
 mod disk;

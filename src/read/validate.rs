@@ -180,6 +180,5 @@ fn unknown_beliefs(agent: &Agent, names: &Names) -> impl Iterator<Item = Diagnos
 }
 
 fn statements(agent: &Agent) -> impl Iterator<Item = (&Statement, Span)> {
-    let starts = agent.starts.iter().map(|start| &start.body);
-    starts.chain(agent.plans.iter().map(|plan| &plan.body)).flat_map(|body| leaves(body))
+    agent.bodies().flat_map(|body| leaves(body))
 }

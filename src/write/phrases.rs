@@ -45,6 +45,11 @@ pub(super) fn allowance(kind: CheckKind, fault: &Fault) -> Diagnostic {
     Diagnostic::new(message).at(fault.span, "")
 }
 
+/// The message and its help, in one line.
+pub(super) fn advice(diagnostic: &Diagnostic) -> String {
+    diagnostic.message.clone() + &diagnostic.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()
+}
+
 /// What the search found, whether or not it is allowed.
 fn found(outcome: &Outcome) -> String {
     let is_faultless = outcome.faults.is_empty() && outcome.allowed.is_empty();
@@ -257,12 +262,16 @@ pub(crate) fn premises_sentence(premises: &Premises) -> Option<String> {
     (!values.is_empty()).then(|| format!("With {}.", values.join("; ")))
 }
 
-pub(super) fn coverage(coverage: &Coverage) -> String {
-    let covered = coverage.total - coverage.uncovered.len();
-    let unit = match coverage.unit {
+pub(super) fn coverage_unit(coverage: &Coverage) -> &'static str {
+    match coverage.unit {
         CoverageUnit::Flows => "flow",
         CoverageUnit::Regions => "region",
-    };
+    }
+}
+
+pub(super) fn coverage(coverage: &Coverage) -> String {
+    let covered = coverage.total - coverage.uncovered.len();
+    let unit = coverage_unit(coverage);
     let total = number_of(coverage.total, unit);
     match (covered == coverage.total, covered) {
         (true, 1) => format!("covers its only {unit}"),

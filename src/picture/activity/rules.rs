@@ -1,7 +1,7 @@
 //! The first three rules that shrink an activity diagram and keep its traces. The fourth changes no term, only what is
 //! drawn twice, so it is in `wiring`.
 
-use ahash::AHashMap;
+use indexmap::IndexMap;
 
 use super::terms::{Flow, Piece, PieceId, Region, Terms};
 
@@ -32,13 +32,9 @@ pub(super) fn alt(terms: &mut Terms, mut regions: Vec<Region>) -> Flow {
 
 /// Rules 1 and 2: regions that agree at this side become one.
 fn factor(terms: &mut Terms, regions: Vec<Region>, side: Side) -> Vec<Region> {
-    let (mut groups, mut positions) = (Vec::<Vec<Region>>::new(), AHashMap::new());
-    for region in regions {
-        let position = *positions.entry(side.piece(&region.flow, 0)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(position + 1), Vec::new);
-        groups[position].push(region);
-    }
-    groups.into_iter().map(|group| join(terms, group, side)).collect()
+    let mut groups = IndexMap::<_, Vec<Region>>::new();
+    regions.into_iter().for_each(|region| groups.entry(side.piece(&region.flow, 0)).or_default().push(region));
+    groups.into_values().map(|group| join(terms, group, side)).collect()
 }
 
 fn join(terms: &mut Terms, mut group: Vec<Region>, side: Side) -> Region {

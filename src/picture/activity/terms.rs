@@ -1,6 +1,6 @@
 //! The parts of an activity. Each is kept once, so that two are the same if their numbers are.
 
-use ahash::AHashMap;
+use indexmap::IndexMap;
 
 use crate::engine::Label;
 
@@ -28,34 +28,28 @@ pub(super) struct Region {
 
 #[derive(Default)]
 pub(super) struct Terms {
-    pieces: Vec<Piece>,
-    always_stops: Vec<bool>,
-    ids: AHashMap<Piece, PieceId>,
+    /// Each with whether it always stops.
+    pieces: IndexMap<Piece, bool, ahash::RandomState>,
 }
 
 impl Terms {
     pub fn add(&mut self, piece: Piece) -> PieceId {
-        if let Some(&id) = self.ids.get(&piece) {
-            return id;
-        }
-        self.always_stops.push(match &piece {
+        let always_stops = match &piece {
             Piece::Action(_) => false,
             Piece::Par(flows) => flows.iter().any(|flow| self.always_stops(flow)),
             Piece::Alt(regions) => regions.iter().all(|region| self.always_stops(&region.flow)),
             Piece::Loop(body) => self.always_stops(body),
             Piece::Stop => true,
-        });
-        self.ids.insert(piece.clone(), self.pieces.len());
-        self.pieces.push(piece);
-        self.pieces.len() - 1
+        };
+        self.pieces.insert_full(piece, always_stops).0
     }
 
     pub fn get(&self, id: PieceId) -> &Piece {
-        &self.pieces[id]
+        self.pieces.get_index(id).expect("it was added").0
     }
 
     /// Whether every way through the flow meets a `stop`.
     pub fn always_stops(&self, flow: &[PieceId]) -> bool {
-        flow.iter().any(|&piece| self.always_stops[piece])
+        flow.iter().any(|&piece| self.pieces[piece])
     }
 }

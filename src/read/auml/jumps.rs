@@ -5,8 +5,9 @@
 
 use ahash::{AHashMap, AHashSet};
 
-use super::paths::{Junction, Paths, measure};
+use super::paths::{Junction, Paths};
 use crate::model::{Block, Entry, Shape, Step, leaves};
+use crate::read::blocks::measure;
 use crate::read::builder::Builder;
 use crate::read::errors::too_deep;
 use crate::read::limits;

@@ -12,10 +12,10 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::builder::Builder;
+use super::errors::SKIPPED;
 use crate::model::{Block, Entry, Ident, Reference, ReferenceKind, leaves};
 use crate::source::{Diagnostic, FileId, Span};
 use lines::{Directive, Line};
-pub(super) use paths::measure;
 
 /// One protocol, still without its name. If it has errors it has nothing else, so it misleads no other check.
 #[derive(Default)]
@@ -24,9 +24,6 @@ pub(super) struct Diagram {
     actors: Vec<Ident>,
     errors: Vec<Diagnostic>,
 }
-
-/// The note on diagrams that are blank.
-pub(super) const SKIPPED: &str = "protocols with no messages are skipped";
 
 impl Diagram {
     /// Reads `text` as one protocol. `place` says where a range of the text is in its file.

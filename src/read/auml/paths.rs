@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Block, Entry, Shape, Step};
+use crate::model::{Block, Entry, Step};
+use crate::read::blocks::{Size, maybe, measure, one_of, repeated};
 use crate::read::errors::too_deep;
 use crate::read::limits;
 use crate::source::{Diagnostic, Span};
@@ -156,12 +157,9 @@ fn reach<'a, I: Iterator<Item = &'a Junction>>(start: Junction, next: impl Fn(Ju
 
 /// Any one of the ways, in the order of the text.
 fn choice(mut ways: Vec<Block<Entry>>, span: Span) -> Block<Entry> {
-    let optional = ways.iter().any(Vec::is_empty);
-    ways.retain(|way| !way.is_empty());
-    ways.sort_by_key(|way| way[0].span);
+    ways.sort_by_key(|way| way.first().map(|step| step.span));
     ways.dedup();
-    let block = if ways.len() > 1 { vec![Step { shape: Shape::Alt(ways), span }] } else { ways.concat() };
-    if optional && !block.is_empty() { vec![Step { shape: Shape::Opt(block), span }] } else { block }
+    one_of(ways, span)
 }
 
 /// `way_in`, then `round` any number of times, then `way_out`.
@@ -169,26 +167,12 @@ fn through(way_in: &[Step<Entry>], round: &[Step<Entry>], way_out: &[Step<Entry>
     if round.is_empty() {
         return [way_in, way_out].concat();
     }
-    let rounds = vec![Step { shape: Shape::Loop(round.to_vec()), span }];
+    let rounds = repeated(round.to_vec(), span);
     if let Some(before) = way_in.strip_suffix(round) {
         [before, &rounds, way_out].concat()
     } else if let Some(after) = way_out.strip_prefix(round) {
         [way_in, &rounds, after].concat()
     } else {
-        [way_in, &[Step { shape: Shape::Opt(rounds), span }], way_out].concat()
+        [way_in, &maybe(rounds, span), way_out].concat()
     }
-}
-
-pub(in crate::read) struct Size {
-    pub steps: usize,
-    /// Blocks inside one another, the outermost included.
-    pub depth: usize,
-}
-
-pub(in crate::read) fn measure<L>(block: &[Step<L>]) -> Size {
-    let regions = block.iter().flat_map(|step| step.shape.regions()).map(|region| measure(region));
-    regions.fold(Size { steps: block.len(), depth: 1 }, |all, region| Size {
-        steps: all.steps + region.steps,
-        depth: all.depth.max(region.depth + 1),
-    })
 }

@@ -19,6 +19,7 @@ mod value;
 use std::path::{Path, PathBuf};
 
 use ahash::{AHashMap, AHashSet};
+use indexmap::IndexMap;
 
 use super::builder::Builder;
 use super::errors::quote;
@@ -216,11 +217,10 @@ fn alone(name: parse::Word) -> Agent {
 
 /// In JaCaMo, a later declaration of an agent adds to the first.
 fn merged(declarations: Vec<Declaration>) -> Vec<Declaration> {
-    let (mut agents, mut positions) = (Vec::<Declaration>::new(), AHashMap::new());
+    let mut agents = IndexMap::<String, Declaration>::new();
     for later in declarations {
-        let position = *positions.entry(later.name.0.clone()).or_insert(agents.len());
-        let Some(first) = agents.get_mut(position) else {
-            agents.push(later);
+        let Some(first) = agents.get_mut(&later.name.0) else {
+            agents.insert(later.name.0.clone(), later);
             continue;
         };
         first.source = later.source.or(first.source.take());
@@ -230,5 +230,5 @@ fn merged(declarations: Vec<Declaration>) -> Vec<Declaration> {
         first.has_own_class |= later.has_own_class;
         first.shifts_focus |= later.shifts_focus;
     }
-    agents
+    agents.into_values().collect()
 }

@@ -90,31 +90,6 @@ impl Move {
     }
 }
 
-pub(super) fn maybe<L>(block: Block<L>, span: Span) -> Block<L> {
-    if block.is_empty() { block } else { vec![Step { shape: Shape::Opt(block), span }] }
-}
-
-/// Any number of rounds.
-pub(super) fn rounds<L>(block: Block<L>, span: Span) -> Block<L> {
-    if block.is_empty() { block } else { maybe(vec![Step { shape: Shape::Loop(block), span }], span) }
-}
-
-pub(super) fn one_of<L>(mut regions: Vec<Block<L>>, span: Span) -> Block<L> {
-    let is_optional = regions.iter().any(Vec::is_empty);
-    regions.retain(|region| !region.is_empty());
-    let chosen = joined(regions, Shape::Alt, span);
-    if is_optional { maybe(chosen, span) } else { chosen }
-}
-
-pub(super) fn side_by_side<L>(mut regions: Vec<Block<L>>, span: Span) -> Block<L> {
-    regions.retain(|region| !region.is_empty());
-    joined(regions, Shape::Par, span)
-}
-
-fn joined<L>(mut regions: Vec<Block<L>>, shape: fn(Vec<Block<L>>) -> Shape<L>, span: Span) -> Block<L> {
-    if regions.len() > 1 { vec![Step { shape: shape(regions), span }] } else { regions.pop().unwrap_or_default() }
-}
-
 /// Every move of `moves`, at any depth.
 pub(super) fn every(moves: &Moves) -> Vec<&Move> {
     let mut all = Vec::new();

@@ -80,8 +80,7 @@ impl Parser<'_> {
         self.advance();
         let name = self.name("a goal")?;
         self.expect("=")?;
-        let refinements = [("and", Refinement::And), ("seq", Refinement::Seq), ("or", Refinement::Or)];
-        let (_, refinement) = self.one_of(&refinements, |(keyword, _)| keyword)?;
+        let refinement = self.one_of(&[Refinement::And, Refinement::Seq, Refinement::Or], Refinement::keyword)?;
         let children = self.names("a goal")?;
         self.builder.goal(Goal { name, refinement, children });
         Ok(())

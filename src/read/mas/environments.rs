@@ -5,7 +5,7 @@ use super::declarations::FILE;
 use super::parser::{Parsed, Parser, Scope};
 use crate::model::purpose::{Environment, Link, Member, Nature, Operation, Signal};
 use crate::model::{Construct, Shape, Step};
-use crate::read::builder::any_order;
+use crate::read::blocks::any_order;
 use crate::source::{Diagnostic, Span};
 
 /// These start a declaration too. Only their own blocks look out for them, so that elsewhere they are plain names.

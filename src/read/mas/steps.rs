@@ -5,7 +5,7 @@ use super::declarations::{AGENT, FILE};
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser, Scope};
 use crate::model::{Construct, Entry, Expression, Form, Ident, Occurrence, Shape, Statement, Step};
-use crate::read::builder::any_order;
+use crate::read::blocks::any_order;
 use crate::source::{Diagnostic, Name, Span};
 
 impl Steps for Statement {

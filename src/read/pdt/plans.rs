@@ -6,7 +6,8 @@ use super::graph::Object;
 use super::project::{Entity, Project};
 use super::protocols::Conversations;
 use crate::model::{Ident, Plan, Statement};
-use crate::read::builder::{Builder, any_order, distinct};
+use crate::read::blocks::any_order;
+use crate::read::builder::{Builder, distinct};
 use crate::source::{Diagnostic, Name};
 
 /// Where a plan's triggers come from.

@@ -4,8 +4,9 @@ use ahash::{AHashMap, AHashSet};
 
 use super::project::Project;
 use crate::model::{Block, Entry, Ident, leaves};
-use crate::read::auml::{self, Diagram};
+use crate::read::auml::Diagram;
 use crate::read::builder::{Builder, distinct};
+use crate::read::errors::SKIPPED;
 use crate::source::Name;
 
 pub(super) fn declare(project: &Project, builder: &mut Builder) -> Conversations {
@@ -26,7 +27,7 @@ pub(super) fn declare(project: &Project, builder: &mut Builder) -> Conversations
             None => blank.push(protocol.name),
         }
     }
-    builder.note_on(auml::SKIPPED, &blank);
+    builder.note_on(SKIPPED, &blank);
     conversations
 }
 

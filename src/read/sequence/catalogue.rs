@@ -7,9 +7,8 @@ use ahash::{AHashMap, AHashSet};
 use super::Drawing;
 use super::fragments::Mark;
 use crate::model::{Block, Caveat, Design, Entry, Ident, Place, Reference, ReferenceKind, Shape, Step, leaves};
-use crate::read::auml::SKIPPED;
 use crate::read::builder::Builder;
-use crate::read::errors::note_on;
+use crate::read::errors::{SKIPPED, note_on};
 use crate::read::{limits, validate};
 use crate::source::{Diagnostic, Name, Span, is_name};
 

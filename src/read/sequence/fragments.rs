@@ -4,7 +4,7 @@ use std::mem::take;
 
 use super::Lifeline;
 use crate::model::{Block, Shape, Step};
-use crate::read::auml::measure;
+use crate::read::blocks::{maybe, measure, rounds, several};
 use crate::read::errors::too_deep;
 use crate::read::limits;
 use crate::source::{Diagnostic, Span};
@@ -102,16 +102,16 @@ impl Fragments {
         regions.push(std::mem::replace(&mut self.region, before));
         let made = match (kind, &mut regions[..]) {
             (Kind::Group, [only]) => take(only),
-            (Kind::Loop, [only]) => items(self.rounds(take(only), span)?),
+            (Kind::Loop, [only]) => items(self.loop_of(take(only), span)?),
             _ => {
                 let regions = regions.into_iter().map(|it| self.block(it, span)).collect::<Result<Vec<_>, _>>()?;
                 let is_single = regions.len() == 1;
                 let body = several(regions, if kind == Kind::Par { Shape::Par } else { Shape::Alt }, span);
                 match kind {
                     Kind::Break => vec![Item::Break(body, span)],
-                    Kind::Loop => items(any_number(body, span)),
-                    Kind::Opt => items(wrap(body, Shape::Opt, span)),
-                    Kind::Alt if is_single => items(wrap(body, Shape::Opt, span)),
+                    Kind::Loop => items(rounds(body, span)),
+                    Kind::Opt => items(maybe(body, span)),
+                    Kind::Alt if is_single => items(maybe(body, span)),
                     Kind::Alt | Kind::Par | Kind::Group => items(body),
                 }
             }
@@ -158,7 +158,7 @@ impl Fragments {
                 Item::Break(body, span) => {
                     backwards.reverse();
                     backwards = match (body, backwards) {
-                        (only, none) | (none, only) if none.is_empty() => wrap(only, Shape::Opt, span),
+                        (only, none) | (none, only) if none.is_empty() => maybe(only, span),
                         (body, rest) => several(vec![body, rest], Shape::Alt, span),
                     };
                 }
@@ -169,9 +169,9 @@ impl Fragments {
     }
 
     /// Any number of whole rounds, and then perhaps one that a `break` cuts short.
-    fn rounds(&mut self, mut region: Vec<Item>, span: Span) -> Result<Block<Mark>, Diagnostic> {
+    fn loop_of(&mut self, mut region: Vec<Item>, span: Span) -> Result<Block<Mark>, Diagnostic> {
         let Some(last_break) = region.iter().rposition(|item| matches!(item, Item::Break(..))) else {
-            return Ok(any_number(self.block(region, span)?, span));
+            return Ok(rounds(self.block(region, span)?, span));
         };
         let copy = |item: &Item| if let Item::Step(step) = item { Some(step.clone()) } else { None };
         let whole = Vec::from_iter(region.iter().filter_map(copy));
@@ -184,8 +184,8 @@ impl Fragments {
         if let Some(Item::Break(body, _)) = region.pop() {
             region.extend(items(body));
         }
-        let cut_short = wrap(self.block(region, span)?, Shape::Opt, span);
-        Ok(any_number(whole, span).into_iter().chain(cut_short).collect())
+        let cut_short = maybe(self.block(region, span)?, span);
+        Ok(rounds(whole, span).into_iter().chain(cut_short).collect())
     }
 
     fn within_depth(&mut self, depth: usize, span: Span) -> Result<(), Diagnostic> {
@@ -200,22 +200,6 @@ fn items(block: Block<Mark>) -> Vec<Item> {
 
 fn steps(items: Vec<Item>) -> Block<Mark> {
     items.into_iter().filter_map(|item| if let Item::Step(step) = item { Some(step) } else { None }).collect()
-}
-
-/// A fragment that holds only notes leaves nothing behind.
-fn wrap(body: Block<Mark>, shape: fn(Block<Mark>) -> Shape<Mark>, span: Span) -> Block<Mark> {
-    if body.is_empty() { body } else { vec![Step { shape: shape(body), span }] }
-}
-
-fn any_number(body: Block<Mark>, span: Span) -> Block<Mark> {
-    wrap(wrap(body, Shape::Loop, span), Shape::Opt, span)
-}
-
-fn several(mut regions: Vec<Block<Mark>>, shape: fn(Vec<Block<Mark>>) -> Shape<Mark>, span: Span) -> Block<Mark> {
-    if regions.len() == 1 || regions.iter().all(Vec::is_empty) {
-        return regions.pop().unwrap_or_default();
-    }
-    vec![Step { shape: shape(regions), span }]
 }
 
 fn outside_any_fragment(span: Span) -> Diagnostic {

@@ -11,8 +11,7 @@ mod suggest;
 
 use ahash::{AHashMap, AHashSet};
 
-use super::auml::SKIPPED;
-use super::errors::{Errors, note_on};
+use super::errors::{Errors, SKIPPED, note_on};
 use crate::model::{Block, Design, Entry, Ident, Reference, ReferenceKind, Shape, Step, leaves};
 use crate::source::{Diagnostic, Name, Span};
 use book::Book;

@@ -8,10 +8,10 @@ use super::figure::figure;
 use super::instances::faults_and_instances;
 use super::prose::{badge, briefly, diagnostic, sentence, warnings};
 use super::trace::Traces;
-use crate::outcome::{Coverage, CoverageUnit, FaultKind, Outcome};
+use crate::outcome::{Coverage, FaultKind, Outcome};
 use crate::picture::{Backdrop, Diagram, Stage};
 use crate::source::Sources;
-use crate::write::phrases::{allowance, facts, finding, stop_short_together, subject};
+use crate::write::phrases::{allowance, coverage_unit, facts, finding, stop_short_together, subject};
 use crate::write::words::grouped;
 
 /// Each has three pictures. Later ones, whose runs are longer, get a line each.
@@ -99,7 +99,7 @@ fn coverage(outcome: &Outcome, coverage: &Coverage, backdrop: &Backdrop) -> Mark
     let mut sequence = backdrop.reference.clone();
     sequence.show(coverage);
     let more = coverage.uncovered.len().saturating_sub(MOST_UNCOVERED);
-    let unit = if coverage.unit == CoverageUnit::Flows { "flow" } else { "region" };
+    let unit = coverage_unit(coverage);
     html! {
         div {
             (figure(&format!("Coverage of the {}", outcome.kind.keyword()), "coverage", &Diagram::Sequence(sequence)))

@@ -6,8 +6,7 @@ use super::Printer;
 use super::blocks::clause;
 use super::expressions::commas;
 use crate::model::{
-    Agent, Caveat, Design, Goal, Ident, Place, Plan, Reference, ReferenceKind, Refinement, Repetition, Shape, Step,
-    leaves,
+    Agent, Caveat, Design, Goal, Ident, Place, Plan, Reference, ReferenceKind, Repetition, Shape, Step, leaves,
 };
 use crate::read::syntax::quoted;
 use crate::source::Span;
@@ -42,12 +41,7 @@ impl Printer<'_> {
     }
 
     fn goal(self, Goal { name, refinement, children }: &Goal) -> String {
-        let keyword = match refinement {
-            Refinement::And => "and",
-            Refinement::Seq => "seq",
-            Refinement::Or => "or",
-        };
-        format!("goal {} = {keyword} {}", self.name(name.name), self.list(children))
+        format!("goal {} = {} {}", self.name(name.name), refinement.keyword(), self.list(children))
     }
 
     fn reference(self, Reference { name, kind, repetition, body, is_example, errors }: &Reference) -> String {

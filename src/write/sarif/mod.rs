@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 use twox_hash::XxHash3_128;
 
 use super::json::pretty;
-use super::phrases::{WHOLE_DESIGN, arrow, expectation, facts, fault_labels, step_in_words, subject, what_happens};
-use super::words::{counted, printable};
+use super::phrases::{
+    WHOLE_DESIGN, advice, arrow, expectation, facts, fault_labels, how_often, step_in_words, subject, what_happens,
+};
+use super::words::printable;
 use crate::outcome::{Fault, Fix, Outcome, Overall, Trace, Verdict};
 use crate::source::{Diagnostic, Label, Sources};
 use places::{artifact, location, region};
@@ -87,8 +89,7 @@ impl Log<'_> {
 
     fn fault(&mut self, outcome: &Outcome, fault: &Fault) {
         let reference = outcome.kind.keyword();
-        let how_often = fault.count.as_ref().map(|count| format!(" ({})", counted(count, "run"))).unwrap_or_default();
-        let mut lines = vec![what_happens(reference, &[fault]) + &how_often];
+        let mut lines = vec![what_happens(reference, &[fault]) + &how_often(&[fault])];
         lines.extend(expectation(reference, &[fault]));
         lines.extend(fault.causes.iter().map(|cause| format!("likely cause: {}", advice(&cause.diagnostic))));
         lines.extend(fault.fixes.iter().map(|fix| format!("checked fix: {}", fix.description)));
@@ -185,10 +186,6 @@ impl Log<'_> {
 
 fn title(outcome: &Outcome) -> String {
     subject(outcome.kind, &outcome.name, &outcome.binding)
-}
-
-fn advice(diagnostic: &Diagnostic) -> String {
-    diagnostic.message.clone() + &diagnostic.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()
 }
 
 /// Even in plain text, SARIF reads `{0}` as a placeholder and `[text](target)` as a link.

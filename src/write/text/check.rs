@@ -3,7 +3,7 @@
 use super::page::{Heading, Page};
 use super::{fault, instances, trace};
 use crate::outcome::{Outcome, Overall, Trace, Verdict, Warning};
-use crate::write::phrases::{WHOLE_DESIGN, facts, finding, overall_finding, subject};
+use crate::write::phrases::{WHOLE_DESIGN, advice, facts, finding, overall_finding, subject};
 
 const MOST_ASSUMPTIONS: usize = 5;
 const MOST_WARNINGS: usize = 5;
@@ -25,8 +25,7 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
         page.diagnostic(Heading::LIMIT, limit);
     }
     if let Some(uncounted) = &outcome.uncounted {
-        let help = uncounted.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-        page.line(&format!("  {}{help}", uncounted.message));
+        page.line(&format!("  {}", advice(uncounted)));
     }
     fault::write_all(page, outcome.kind, &outcome.faults, true);
     denied(page, &outcome.denied);

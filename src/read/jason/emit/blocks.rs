@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::Emitter;
 use super::expressions::{expression, named};
 use crate::model::{Block, Construct, Expression, Form, Ident, Quantifier, Shape, Statement, Step};
+use crate::read::blocks::{maybe, one_of, repeated, rounds, side_by_side};
 use crate::read::jason::cast::{AgentId, Instance};
 use crate::read::jason::formula::Formula;
-use crate::read::jason::moves::{Answer, Move, Moves, Party, maybe, one_of, rounds, side_by_side};
+use crate::read::jason::moves::{Answer, Move, Moves, Party};
 use crate::read::jason::syntax::Key;
 use crate::source::{Name, Span};
 
@@ -190,8 +191,4 @@ impl Emitter<'_, '_> {
             None => vec![self.send_to_all(Construct::Some, letter, agent, false)],
         })
     }
-}
-
-fn repeated(body: Block<Statement>, span: Span) -> Block<Statement> {
-    if body.is_empty() { body } else { vec![Step { shape: Shape::Loop(body), span }] }
 }

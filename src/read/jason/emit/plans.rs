@@ -6,9 +6,10 @@ use super::expressions::{expression, joined};
 use super::naming::{on_one_line, trigger};
 use super::outline::{leave_none_out, needs_a_plan};
 use crate::model::{Block, Expression, Form, Ident, Operator, Plan, Statement};
+use crate::read::blocks::one_of;
 use crate::read::jason::follow::{Event, Variant};
 use crate::read::jason::formula::{Fact, Formula};
-use crate::read::jason::moves::{Choice, EventId, Move, every, one_of};
+use crate::read::jason::moves::{Choice, EventId, Move, every};
 use crate::read::jason::syntax::{self, Sort};
 use crate::source::{Name, Span};
 

@@ -12,9 +12,10 @@ use super::blocks::{leaf, quantified};
 use super::expressions::{binary, expression, named, set};
 use super::{Emitter, Kept};
 use crate::model::{Block, Construct, Expression, Form, Operator, Shape, Statement, steps};
+use crate::read::blocks::one_of;
 use crate::read::jason::cast::{AgentId, Instance};
 use crate::read::jason::follow::{Facts, Variant};
-use crate::read::jason::moves::{EventId, Move, Moves, every, one_of};
+use crate::read::jason::moves::{EventId, Move, Moves, every};
 use crate::read::jason::syntax::{Key, Sort};
 use crate::source::{Name, Span};
 

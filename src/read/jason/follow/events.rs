@@ -3,8 +3,9 @@
 use super::Follower;
 use super::facts::{Inflow, Variant, grow_all, raise_flag};
 use super::scope::{Scope, hash};
+use crate::read::blocks::one_of;
 use crate::read::jason::formula::{Fact, Formula};
-use crate::read::jason::moves::{About, Choice, EventId, Move, Moves, one_of};
+use crate::read::jason::moves::{About, Choice, EventId, Move, Moves};
 use crate::read::jason::syntax::{Deed, Key, Literal, Plan, Sort, Term, deeds};
 use crate::read::jason::value::{Origin, Value};
 use crate::source::Span;

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Follower;
 use crate::model::{Block, Shape, Step};
+use crate::read::blocks::{one_of, rounds};
 use crate::read::jason::cast::{AgentId, Instance, Outside};
-use crate::read::jason::moves::{Party, one_of, rounds};
+use crate::read::jason::moves::Party;
 use crate::read::jason::syntax::{Key, Sort};
 use crate::read::jason::value::{Origin, Value};
 use crate::source::Span;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ahash::{AHashMap, AHashSet};
+use indexmap::IndexMap;
 
 use super::likeness::{Score, TELLING};
 use super::traffic::{Party, Traffic};
@@ -109,7 +110,7 @@ fn have_one_number(lifeline: &str, seat: &str) -> bool {
 
 /// The lifelines as they stand, and those that may be something else. An actor may be an agent that is drawn as a person.
 fn survey(arrows: &[Arrow], traffic: &Traffic) -> (Cast, Vec<Stranger>) {
-    let (mut cast, mut strangers, mut positions) = (Cast::new(), Vec::new(), AHashMap::new());
+    let (mut cast, mut strangers) = (Cast::new(), IndexMap::new());
     for (arrow, side) in arrows.iter().flat_map(|arrow| [(arrow, 0), (arrow, 1)]) {
         let ident = arrow.ends[side];
         if traffic.parties.contains_key(&ident.name) {
@@ -120,18 +121,17 @@ fn survey(arrows: &[Arrow], traffic: &Traffic) -> (Cast, Vec<Stranger>) {
             ident.name,
             if traffic.actors.contains(&ident.name) { Standing::Outside } else { Standing::Unknown },
         );
-        let at = *positions.entry(ident.name).or_insert(strangers.len());
-        strangers.extend((at == strangers.len()).then(|| Stranger { ident, labels: Default::default() }));
-        strangers[at].labels[side].extend((!arrow.is_to_self).then_some(arrow.label.name));
+        let stranger = strangers.entry(ident.name).or_insert(Stranger { ident, labels: Default::default() });
+        stranger.labels[side].extend((!arrow.is_to_self).then_some(arrow.label.name));
     }
     // An actor whose arrows are mostly actions and percepts of the plans is what it is drawn as.
-    strangers.retain(|Stranger { ident, labels: [sent, received] }| {
+    strangers.retain(|_, Stranger { ident, labels: [sent, received] }| {
         let is_percept = |it: &&Name| traffic.anyone.takes.contains(it) && !traffic.anyone.sends.contains_key(it);
         let fitting = sent.iter().filter(is_percept).count() + received.intersection(&traffic.anyone.acts).count();
         let others = sent.len() + received.len() - fitting;
         !traffic.actors.contains(&ident.name) || others > 0 && others >= fitting
     });
-    (cast, strangers)
+    (cast, strangers.into_values().collect())
 }
 
 fn candidates(at: usize, stranger: &Stranger, traffic: &mut Traffic) -> Vec<Candidate> {

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use ahash::{AHashMap, AHashSet};
+use indexmap::IndexMap;
 
 use crate::model::{Block, Design, Entry, Ident, Reference, Shape};
 use crate::read::format::Format;
@@ -70,7 +71,7 @@ pub(crate) fn suggestions(design: &Design, is_wanted: impl Fn(&Reference) -> boo
             holders.entry(subject).or_default().insert(reference.name.name);
         }
     }
-    let (mut traffic, mut merged, mut positions) = (Traffic::new(design), Vec::new(), AHashMap::new());
+    let (mut traffic, mut merged) = (Traffic::new(design), IndexMap::new());
     let settled = AHashSet::from_iter(design.settled.iter().copied());
     for (reference, arrows) in protocols.iter().filter(|(reference, _)| is_wanted(reference)) {
         let (cast, mut found) = lifelines::pair(arrows, &mut traffic);
@@ -78,12 +79,11 @@ pub(crate) fn suggestions(design: &Design, is_wanted: impl Fn(&Reference) -> boo
         // Rules do not chain, so one that gives a wrong name has to be corrected.
         found.retain(|it| !matches!(it.0, Subject::Label(name) | Subject::Lifeline(name) if settled.contains(&name)));
         for (subject, suggestion) in found.into_iter().filter(|_| !traffic.is_exhausted()) {
-            let at = *positions.entry(suggestion.declaration.clone()).or_insert(merged.len());
-            merged.extend((at == merged.len()).then(|| (subject, suggestion, BTreeSet::new())));
-            merged[at].2.insert(reference.name.name);
+            let known = merged.entry(suggestion.declaration.clone()).or_insert((subject, suggestion, BTreeSet::new()));
+            known.2.insert(reference.name.name);
         }
     }
-    let scoped = merged.into_iter().map(|(subject, mut suggestion, protocols)| {
+    let scoped = merged.into_values().map(|(subject, mut suggestion, protocols)| {
         if protocols != holders[&subject] {
             let names = Vec::from_iter(protocols.iter().map(|&name| written(&design.names[name])));
             suggestion.declaration += &format!(" of {}", names.join(", "));

@@ -6,7 +6,7 @@ mod time;
 
 use std::hash::Hash;
 
-use ahash::AHashMap;
+use indexmap::IndexMap;
 
 use super::chart;
 use crate::outcome::sweep::{Measured, Point, Status};
@@ -84,14 +84,8 @@ impl Names {
 }
 
 /// The groups come in the order of their first items.
-fn group_by<T, K: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<(K, Vec<T>)> {
-    let (mut positions, mut groups) = (AHashMap::new(), Vec::new());
-    for item in items {
-        let position = *positions.entry(key(&item)).or_insert_with_key(|key| {
-            groups.push((key.clone(), Vec::new()));
-            groups.len() - 1
-        });
-        groups[position].1.push(item);
-    }
-    groups
+fn group_by<T, K: Eq + Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<(K, Vec<T>)> {
+    let mut groups = IndexMap::<K, Vec<T>>::new();
+    items.into_iter().for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    groups.into_iter().collect()
 }
