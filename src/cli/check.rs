@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 use plancheck::job::Update;
@@ -115,12 +114,9 @@ impl Check {
     }
 
     fn check(&self, job: &Job) -> Exit {
-        let run = |mut resources: Resources, observe: &mut dyn FnMut(Update)| {
-            let report = job.clone().resources(resources.clone()).run_observed(observe)?;
-            // The search for fixes has the same limits. The flag is of no use to it: once the checks are done, that
-            // stays set, so that a signal ends the process at once.
-            resources.interrupt = Arc::default();
-            Ok((job.clone().resources(resources), report))
+        let run = |resources: Resources, observe: &mut dyn FnMut(Update)| {
+            let job = job.clone().resources(resources);
+            job.run_observed(observe).map(|report| (job, report))
         };
         self.overnight.run(run, |(job, report)| self.deliver(&job, report))
     }

@@ -1,12 +1,13 @@
 //! The ways in which the process ends.
 
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
+use std::time::Instant;
 
 use plancheck::Verdict;
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::low_level;
 
 pub const HELP: &str = "\
 Exit status:
@@ -43,21 +44,34 @@ impl From<Exit> for ExitCode {
     }
 }
 
-/// While it is set, a signal ends the process at once. Any signal sets it.
-static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+/// `timeout` signals the process and then its group, and a wrapper passes on the Ctrl-C that both have got. So a
+/// signal within so many milliseconds of the first is the same one.
+const ECHO_MILLIS: u64 = 250;
+
+static IS_POSTPONED: AtomicBool = AtomicBool::new(false);
+static IS_SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+/// In milliseconds since the handlers were set.
+static FIRST_SIGNAL: AtomicU64 = AtomicU64::new(u64::MAX);
 
 /// Makes Ctrl-C and SIGTERM end the process at once, which is safe because all that it saves is replaced in one step.
 pub fn on_interrupt() {
-    [SIGINT, SIGTERM].into_iter().for_each(handle);
+    let began = Instant::now();
+    for signal in [SIGINT, SIGTERM] {
+        let is_signalled = IS_SIGNALLED.clone();
+        let handler = move || {
+            let now = began.elapsed().as_millis() as u64;
+            let is_heeded = is_signalled.swap(true, SeqCst) || IS_POSTPONED.load(SeqCst);
+            if !is_heeded || now.saturating_sub(FIRST_SIGNAL.fetch_min(now, SeqCst)) > ECHO_MILLIS {
+                low_level::exit(Exit::Interrupted as i32);
+            }
+        };
+        // SAFETY: the handler uses only atomics, `clock_gettime` and `_exit`, which a handler may. If it cannot be set,
+        // the signal still ends the process.
+        let _ = unsafe { low_level::register(signal, handler) };
+    }
     // A file that passes the user's limit on sizes then gives an error, as a full disk does.
     #[cfg(unix)]
-    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
-}
-
-fn handle(signal: i32) {
-    // Without the handlers the signal still ends the process.
-    let _ = flag::register_conditional_shutdown(signal, Exit::Interrupted as i32, ENDS_AT_ONCE.clone());
-    let _ = flag::register(signal, ENDS_AT_ONCE.clone());
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
 /// A time in which the first SIGINT or SIGTERM only sets a flag.
@@ -65,16 +79,17 @@ pub struct Postponed;
 
 impl Postponed {
     pub fn new() -> Self {
-        ENDS_AT_ONCE.store(false, SeqCst);
+        IS_POSTPONED.store(true, SeqCst);
         Self
     }
 
     pub fn flag(&self) -> Arc<AtomicBool> {
-        ENDS_AT_ONCE.clone()
+        IS_SIGNALLED.clone()
     }
 
     /// Whether a signal has come.
     pub fn end(self) -> bool {
-        ENDS_AT_ONCE.swap(true, SeqCst)
+        IS_POSTPONED.store(false, SeqCst);
+        IS_SIGNALLED.load(SeqCst)
     }
 }

@@ -45,11 +45,11 @@ fn a_search_that_is_killed_again_and_again_gives_the_same_result() {
 
 #[test]
 fn a_signal_saves_all_the_work() {
-    for name in ["INT", "TERM"] {
+    for names in ["INT", "TERM", "INT TERM"] {
         let (lab, work) = (Lab::new(), "explore endless.pnml --checkpoint saved");
         let mut child = lab.start(work);
         let behind = std::iter::from_fn(|| wait_for(&mut child, "progress")?["behind"].as_u64()).find(|&it| it > 1000);
-        signal(&child, name);
+        signal(&child, names);
         Run::of(child).is_cut_short(130, "interrupted; give the same command again");
         let resumed = lab.run(&format!("{work} --max-states {}", behind.unwrap()));
         resumed.is_cut_short(3, "--max-states");

@@ -103,8 +103,10 @@ pub fn wait_for(child: &mut Child, event: &str) -> Option<Value> {
     lines.filter_map(|line| serde_json::from_str::<Value>(&line.unwrap()).ok()).find(|line| line["event"] == event)
 }
 
-pub fn signal(child: &Child, name: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
+/// Sends the signals of these names, one straight after another.
+pub fn signal(child: &Child, names: &str) {
+    let script = format!("for name in {names}; do kill -$name {}; done", child.id());
+    assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
 }
 
 /// Each file of a folder, with its bytes.
