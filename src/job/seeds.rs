@@ -8,6 +8,7 @@ use std::time::Instant;
 use super::checks::Check;
 use super::listen::{supervise, updates};
 use super::schedule::{self, check_in_batches};
+use super::subjects::blank_of_purpose;
 use super::{Job, Update};
 use crate::engine::Supervisor;
 use crate::model::purpose::Purpose;
@@ -65,7 +66,7 @@ impl Job {
                 let (purpose, mut settings) = (&chosen[position / count], settings.clone());
                 settings.seed = Some(first + (position % count) as u64);
                 let theatre = Theatre { input: &shared, settings: &settings, backstage, supervisor };
-                let mut outcome = theatre.check(purpose, Check::Purpose(purpose).blank(&shared.design));
+                let mut outcome = theatre.check(purpose, blank_of_purpose(&shared.design, purpose));
                 Severities::of(&shared.design).apply(&mut outcome);
                 vec![Outcome { witness: None, ..outcome }]
             };

@@ -7,8 +7,9 @@ use crate::conformance::{Counting, Engine, Settings, check_property};
 use crate::data::Vocabulary;
 use crate::engine::Supervisor;
 use crate::machine::{Order, Subject};
+use crate::model::purpose::Purpose;
 use crate::model::{Design, Ident, unknown};
-use crate::outcome::{Change, FaultKind, Outcome, Premises};
+use crate::outcome::{Change, FaultKind, Outcome, Premises, Severities};
 use crate::process::Enactment;
 use crate::purpose::{Backstage, Theatre};
 use crate::read::Input;
@@ -76,8 +77,7 @@ impl<'d> Verifier<'d> {
         if let Check::Purpose(purpose) = check {
             let theatre =
                 Theatre { input: self.input, settings: &self.settings, backstage: &self.backstage, supervisor };
-            let blank = Outcome { premises: premises(design, purpose.environment), ..check.blank(design) };
-            return vec![theatre.check(purpose, blank)];
+            return vec![theatre.check(purpose, blank_of_purpose(design, purpose))];
         }
         if let Check::Command(model, command) = check {
             return vec![self.analyzer.check(model, command, supervisor, check.blank(design))];
@@ -98,12 +98,14 @@ impl<'d> Verifier<'d> {
         let blank = Outcome { premises: self.premises(check), ..check.blank(design) };
         let mut outcome = verify::check(subject, check.property(), &design.names, &self.options, supervisor, blank);
         // A subject knows no lines, so it gives these faults for each statement. The first has the shortest run.
-        let mut lines = AHashSet::new();
-        outcome.faults.retain(|fault| {
+        // One that is allowed must not stand for one that is not.
+        let (mut lines, mut faults) = (AHashSet::new(), std::mem::take(&mut outcome.faults));
+        faults.retain(|fault| {
+            let line = || (fault.span.file, sources.locate(fault.span).line);
             !matches!(fault.kind, FaultKind::Assertion | FaultKind::Range)
-                || lines.insert((fault.kind, fault.span.file, sources.locate(fault.span).line))
+                || lines.insert((fault.kind, line(), Severities::of(design).allows(fault, &outcome)))
         });
-        outcome
+        Outcome { faults, ..outcome }
     }
 
     /// Every check whose subject can be built has them, except a reference in a design without constants.
@@ -134,6 +136,11 @@ pub(super) fn premises(design: &Design, subject: Ident) -> Option<Premises> {
         constants: constants.collect(),
         ..Premises::default()
     })
+}
+
+/// What is known before the check of a purpose. A ruling may name its environment.
+pub(super) fn blank_of_purpose(design: &Design, purpose: &Purpose) -> Outcome {
+    Outcome { premises: premises(design, purpose.environment), ..Check::Purpose(purpose).blank(design) }
 }
 
 fn options(settings: &Settings) -> Options {

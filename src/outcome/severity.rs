@@ -1,6 +1,6 @@
 //! Turns faults into warnings and warnings into faults, as `allow` and `deny` say.
 
-use super::{Fault, FaultKind, Outcome, Overall, Warning, WarningKind};
+use super::{Fault, FaultKind, Outcome, Overall, Premises, Warning, WarningKind};
 use crate::model::{Design, Ruling};
 use crate::source::{Diagnostic, Names, suggest};
 
@@ -43,14 +43,22 @@ impl<'d> Severities<'d> {
         if self.rulings.is_empty() {
             return;
         }
-        let subject = outcome.premises.as_ref().map(|premises| premises.subject.as_str());
-        let checks = Vec::from_iter([outcome.name.as_str()].into_iter().chain(subject));
+        let checks = names_of(&outcome.name, outcome.premises.as_ref());
         outcome.allowed.extend(outcome.faults.extract_if(.., |it| self.is_allowed(it, &checks)));
         outcome.denied.extend(outcome.warnings.extract_if(.., |it| self.is_denied(it, &checks)));
         // A search that gave up at a fault has not ruled out others. It says how to go on; a whole one has no such help.
         if outcome.faults.is_empty() && !outcome.allowed.is_empty() && outcome.limit.is_none() {
             outcome.limit = outcome.uncounted.take_if(|reason| reason.help.is_some());
         }
+    }
+
+    /// Whether [`Self::apply`] would allow this fault of `outcome`.
+    pub fn allows(self, fault: &Fault, outcome: &Outcome) -> bool {
+        self.is_allowed(fault, &names_of(&outcome.name, outcome.premises.as_ref()))
+    }
+
+    fn is_allowed(self, fault: &Fault, checks: &[&str]) -> bool {
+        self.denies(fault.kind.name(), checks, &concerned(fault)) == Some(false)
     }
 
     /// Sorts the warnings on the whole design. It drops those that a check's `unnamed_message` has given already.
@@ -72,11 +80,6 @@ impl<'d> Severities<'d> {
     /// Whether a `deny` makes this warning of these checks a fault.
     pub fn is_denied(self, warning: &Warning, checks: &[&str]) -> bool {
         self.denies(warning.kind.name(), checks, &Vec::from_iter(quoted(&warning.diagnostic.message))) == Some(true)
-    }
-
-    /// Whether an `allow` makes this fault of these checks a warning.
-    pub fn is_allowed(self, fault: &Fault, checks: &[&str]) -> bool {
-        self.denies(fault.kind.name(), checks, &concerned(fault)) == Some(false)
     }
 
     /// The flags that rule on one of these kinds.
@@ -101,6 +104,11 @@ impl<'d> Severities<'d> {
         let mut parts = other.split(['.', '[']).chain([other]);
         self.names.get(name).is_some_and(|name| parts.any(|part| self.names.get(part) == Some(name)))
     }
+}
+
+/// What a ruling may call a check: its own name, and that of its subject.
+fn names_of<'o>(check: &'o str, premises: Option<&'o Premises>) -> Vec<&'o str> {
+    [check].into_iter().chain(premises.map(|premises| premises.subject.as_str())).collect()
 }
 
 fn is_of(ruling: &Ruling, kind: &str) -> bool {

@@ -35,7 +35,7 @@ use crate::conformance::{Outgrown, Part, Playbill, Settings, Troupe, with_troupe
 use crate::data::Vocabulary;
 use crate::engine::Supervisor;
 use crate::model::purpose::{Environment, Nature, Purpose};
-use crate::outcome::{Outcome, Pursuit};
+use crate::outcome::{Outcome, Pursuit, Severities};
 use crate::read::{Input, limits};
 use crate::source::Diagnostic;
 use cast::{Cast, Mind};
@@ -94,7 +94,7 @@ impl Theatre<'_> {
         let mut outcome = blank.clone();
         let mut search = |product: &Product| {
             outcome = blank.clone();
-            match search::run(product, self.settings, &mut outcome) {
+            match search::run(product, self.settings, Severities::of(&self.input.design), &mut outcome) {
                 Ok(()) => Ok(Ok(())),
                 Err(Setback::Failed(error)) => Ok(Err(vec![error])),
                 Err(Setback::Outgrown(outgrown)) => Err(outgrown),

@@ -10,7 +10,7 @@ use super::tell::{Evidence, Finish};
 use crate::conformance::{Counting, Outgrown, Settings};
 use crate::engine::{Class, Halt, Label, Tour};
 use crate::model::purpose::Demand;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Severities};
 use crate::source::Diagnostic;
 
 /// The search looks for a cycle at this size, and then each time that it has grown by this factor.
@@ -39,18 +39,27 @@ pub(super) struct Search<'a> {
     runs: Runs<'a>,
     guide: &'a Guide<'a>,
     settings: &'a Settings,
+    severities: Severities<'a>,
     /// It is kept up to date, since a halt may come at any time.
     outcome: &'a mut Outcome,
     found: Option<Found>,
+    /// The runs of the faults that are allowed, which decide nothing.
+    allowed: Vec<Found>,
     met: BTreeSet<Class>,
 }
 
-pub(super) fn run(product: &Product, settings: &Settings, outcome: &mut Outcome) -> Result<(), Setback> {
+pub(super) fn run(
+    product: &Product,
+    settings: &Settings,
+    severities: Severities,
+    outcome: &mut Outcome,
+) -> Result<(), Setback> {
     let guide = product.guide.expect("a check has a purpose");
     let notes = &Notes::new(guide.purpose.states.len());
     let runs = Runs { product, notes, goal: None };
     let mut tour = Tour::new(&runs, false, product.supervisor);
-    let mut search = Search { runs, guide, settings, outcome, found: None, met: BTreeSet::new() };
+    let mut search =
+        Search { runs, guide, settings, severities, outcome, found: None, allowed: Vec::new(), met: BTreeSet::new() };
     search.explore(&mut tour)?;
     search.confirm(&tour)?;
     tour.finish();
@@ -71,29 +80,26 @@ impl<'a> Search<'a> {
             true => STUCK,
             false => ending_in(relation.end),
         };
-        let mut next_look = FIRST_LOOK;
+        let (mut next_look, mut is_stuck) = (FIRST_LOOK, false);
         for depth in 0..=most_events {
-            let was_stuck = self.met.contains(&STUCK);
             self.runs.notes.is_deepest.store(depth == most_events, Relaxed);
-            self.met.extend(tour.advance());
+            let new = Vec::from_iter(tour.advance().into_iter().filter(|&class| self.met.insert(class)));
             self.runs.notes.is_deepest.store(false, Relaxed);
             self.take_stock(tour, most_events.min(depth + 1))?;
-            if self.met.contains(&best) {
-                self.keep(self.run_to(tour, best), &[]);
+            if new.contains(&best) && (self.keep(self.run_to(tour, best), &[], true) || !is_of_every_run) {
                 return Ok(());
             }
-            if is_of_every_run && !was_stuck && self.met.contains(&STUCK) {
-                self.keep(self.run_to(tour, STUCK), &[]);
+            if is_of_every_run && best != STUCK && new.contains(&STUCK) {
+                is_stuck = self.keep(self.run_to(tour, STUCK), &[], true);
             }
             let (is_over, states) = (tour.waiting() == 0, tour.states + tour.waiting());
             // A look expands the next layer too, which must not be the deepest.
             let is_due = self.found.is_none() && states >= next_look && depth + 1 < most_events;
-            if is_of_every_run && !self.met.contains(&STUCK) && (is_over || is_due) {
+            if is_of_every_run && !is_stuck && (is_over || is_due) {
                 next_look = GROWTH_BETWEEN_LOOKS * states;
                 let lasso = self.lasso(tour);
                 self.take_stock(tour, most_events.min(depth + 1))?;
-                lasso.into_iter().for_each(|(stem, cycle)| self.keep(stem, &cycle));
-                self.outcome.faults.iter_mut().for_each(|fault| fault.shortest = is_over);
+                lasso.into_iter().for_each(|(stem, cycle)| _ = self.keep(stem, &cycle, is_over));
             }
             if is_over {
                 break;
@@ -159,15 +165,21 @@ impl<'a> Search<'a> {
         labels.iter().map(take).collect()
     }
 
-    /// Makes a run the one that is shown.
-    fn keep(&mut self, stem: Vec<Turn>, cycle: &[Label]) {
+    /// Makes a run the one that is shown, and says whether it decides the relation. An allowed fault does not.
+    fn keep(&mut self, stem: Vec<Turn>, cycle: &[Label], is_shortest: bool) -> bool {
         let (product, last) = (self.runs.product, end_of(&stem));
         let turns = self.follow(last, cycle);
         let finish = if cycle.is_empty() { Finish::After(stem.last().copied()) } else { Finish::Round(last) };
         let (run, cycle) = (product.steps(Spot::START, &stem), product.steps(last, &turns));
         match product.evidence(finish).expect("the run decides the relation") {
             Evidence::Fault(mut fault) => {
-                (fault.run, fault.cycle) = (run, cycle);
+                (fault.run, fault.cycle, fault.shortest) = (run, cycle, is_shortest);
+                if self.severities.allows(&fault, self.outcome) {
+                    self.outcome.allowed.retain(|known| known.kind != fault.kind);
+                    self.outcome.allowed.push(*fault);
+                    self.allowed.push(Found { stem, cycle: turns });
+                    return false;
+                }
                 self.outcome.faults = vec![*fault];
             }
             Evidence::Witness => {
@@ -176,18 +188,21 @@ impl<'a> Search<'a> {
             }
         }
         self.found = Some(Found { stem, cycle: turns });
+        true
     }
 
-    /// Replays the run that is shown against the programs. If none is shown, another tries them in its place.
+    /// Replays the runs that are shown against the programs. If none is shown, another tries them in their place.
     fn confirm(&self, tour: &Tour<Runs<'a>, WORDS>) -> Result<(), Setback> {
         let product = self.runs.product;
-        let run = match (&self.found, self.met.last()) {
-            _ if product.roster.environment.first_program().is_none() => return Ok(()),
-            (Some(Found { stem, cycle }), _) => [&stem[..], cycle].concat(),
-            (None, Some(&class)) => self.run_to(tour, class),
-            (None, None) => self.stroll(),
-        };
-        product.confirm(&run).map_err(Setback::Failed)
+        if product.roster.environment.first_program().is_none() {
+            return Ok(());
+        }
+        let shown = self.found.iter().chain(&self.allowed);
+        let mut runs = Vec::from_iter(shown.map(|Found { stem, cycle }| [&stem[..], cycle].concat()));
+        if runs.is_empty() {
+            runs.push(self.met.last().map_or_else(|| self.stroll(), |&class| self.run_to(tour, class)));
+        }
+        runs.iter().try_for_each(|run| product.confirm(run)).map_err(Setback::Failed)
     }
 
     /// Where no run is ever over, one that goes round several times. It is always the same.

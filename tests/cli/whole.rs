@@ -393,3 +393,11 @@ fn the_sender_can_be_an_agent_of_another_type_than_it_is_compared_with() {
         }";
     Project::new(&[("a.mas", design)]).run("check a.mas").shows("pass: protocol `P`");
 }
+
+#[test]
+fn a_fault_that_is_allowed_hides_none_on_its_line() {
+    let task = |name| format!("task {name} {{ end state S {{ assert false -> S }} }}");
+    let design = format!("system Both {{ {} {} }}", task("Ann"), task("Bob"));
+    let flags = ["--allow assertion:Ann", "--allow assertion:Bob", "--allow assertion"];
+    assert_eq!(flags.map(|flags| check(&design, flags).status), [1, 1, 0]);
+}

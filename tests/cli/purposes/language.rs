@@ -120,3 +120,15 @@ fn the_new_words_are_still_names() {
         agent environment { start { send tick to member } }  agent member { plan purpose on tick {} }";
     assert_eq!(check(design, "").status, 0);
 }
+
+#[test]
+fn a_fault_that_is_allowed_hides_no_other_kind() {
+    let states = "state Q { emit Dog.Growl -> failure; emit Dog.Bark -> R; other -> Q } state R";
+    let mut flags = String::new();
+    for (allowed, kind) in ["reaches_failure", "stuck", "never_ends"].into_iter().enumerate() {
+        let check = in_kennel("certain", states, &flags);
+        assert_eq!((&check["faults"][0]["kind"], check["allowed"].as_array().unwrap().len()), (&kind.into(), allowed));
+        flags += &format!(" --allow {kind}");
+    }
+    assert_eq!(in_kennel("certain", states, &flags)["verdict"], "pass");
+}
