@@ -14,7 +14,7 @@ use super::subjects::Verifier;
 use crate::conformance::{Checker, Settings};
 use crate::engine::{Halt, Supervisor};
 use crate::model::{Design, Ident};
-use crate::outcome::{Outcome, Overall, Severities};
+use crate::outcome::{Outcome, Overall, Severities, WarningKind};
 use crate::read::Input;
 use crate::source::Diagnostic;
 
@@ -60,7 +60,7 @@ pub(super) fn run(
             true => (0..checks.len()).par_bridge().for_each(|position| _ = sender.send((position, check(position)))),
             false => check_in_batches(&check, checks.len(), supervisor, sender),
         }
-        let _ = is_whole.then(|| warns.send(checker.overall_warnings(supervisor)));
+        let _ = is_whole.then(|| warns.send((checker.overall_warnings(supervisor), supervisor.reason_to_halt())));
         let _ = supervisor.conclude().map_err(|halt| ends.send(halt));
     };
     let (checked, unheeded) = supervise((pool, supervisor), checks.len(), work, |news| match news {
@@ -76,8 +76,16 @@ pub(super) fn run(
         vec![Outcome { limit: Some(limit), ..check.blank(&input.design) }]
     };
     let outcomes = outcomes.into_iter().zip(checks).flat_map(|(it, check)| it.unwrap_or_else(|| left_behind(check)));
-    let outcomes = Vec::from_iter(outcomes);
-    let overall = Severities::of(&input.design).sort(warnings.try_recv().unwrap_or_default(), &outcomes);
+    let (mut outcomes, severities) = (Vec::from_iter(outcomes), Severities::of(&input.design));
+    let (warnings, halt) = warnings.try_recv().unwrap_or_else(|_| (Vec::new(), unheeded.filter(|_| is_whole)));
+    // A halt leaves warnings on the whole design unfound, so where one would be a fault, not every check may pass.
+    if let (Some(halt), Some(last)) = (halt, outcomes.last_mut())
+        && severities.on(&[WarningKind::DeadPlan, WarningKind::Unspecified]).any(|ruling| ruling.denies)
+    {
+        let message = format!("{halt}, before the design as a whole was judged");
+        last.limit.get_or_insert(Diagnostic { message, ..limit(&halt) });
+    }
+    let overall = severities.sort(warnings, &outcomes);
     (outcomes, overall, end.try_recv().ok())
 }
 

@@ -72,6 +72,11 @@ impl<'d> Severities<'d> {
         Overall { warnings, denied, suggestions: Vec::new() }
     }
 
+    /// The rulings on these kinds of warning.
+    pub fn on(self, kinds: &[WarningKind]) -> impl Iterator<Item = &'d Ruling> {
+        self.rulings.iter().filter(move |ruling| kinds.iter().any(|kind| is_of(ruling, kind.name())))
+    }
+
     /// Whether an `allow` or a `deny` speaks of this warning of a check.
     pub fn rules_on(self, warning: &Warning, check: &str) -> bool {
         self.denies(warning.kind.name(), &[check], &Vec::from_iter(quoted(&warning.diagnostic.message))).is_some()

@@ -66,11 +66,22 @@ fn finished_checks_are_not_done_again() {
 }
 
 #[test]
-fn a_pass_that_rests_on_a_flag_is_not_recalled_without_it() {
+fn a_saved_check_does_not_keep_an_earlier_runs_allowance() {
     let lab = Lab::new();
-    lab.write("gap.mas", r#"scenario S { action A } agent X { start { act A } } unmodelled "anything""#);
-    let status = |flags| lab.run(&format!("check gap.mas --checkpoint saved{flags}")).status;
-    assert_eq!([" --allow unmodelled", ""].map(status), [Some(0), Some(3)]);
+    lab.write("gap.mas", "actor W protocol P { A -> W: x } agent A { start { act x } } unmodelled \"this\"");
+    let statuses =
+        ["--allow unmodelled", ""].map(|flags| lab.run(&format!("check gap.mas --checkpoint saved {flags}")).status);
+    assert_eq!(statuses, [Some(0), Some(3)]);
+}
+
+#[test]
+fn a_limit_gives_no_pass_where_a_dead_plan_is_denied() {
+    let lab = Lab::new();
+    let plans = "plan Prompt on Go when not late { act Answer } plan Slow on Go when late { act Answer }";
+    lab.write("dead.mas", &format!("scenario S {{ percept Go; action Answer }} agent X {{ var late: bool {plans} }}"));
+    let work = "check dead.mas --checkpoint saved --deny dead_plan";
+    assert_eq!(lab.run(work).status, Some(1));
+    lab.run(&format!("{work} --timeout 1ns")).is_cut_short(3, "before the design as a whole was judged");
 }
 
 #[test]
