@@ -140,6 +140,10 @@ impl Stepper for Within<'_, dyn Stepper + '_> {
         self.1.is_finished(&state[1..])
     }
 
+    fn is_finished_by(&self, flaw: &Flaw) -> bool {
+        self.1.is_finished_by(flaw)
+    }
+
     fn flaw_at_rest(&mut self, state: &[u64]) -> Option<Flaw> {
         self.1.flaw_at_rest(&state[1..])
     }

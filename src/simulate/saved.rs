@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::Ending;
 use super::script::{Cue, Details, Script};
-use crate::outcome::{Change, Premises};
+use crate::outcome::{Change, FaultKind, Premises, WarningKind};
 use crate::source::{Diagnostic, Names};
 
 /// A counterexample, a witness or a simulated run, with what it was found under.
@@ -143,6 +143,13 @@ struct Run {
     cycle_steps: Option<Vec<Details>>,
 }
 
+impl Run {
+    /// A report also lists its denied warnings among the faults.
+    fn is_run(&self) -> bool {
+        self.kind != FaultKind::Unreachable.name() && WarningKind::ALL.iter().all(|kind| self.kind != kind.name())
+    }
+}
+
 impl Check {
     fn runs(&self) -> Vec<SavedRun> {
         let of_fault = |fault: &Run| {
@@ -155,7 +162,7 @@ impl Check {
             Some(ending) if self.faults.is_empty() => {
                 vec![self.saved(ending, cues(&self.run, &self.steps), Vec::new())]
             }
-            _ => self.faults.iter().filter(|fault| fault.kind != "unreachable").map(of_fault).collect(),
+            _ => self.faults.iter().filter(|fault| fault.is_run()).map(of_fault).collect(),
         }
     }
 

@@ -290,3 +290,20 @@ fn bad_input_is_refused() {
     project.write("design.mas", &passing());
     project.replay("").is_refused_with("`Dice`");
 }
+
+#[test]
+fn a_run_that_a_range_fault_stops_breaks_no_leads_to() {
+    let project = project(
+        "process Count { var n: 0..0  step Root = sequential Bump, Last  step Bump { set n = n + 1 }  step Last }
+         property Ends of Count { started Bump leads to completed Last }",
+    );
+    assert_eq!(project.run("check design.mas --only Ends").status, 0);
+    assert_eq!(project.save("simulate", "--only Ends --seed 1").checks()[0]["faults"][0]["kind"], "range");
+}
+
+#[test]
+fn a_denied_warning_is_no_run_to_replay() {
+    let project = project("system S { task A { end state Here {} state Nowhere {} } }");
+    assert_eq!(project.save("check", "--deny never_entered").status, 1);
+    project.replay("").is_refused_with("it holds no run");
+}
