@@ -47,7 +47,7 @@ fn a_row_says_what_ran_where_and_can_be_run_again() {
     let command = &lab.csv()[0]["command"];
     let again = lab.run(&command[command.find("check --format").unwrap()..]);
     let report: Value = serde_json::from_str(&again.stdout).unwrap();
-    assert!(command.contains("--loops once"));
+    assert!(command.contains("--loops once") && command.contains("--no-fixes"));
     assert_eq!((&report["checks"][0]["failing"], &row["verdict"]), (&row["failing"], &"fail".into()));
 
     let generated = lab.run(&format!("generate {}", row["input"].as_str().unwrap()));

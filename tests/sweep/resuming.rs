@@ -104,3 +104,13 @@ fn files_that_are_not_a_sweeps_are_left_alone() {
         assert_eq!(lab.read(name), content);
     }
 }
+
+#[test]
+fn an_input_whose_included_file_has_changed_is_refused() {
+    let lab = Lab::new();
+    lab.write("sale.puml", "@startuml\n!include part.iuml\n@enduml\n");
+    lab.write("part.iuml", "A -> B: Order\n");
+    lab.run("sweep --out out sale.puml --repeats 1");
+    lab.write("part.iuml", "A -> B: Offer\n");
+    lab.refuses("sale.puml --repeats 2", "sale.puml has changed");
+}

@@ -6,11 +6,12 @@ use std::io::{self, BufRead, BufReader};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use ahash::AHashSet;
 use twox_hash::XxHash3_128;
 
 use super::SweepError;
 use crate::generate::{BadSize, Recipe};
-use crate::job::pool;
+use crate::job::{Job, pool};
 use crate::outcome::sweep::Point;
 use crate::read;
 
@@ -66,7 +67,9 @@ impl Input {
     /// All arguments but the path. The last is `--`, so that no path is taken for a flag.
     pub fn arguments(&self, point: &Point) -> Vec<String> {
         let command = [if self.is_net() { "explore" } else { "check" }, "--format", "json"].map(str::to_owned);
-        [&command[..], &point.cost_flags(), &point.flags, &["--".to_owned()]].concat()
+        // The search for fixes would count towards the time and the memory of a design that fails.
+        let no_fixes = Some("--no-fixes".to_owned()).filter(|flag| !self.is_net() && !point.flags.contains(flag));
+        [&command[..], no_fixes.as_slice(), &point.cost_flags(), &point.flags, &["--".to_owned()]].concat()
     }
 
     pub fn content(&self) -> Result<Content, SweepError> {
@@ -109,18 +112,25 @@ impl fmt::Display for Input {
 }
 
 impl Content {
-    /// That of a file, or of the design files below a folder.
+    /// That of a file, or of the design files below a folder, and of the files that those include.
     pub fn at(path: &Path) -> Result<Self, SweepError> {
         path.metadata().map_err(SweepError::cannot("read", path))?;
         let (mut hasher, mut bytes) = (XxHash3_128::new(), 0);
-        for file in read::files_at(path) {
+        let files = read::files_at(path);
+        for file in &files {
             // A file's name is part of a design: it picks the format, and may name a protocol.
-            let below = file.strip_prefix(path).unwrap_or(&file);
+            let below = file.strip_prefix(path).unwrap_or(file);
             for part in below {
                 hasher.write(part.as_encoded_bytes());
                 hasher.write(b"\0");
             }
-            bytes += feed(&mut hasher, &file).map_err(SweepError::cannot("read", &file))?;
+            bytes += feed(&mut hasher, file).map_err(SweepError::cannot("read", file))?;
+        }
+        let mut seen = AHashSet::from_iter(files.iter().filter_map(|file| file.canonicalize().ok()));
+        for file in Job::files([path]).included_files() {
+            if file.is_file() && file.canonicalize().is_ok_and(|file| seen.insert(file)) {
+                bytes += feed(&mut hasher, &file).map_err(SweepError::cannot("read", &file))?;
+            }
         }
         Ok(Self::new(hasher.finish_128(), bytes))
     }
