@@ -34,6 +34,11 @@ class Answer:
     facts: Collection[str] = ()
     choices: int = 1
 
+    def __post_init__(self) -> None:
+        # A string is a collection of strings too, and its letters would pass for facts that no purpose asks for.
+        if isinstance(self.actions, str) or isinstance(self.facts, str):
+            raise TypeError("`actions` and `facts` are lists of names, even where there is one")
+
 
 def serve(
     start: Callable[[Setup], State], step: Callable[[State, Stimuli, int], Answer], *, snapshot: bool = True
@@ -44,7 +49,8 @@ def serve(
     With `snapshot` the state must be a dict or a list that JSON gives back unchanged. Without, it may be any object.
     What the agent prints goes to standard error.
     """
-    replies, state = sys.stdout, None
+    replies = sys.stdout
+    state: Any = None
 
     def reply_to(request: dict[str, Any]) -> dict[str, Any]:
         nonlocal state
@@ -52,7 +58,7 @@ def serve(
             case "init":
                 state = start(Setup(request["member"], request["senses"], request["does"], request["seed"]))
                 return {"snapshot": snapshot}
-            case "step" if state is not None:
+            case "step":
                 answer = step(state, request["stimuli"], request["choice"])
                 return {"actions": sorted(answer.actions), "facts": sorted(answer.facts), "choices": answer.choices}
             case "save":

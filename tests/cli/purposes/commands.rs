@@ -148,3 +148,15 @@ fn a_sweep_over_seeds_agrees_with_single_checks_and_with_wilsons_interval() {
     let cut = project.run("seeds puppy.mas --allow-exec --seeds 0..2 --depth 2 --format json");
     assert_eq!((cut.status, &cut.checks()[0]["interval"]), (3, &serde_json::json!([0.0, 1.0])));
 }
+
+#[test]
+fn the_adapter_takes_any_state_and_no_string_for_a_list() {
+    let run = |facts: &str| {
+        let step = format!("lambda *_: Answer(actions=['Sit'], facts={facts})");
+        let program = format!("from plancheck_agent import *\nserve(lambda _: None, {step}, snapshot=False)");
+        Project::new(&[PUPPY[0], ("puppy.py", &program), PUPPY[2]]).run("check puppy.mas --allow-exec")
+    };
+    assert_eq!(run("['Trained']").status, 0);
+    let refused = run("'Trained'");
+    assert!(refused.status == 2 && refused.stderr.contains("lists of names"), "{refused:?}");
+}
