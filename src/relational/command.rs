@@ -106,7 +106,7 @@ impl Analyzer {
             (None, false) => outcome.warnings.extend(vacuity(is_consistent, outcome)),
         }
         outcome.warnings.extend(overflow(answer.overflow, scopes.bit_width, outcome.span));
-        if first.is_some() && answer.instances.len() < self.instances && supervisor.reason_to_halt().is_some() {
+        if answer.is_cut_short {
             outcome.uncounted = Some(Diagnostic::new("a limit cut the search for further instances short"));
         }
         let analysis = outcome.analysis.as_mut().expect("a command that has scopes has one");

@@ -64,8 +64,9 @@ pub struct Effort<'a> {
 #[derive(Clone, Debug)]
 pub struct Answer {
     /// None if the scope holds none. No two differ only in their witnesses or in the numbers of their atoms.
-    /// There are fewer than were wanted if there are no more, or if the search for more was stopped.
     pub instances: Vec<Instance>,
+    /// Whether a limit has ended the search for further ones.
+    pub is_cut_short: bool,
     /// Whether there being an instance, or none, is owed to integers that wrap round.
     pub overflow: Overflow,
     /// The size of the SAT problem.
@@ -119,10 +120,8 @@ pub fn solve(problem: &Problem, query: &Query, effort: &Effort) -> Result<Answer
     }
     let mut instances = Vec::from_iter(first.as_ref().map(|values| search.translator.instance(values)));
     let is_settled = first.as_ref().is_some_and(|values| !values.of(overflows));
-    if let Some(first) = first.filter(|_| effort.instances > 1) {
-        // A limit leaves those that were found.
-        search.add_further(first, &mut instances).ok();
-    }
+    let is_cut_short =
+        first.is_some_and(|first| effort.instances > 1 && search.add_further(first, &mut instances).is_err());
     drop(search);
     let effort = &Effort { memory: effort.memory.min(room), ..*effort };
     let overflow = match can_overflow {
@@ -134,7 +133,7 @@ pub fn solve(problem: &Problem, query: &Query, effort: &Effort) -> Result<Answer
             Err(_) => Overflow::Unknown,
         },
     };
-    Ok(Answer { instances, overflow, variables, clauses })
+    Ok(Answer { instances, is_cut_short, overflow, variables, clauses })
 }
 
 fn differs_unbounded(

@@ -152,3 +152,9 @@ fn a_search_stops_when_it_is_told_to() {
         run { all disj a, b: P | a.h != b.h } for 16 H, 17 P";
     assert_eq!(failure_when_soon_stopped(pigeons), Some(Failure::Stopped));
 }
+
+#[test]
+fn an_answer_says_when_the_memory_has_ended_its_instances() {
+    let is_cut_short = |text| answer(text, Effort { memory: 1 << 20, ..PLENTY }).unwrap().is_cut_short;
+    assert_eq!(["sig A { f: set A } run {} for 2", "sig A { f: set A } run {} for 5"].map(is_cut_short), [false, true]);
+}
