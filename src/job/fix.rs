@@ -78,7 +78,8 @@ impl Job {
         let repaired = match outcomes.iter().any(|outcome| outcome.kind.is_conformance() && !outcome.faults.is_empty())
         {
             true => {
-                let (pool, supervisor) = (pool::start(self.threads)?, self.limits_after(&before));
+                let supervisor = self.limits_after(&before);
+                let pool = pool::start_within(self.threads, supervisor.budget())?;
                 pool.install(|| fix::repair(sources, design, &self.settings, &supervisor, outcomes, budget))
             }
             false => Repaired::default(),
@@ -113,7 +114,8 @@ impl Job {
         let verifier = Verifier::new(patched, &[], &self.settings);
         let properties = Check::all(design).into_iter().filter(|it| stale.contains(&design.names[it.name().name]));
         let check = |property| verifier.check(property, &supervisor);
-        for mut outcome in pool::start(self.threads)?.install(|| Vec::from_iter(properties.flat_map(check))) {
+        let pool = pool::start_within(self.threads, supervisor.budget())?;
+        for mut outcome in pool.install(|| Vec::from_iter(properties.flat_map(check))) {
             Severities::of(design).apply(&mut outcome);
             verdicts.push((outcome.name.clone(), outcome.verdict()));
         }

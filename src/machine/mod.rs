@@ -73,9 +73,6 @@ pub trait Subject: Sync {
     /// If `watch` names an event or a variable that it does not have, or has a condition of the wrong type.
     fn machine(&self, watch: &Watch, shortcuts: Shortcuts) -> Result<Box<dyn Machine + '_>, Vec<Diagnostic>>;
 
-    /// The number of its movers: the tasks or instances, each of which weak fairness lets move.
-    fn movers(&self) -> usize;
-
     /// The number of its duties. It is a livelock if no run can end, and one of these is never met again.
     /// If it has one that no state meets, every run must be able to end. If it has none, there is no livelock.
     fn duties(&self) -> usize;
@@ -191,7 +188,8 @@ pub struct Steps {
     pub letters: Vec<(usize, Letter)>,
     /// The position of each step that leads to no state, in order. A step may have several flaws.
     pub stops: Vec<(usize, Stop)>,
-    /// The position of each step with each of its movers, in order. It is filled only if it is `Some`.
+    /// The position of each step with each of its movers, in order: the tasks or instances, each of which weak fairness
+    /// lets move. It is filled only if it is `Some`.
     pub movers: Option<Vec<(usize, usize)>>,
     /// Whether some steps are left out; see [`Order`].
     pub is_partial: bool,
@@ -215,6 +213,30 @@ impl Steps {
         self.stops.clear();
         self.movers.iter_mut().for_each(Vec::clear);
         self.is_partial = false;
+    }
+
+    /// Takes the steps of `state`, or of the opening, with as many more words as they need. It gives the state as
+    /// `stepper` has seen it.
+    pub(crate) fn fill(&mut self, stepper: &mut dyn Stepper, state: Option<&[u64]>) -> Option<Vec<u64>> {
+        loop {
+            let state = state.map(|state| self.padded(state));
+            self.clear();
+            match &state {
+                None => stepper.open(self),
+                Some(state) => stepper.expand(state, self),
+            }
+            if self.longest <= 64 * self.words {
+                return state;
+            }
+            self.words = self.longest.div_ceil(64);
+        }
+    }
+
+    /// A [`trimmed`] state, with as many words as the targets have.
+    pub(crate) fn padded(&self, state: &[u64]) -> Vec<u64> {
+        let mut state = state.to_vec();
+        state.resize(self.words, 0);
+        state
     }
 
     /// The number of steps.
@@ -253,4 +275,9 @@ impl Steps {
     fn range(&self, position: usize) -> Range<usize> {
         position * self.words..(position + 1) * self.words
     }
+}
+
+/// A state without the words of zeros at its end, which is the same however much room it has had.
+pub(crate) fn trimmed(state: &[u64]) -> &[u64] {
+    &state[..state.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)]
 }

@@ -68,11 +68,6 @@ impl Subject for Enactment<'_> {
         Ok(Box::new(stepper::Compiled::new(self, watch, shortcuts)?))
     }
 
-    /// Instances are told apart by their paths in a tree that may be vast, so their numbers are sparse.
-    fn movers(&self) -> usize {
-        usize::MAX
-    }
-
     /// The root must be able to end.
     fn duties(&self) -> usize {
         1

@@ -45,10 +45,6 @@ impl Subject for Confined<'_> {
         Ok(Box::new(Within(*self, self.subject.machine(watch, Shortcuts::default())?)))
     }
 
-    fn movers(&self) -> usize {
-        self.subject.movers()
-    }
-
     fn duties(&self) -> usize {
         0
     }

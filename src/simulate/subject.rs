@@ -3,7 +3,7 @@
 use super::Ending;
 use super::course::{Course, Path};
 use crate::conformance::Outgrown;
-use crate::machine::{Machine, Stepper, Steps, Stop, Subject};
+use crate::machine::{Machine, Stepper, Steps, Stop, Subject, trimmed};
 use crate::outcome::{Change, Fault, RunStep, StepKind};
 
 pub(super) struct Stepped<'a> {
@@ -33,24 +33,12 @@ impl<'a> Stepped<'a> {
     }
 
     fn expand(&mut self, standing: &Standing) {
-        loop {
-            self.steps.clear();
-            match self.state(standing) {
-                Some(state) => self.stepper.expand(&state, &mut self.steps),
-                None => self.stepper.open(&mut self.steps),
-            }
-            self.widest = self.widest.max(self.steps.len());
-            if self.steps.longest <= 64 * self.steps.words {
-                return;
-            }
-            self.steps.words = self.steps.longest.div_ceil(64);
-        }
+        self.steps.fill(&mut *self.stepper, standing.words.as_deref());
+        self.widest = self.widest.max(self.steps.len());
     }
 
     fn state(&self, standing: &Standing) -> Option<Vec<u64>> {
-        let mut state = standing.words.clone()?;
-        state.resize(self.steps.words, 0);
-        Some(state)
+        standing.words.as_deref().map(|words| self.steps.padded(words))
     }
 }
 
@@ -66,8 +54,8 @@ impl Course for Stepped<'_> {
             return Ok(Vec::new());
         }
         self.expand(standing);
-        let trimmed = |words: &[u64]| words[..words.iter().rposition(|&it| it != 0).map_or(0, |at| at + 1)].to_vec();
-        let after = |position| Standing { words: Some(trimmed(self.steps.target(position))), stops: Vec::new() };
+        let after =
+            |position| Standing { words: Some(trimmed(self.steps.target(position)).to_vec()), stops: Vec::new() };
         let mut turns = Vec::from_iter((0..self.steps.len()).map(after));
         for (position, stop) in &self.steps.stops {
             turns[*position].words.clone_from(&standing.words);

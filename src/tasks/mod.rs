@@ -1,6 +1,6 @@
 //! Agents as communicating state machines: can they get stuck talking to each other?
 //!
-//! A system is compiled to a [`Program`], and laid out in bits. `runner` says what one task can do, `moves` remembers
+//! A system is compiled to a `Program`, and laid out in bits. `runner` says what one task can do, `moves` remembers
 //! that, and `steps` puts the moves of the tasks together. `slice`, `order` and `symmetry` are the reductions.
 
 mod bits;
@@ -13,7 +13,7 @@ mod memo;
 mod moves;
 mod multicasts;
 mod order;
-pub mod program;
+pub(crate) mod program;
 mod queues;
 mod runner;
 mod slice;
@@ -23,7 +23,7 @@ mod warnings;
 mod watch;
 mod words;
 
-pub use program::Program;
+pub(crate) use program::Program;
 pub(crate) use watch::Watching;
 
 use crate::machine::{Machine, Shortcuts, Subject, Watch};
@@ -71,7 +71,7 @@ impl<'d> Tasks<'d> {
     }
 
     /// The system, with its names and types checked.
-    pub fn program(&self) -> &Program<'d> {
+    pub(crate) fn program(&self) -> &Program<'d> {
         &self.program
     }
 
@@ -114,10 +114,6 @@ impl<'d> Tasks<'d> {
 impl Subject for Tasks<'_> {
     fn machine(&self, watch: &Watch, shortcuts: Shortcuts) -> Result<Box<dyn Machine + '_>, Vec<Diagnostic>> {
         Ok(Box::new(Compiled::new(self, watch, shortcuts)?))
-    }
-
-    fn movers(&self) -> usize {
-        self.layout.movers.len()
     }
 
     fn duties(&self) -> usize {

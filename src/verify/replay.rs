@@ -12,7 +12,7 @@ use super::ending::{Ending, Finding};
 use super::findings::Trace;
 use super::rules::{Rules, of_step};
 use crate::engine::Label;
-use crate::machine::{Letter, Machine, Stepper, Steps, Stop};
+use crate::machine::{Letter, Machine, Stepper, Steps, Stop, trimmed};
 use crate::monitor::property::{Decision, Place, Reader};
 use crate::outcome::{RunStep, StepKind};
 
@@ -165,7 +165,9 @@ impl<'a> Replay<'a> {
                 let lead = leads(&self.reduced.steps, wanted, &mut *self.reduced.stepper).swap_remove(0);
                 let position = self.counterpart(wanted, &lead, &mut catalogue)?;
                 let (reduced, plain) = match lead {
-                    Lead::Simplified(target) => (Some(target), Some(trimmed(self.plain.steps.target(position)))),
+                    Lead::Simplified(target) => {
+                        (Some(target), Some(Rc::from(trimmed(self.plain.steps.target(position)))))
+                    }
                     Lead::Stop(_) => (self.reduced.at.clone(), self.plain.at.clone()),
                 };
                 for &at in party {
@@ -222,24 +224,11 @@ impl Follower<'_> {
     /// Fills in the steps of `situation`, and gives the state as the machine has seen it.
     fn expand(&mut self, situation: &Situation) -> Option<Vec<u64>> {
         self.at.clone_from(situation);
-        loop {
-            let state = self.padded(situation);
-            self.steps.clear();
-            match &state {
-                None => self.stepper.open(&mut self.steps),
-                Some(state) => self.stepper.expand(state, &mut self.steps),
-            }
-            if self.steps.longest <= 64 * self.steps.words {
-                return state;
-            }
-            self.steps.words = self.steps.longest.div_ceil(64);
-        }
+        self.steps.fill(&mut *self.stepper, situation.as_deref())
     }
 
-    fn padded(&self, state: &Situation) -> Option<Vec<u64>> {
-        let mut state = state.as_ref()?.to_vec();
-        state.resize(self.steps.words, 0);
-        Some(state)
+    fn padded(&self, situation: &Situation) -> Option<Vec<u64>> {
+        situation.as_deref().map(|state| self.steps.padded(state))
     }
 
     fn movers(&self, position: usize) -> Vec<usize> {
@@ -270,11 +259,7 @@ fn leads(steps: &Steps, position: usize, reduced: &mut dyn Stepper) -> Vec<Lead>
     if leads.is_empty() {
         let mut target = steps.target(position).to_vec();
         reduced.simplify(&mut target);
-        leads.push(Lead::Simplified(trimmed(&target)));
+        leads.push(Lead::Simplified(trimmed(&target).into()));
     }
     leads
-}
-
-fn trimmed(state: &[u64]) -> Rc<[u64]> {
-    state[..state.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)].into()
 }

@@ -50,7 +50,7 @@ impl Watching<'_> {
     fn mover(&self, id: TransitionId, now: &State) -> Option<usize> {
         let Executions { lowered, monitor, .. } = self.executions;
         if let Deed::Gift(_) = lowered.deed(id) {
-            return (!monitor.outlook(&now.positions).accepts).then(|| self.movers() - 1);
+            return (!monitor.outlook(&now.positions).accepts).then(|| lowered.graph.bodies.len());
         }
         match lowered.meanings[*lowered.net.transitions[id as usize].inputs.first()? as usize] {
             Meaning::Within(body) => Some(body),
@@ -63,10 +63,6 @@ impl Watching<'_> {
 impl Subject for Watching<'_> {
     fn machine(&self, _: &Watch, _: Shortcuts) -> Result<Box<dyn Machine + '_>, Vec<Diagnostic>> {
         Ok(Box::new(self))
-    }
-
-    fn movers(&self) -> usize {
-        self.executions.lowered.graph.bodies.len() + 1
     }
 
     fn duties(&self) -> usize {

@@ -7,14 +7,13 @@ use ahash::AHashMap;
 use super::program::{BUILT_IN, Program, Resource, Step, Use, Variable};
 use crate::data::{Slots, Type, Value, Vocabulary};
 use crate::model::{Cardinality, Design, Expression, Ident, Process, ProcessStep, Substep, declared_twice, unknown};
+use crate::read::limits;
 use crate::source::{Diagnostic, Name};
 
 /// The most copies of a substep, and the most units of a resource.
 const MOST_COPIES: Value = 10_000;
 /// The most substeps of all steps together, with their copies.
 const MOST_SUBSTEPS: usize = 1_000_000;
-/// The errors that are reported in one go. Each may cost a search for the nearest name.
-const MOST_ERRORS: usize = 20;
 
 type Numbers = AHashMap<Name, usize>;
 
@@ -61,14 +60,14 @@ pub fn compile<'d>(design: &'d Design, process: &Process) -> Result<Program<'d>,
     }
     let Compiler { program, mut errors, .. } = compiler;
     errors.sort_by_key(Diagnostic::span);
-    errors.truncate(MOST_ERRORS);
+    errors.truncate(limits::ERRORS);
     if errors.is_empty() { Ok(program) } else { Err(errors) }
 }
 
 impl Compiler<'_> {
     /// Keeps the error of `check`, so that the next can be looked for.
     fn checked<T>(&mut self, check: impl FnOnce(&Self) -> Result<T, Diagnostic>) -> Option<T> {
-        (self.errors.len() < MOST_ERRORS).then(|| check(self))?.map_err(|error| self.errors.push(error)).ok()
+        (self.errors.len() < limits::ERRORS).then(|| check(self))?.map_err(|error| self.errors.push(error)).ok()
     }
 
     fn declare(&mut self, process: &Process) {
