@@ -54,6 +54,9 @@
 //! | make designs of any size | [`generate`] |
 //! | measure a grid of inputs and settings | [`job::sweep`] |
 
+#[cfg(panic = "abort")]
+compile_error!("a limit leaves a search by unwinding, so plancheck cannot be built with `panic = \"abort\"`");
+
 pub mod conformance;
 mod data;
 mod fix;
