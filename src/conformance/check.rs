@@ -41,7 +41,7 @@ pub(super) fn run(
         outcome
     };
     let name = name_in_checkpoint(graph, &outcome);
-    let halt = match supervisor.recall(&name).map_or_else(|| supervisor.guard(|| supervisor.once(&name, check)), Ok) {
+    let halt = match supervisor.result_of(&name, check) {
         Ok(whole) => return whole,
         Err(halt) => halt,
     };
@@ -62,7 +62,7 @@ fn name_in_checkpoint(graph: &PlanGraph, blank: &Outcome) -> String {
         name += &blank.name;
         kinds.extend(stuck::DEVIATIONS.map(FaultKind::name));
     }
-    let flags = Severities::of(graph.wiring.index.design).flags_on(&kinds);
+    let flags = Severities::of(graph.wiring.index.design).on(&kinds).filter(|ruling| ruling.span.is_none());
     name.extend(flags.map(|it| format!("{:?}", (it.denies, &it.kind, &it.name))));
     name
 }

@@ -22,9 +22,8 @@ pub(super) const DEVIATIONS: [FaultKind; 3] = [FaultKind::TooLong, FaultKind::Wr
 pub(super) fn may_be_hidden(judge: Judge, findings: &Findings, outcome: &Outcome) -> bool {
     let (graph, net) = (judge.machine.lowered.graph, &judge.machine.stepper.net);
     let (severities, has_counts) = (Severities::of(graph.wiring.index.design), outcome.counts.is_some());
-    let is_excused = |fault: &Fault| {
-        has_counts && DEVIATIONS.contains(&fault.kind) && severities.is_allowed(fault, &[&outcome.name])
-    };
+    let is_excused =
+        |fault: &Fault| has_counts && DEVIATIONS.contains(&fault.kind) && severities.allows(fault, outcome);
     let would_pass = outcome.errors.is_empty() && outcome.limit.is_none() && outcome.faults.iter().all(is_excused);
     if !graph.is_together() || !would_pass {
         return false;

@@ -152,9 +152,10 @@ impl Supervisor {
         result
     }
 
-    /// The result that [`Self::once`] has from the checkpoint, for work that is part of no other.
-    pub fn recall<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        self.journal.as_ref()?.recall(name)
+    /// [`Self::once`] under [`Self::guard`], for work that is part of no other. A saved result is given even after a halt.
+    pub fn result_of<T: Serialize + DeserializeOwned>(&self, name: &str, work: impl FnOnce() -> T) -> Result<T, Halt> {
+        let saved = self.journal.as_ref().and_then(|journal| journal.recall(name));
+        saved.map_or_else(|| self.guard(|| self.once(name, work)), Ok)
     }
 
     /// Saves what is finished, and waits for the other hosts to finish too.

@@ -72,9 +72,9 @@ impl<'d> Severities<'d> {
         Overall { warnings, denied, suggestions: Vec::new() }
     }
 
-    /// The rulings on these kinds of warning.
-    pub fn on(self, kinds: &[WarningKind]) -> impl Iterator<Item = &'d Ruling> {
-        self.rulings.iter().filter(move |ruling| kinds.iter().any(|kind| is_of(ruling, kind.name())))
+    /// The rulings on these kinds of fault or warning.
+    pub fn on(self, kinds: &[&str]) -> impl Iterator<Item = &'d Ruling> {
+        self.rulings.iter().filter(move |ruling| kinds.iter().any(|kind| is_of(ruling, kind)))
     }
 
     /// Whether an `allow` or a `deny` speaks of this warning of a check.
@@ -85,11 +85,6 @@ impl<'d> Severities<'d> {
     /// Whether a `deny` makes this warning of these checks a fault.
     pub fn is_denied(self, warning: &Warning, checks: &[&str]) -> bool {
         self.denies(warning.kind.name(), checks, &Vec::from_iter(quoted(&warning.diagnostic.message))) == Some(true)
-    }
-
-    /// The flags that rule on one of these kinds.
-    pub fn flags_on(self, kinds: &[&str]) -> impl Iterator<Item = &'d Ruling> {
-        self.rulings.iter().filter(|ruling| ruling.span.is_none() && kinds.iter().any(|kind| is_of(ruling, kind)))
     }
 
     /// What the strongest ruling on a finding says: the one that names most, then a flag, then a `deny`.

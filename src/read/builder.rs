@@ -10,8 +10,10 @@ use super::syntax::written;
 use super::{limits, validate};
 use crate::model::alloy::Model;
 use crate::model::purpose::{Environment, Purpose};
-use crate::model::{Agent, Belief, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, System};
-use crate::source::{Diagnostic, Name, Names, Span, is_name};
+use crate::model::{
+    Agent, Belief, Caveat, Constant, Design, Goal, Ident, Process, Property, Reference, Ruling, System,
+};
+use crate::source::{Diagnostic, Name, Names, Span, is_illegible, is_name};
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -22,6 +24,8 @@ pub(super) struct Builder {
     /// How many names have been made from each stem, so that making another starts where the last one ended.
     fresh_counts: AHashMap<String, usize>,
     copied_steps: usize,
+    /// The first name that may stand for several, because of the letters that it has lost.
+    illegible: Option<Span>,
     /// The protocols that come from sequence diagrams.
     pub drawings: Catalogue,
     notes: Vec<Diagnostic>,
@@ -57,6 +61,7 @@ impl Builder {
             let message = format!("this name is longer than the limit of {} characters", limits::NAME_LENGTH);
             return Err(Diagnostic::new(message).at(span, ""));
         }
+        self.illegible = self.illegible.or(is_illegible(spelling).then_some(span));
         Ok(Ident { name: self.design.names.intern(spelling), span })
     }
 
@@ -90,7 +95,7 @@ impl Builder {
         self.design.percepts.push(name);
     }
 
-    pub fn caveat(&mut self, caveat: crate::model::Caveat) {
+    pub fn caveat(&mut self, caveat: Caveat) {
         self.design.caveats.push(caveat);
     }
 
@@ -191,6 +196,7 @@ impl Builder {
             self.notes.extend(self.drawings.finish(&mut self.design, &mut self.lifeline_actors));
             self.notes.extend(self.settlement.apply(&mut self.design, &mut self.lifeline_actors, &mut self.errors));
             self.drawings.add_caveats(&mut self.design);
+            self.add_caveat_on_lost_letters();
             self.declare_lifeline_actors();
             merge_repeats(&mut self.design);
             validate::design(&self.design, &mut self.errors);
@@ -198,6 +204,14 @@ impl Builder {
         let mut said = AHashSet::new();
         self.notes.retain(|note| said.insert(note.message.clone()));
         if self.errors.is_empty() { Ok((self.design, self.notes)) } else { Err(self.errors.into_vec()) }
+    }
+
+    fn add_caveat_on_lost_letters(&mut self) {
+        let text = "names that have lost their letters may have been taken for one; save their files as UTF-8";
+        // A design that was converted has it already.
+        if let Some(span) = self.illegible.filter(|_| self.design.caveats.iter().all(|it| it.text != text)) {
+            self.caveat(Caveat { is_assumed: false, text: text.to_owned(), span, after: None, about: Vec::new() });
+        }
     }
 
     fn declare_lifeline_actors(&mut self) {

@@ -69,7 +69,7 @@ impl Format {
     /// diagram, a bad byte most likely stands in prose.
     pub fn bad_bytes(self) -> BadBytes {
         if matches!(self, Format::Pdt | Format::Jason | Format::Alloy) || self.is_drawing() {
-            BadBytes::Guess
+            BadBytes::Replace
         } else {
             BadBytes::Refuse
         }

@@ -59,7 +59,7 @@ impl Files {
         self.sources.shared_text(file)
     }
 
-    /// Adds the file at `path`, unless it is there already. There is a note if any of its letters were guessed.
+    /// Adds the file at `path`, unless it is there already. There is a note if any of its bytes were replaced.
     pub fn load(&mut self, path: &Path, bad_bytes: BadBytes) -> Result<(FileId, Option<Diagnostic>), Diagnostic> {
         let resolved = disk::resolved(path);
         if let Some(&file) = self.known.get(&resolved) {
@@ -71,7 +71,7 @@ impl Files {
     }
 
     /// The file that the text at `at` calls `written`. It is looked for beside that text's file, then in `also_in`,
-    /// then in the folders that the user named. Bytes that are not UTF-8 are guessed, as they mostly stand in comments.
+    /// then in the folders that the user named. Bytes that are not UTF-8 are replaced, as they mostly stand in comments.
     pub fn include(&mut self, written: &str, at: Span, also_in: &[PathBuf]) -> Result<FileId, Refusal> {
         let refuse = |cause, why: &str, help: &str| {
             let error = Diagnostic::new(format!("cannot include {}: {why}", quote(written)));
@@ -88,7 +88,7 @@ impl Files {
             self.sought.push(path.clone());
             let Some(resolved) = path.canonicalize().ok().filter(|it| it.is_file()) else { continue };
             if self.allowed.iter().any(|folder| resolved.starts_with(folder)) {
-                let loaded = self.load(&path, BadBytes::Guess).map(|(file, _)| file);
+                let loaded = self.load(&path, BadBytes::Replace).map(|(file, _)| file);
                 return loaded.map_err(|error| Refusal { cause: Cause::Unreadable, error: error.at(at, "") });
             }
             is_outside = true;

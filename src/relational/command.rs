@@ -59,8 +59,7 @@ impl Analyzer {
             done.map_or_else(|error| Outcome { errors: vec![error], ..blank.clone() }, |()| outcome)
         };
         let name = serde_json::to_string(&(blank.span, &blank.name)).expect("it is plain data");
-        let known = supervisor.recall(&name).map_or_else(|| supervisor.guard(|| supervisor.once(&name, work)), Ok);
-        let mut outcome = known.unwrap_or_else(|halt| {
+        let mut outcome = supervisor.result_of(&name, work).unwrap_or_else(|halt| {
             blank.stats.elapsed = began.elapsed();
             let help = supervisor.remedy(&halt).map(|remedy| match blank.analysis {
                 Some(_) => format!("{remedy}; a smaller scope needs less"),

@@ -13,5 +13,5 @@ pub(crate) use edit::compare;
 pub use files::{FileId, Location, Sources, Span};
 pub(crate) use lines::{LINE_ENDS, lines};
 pub use names::{Name, Names, nearest};
-pub(crate) use names::{did_you_mean, is_name, key, suggest, without_numbers};
+pub(crate) use names::{did_you_mean, is_illegible, is_name, key, suggest, without_numbers};
 pub use save::{can_save, save};

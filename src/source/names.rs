@@ -113,6 +113,14 @@ impl std::ops::Index<Name> for Names {
     }
 }
 
+/// Whether a word of it is mostly letters that could not be read, so that any other word of its length reads the same.
+pub(crate) fn is_illegible(spelling: &str) -> bool {
+    spelling.split(|it: char| it.is_ascii() && !it.is_ascii_alphabetic()).any(|word| {
+        let lost = word.matches(char::REPLACEMENT_CHARACTER).count();
+        lost > 1 && 2 * lost > word.chars().count()
+    })
+}
+
 /// A text with `Bidder[]` for `Bidder[2]`, so that what is said of like instances is the same.
 pub(crate) fn without_numbers(text: &str) -> String {
     Vec::from_iter(text.split('[').map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()))).join("[")

@@ -65,12 +65,10 @@ pub fn check(
         Err(errors) => Outcome { errors, ..blank.clone() },
     };
     let name = serde_json::to_string(&(blank.span, &blank.name)).expect("it is plain data") + subject.edition();
-    supervisor.recall(&name).map_or_else(|| supervisor.guard(|| supervisor.once(&name, work)), Ok).unwrap_or_else(
-        |halt| {
-            findings.limit = Some(Diagnostic::new(halt.to_string()).help(supervisor.remedy(&halt)));
-            conclude(&findings)
-        },
-    )
+    supervisor.result_of(&name, work).unwrap_or_else(|halt| {
+        findings.limit = Some(Diagnostic::new(halt.to_string()).help(supervisor.remedy(&halt)));
+        conclude(&findings)
+    })
 }
 
 impl Check<'_> {

@@ -28,8 +28,8 @@ pub(crate) use diff::file_diff;
 pub use format::Format;
 pub(crate) use html::html;
 pub(crate) use instances::instance_picture_title;
-pub use json::{json, net_json, run_line, simulation_json, stats_json};
-pub(crate) use json::{replay_json, seeds_json, whole_json};
+pub use json::{json, run_line};
+pub(crate) use json::{net_json, replay_json, seeds_json, simulation_json, stats_json, whole_json};
 pub use junit::junit;
 pub(crate) use junit::whole_junit;
 pub(crate) use mas::Printer;
@@ -43,10 +43,11 @@ pub(crate) use promela::promela;
 pub use sarif::sarif;
 pub(crate) use sarif::whole_sarif;
 pub use text::{
-    Severity, Text, crossroads_text, diagnostics, diff_text, fixes_text, net_text, reduction_table, repairs_text,
-    simulation_text, state_text, stats_text, text,
+    Severity, Text, crossroads_text, diagnostics, diff_text, fixes_text, net_text, reduction_table, state_text, text,
 };
-pub(crate) use text::{early_deadlock_text, replay_text, seeds_text, whole_text};
+pub(crate) use text::{
+    early_deadlock_text, repairs_text, replay_text, seeds_text, simulation_text, stats_text, whole_text,
+};
 pub(crate) use tidy::tidy;
 pub use words::{counted, grouped, list as listed, verdict_name};
 pub(crate) use words::{number_of, quoted_list};

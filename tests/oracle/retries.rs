@@ -48,7 +48,7 @@ fn random_design(seed: u64) -> String {
         }
     }
     let start = pick(&[
-        "achieve G  act C",
+        "achieve G  act Done",
         "post G",
         "post H  post H",
         "loop { achieve H }",
@@ -62,7 +62,7 @@ fn random_design(seed: u64) -> String {
         "action A action B opt { action C }",
         "opt { action B } action C loop { action A }",
     ]);
-    let (agents, steps) = (pick(&["", "", "", "[2]"]), "opt { action A action B action C }");
+    let (agents, steps) = (pick(&["", "", "", "[2]"]), "opt { action A action B action C } opt { action Done }");
     let start = if agents.is_empty() { start } else { "post H".to_owned() };
     format!(
         "scenario S once {{ action Go opt {{ action Go }} {reference} {steps} }}
@@ -152,4 +152,13 @@ fn only_a_plan_that_is_untried_makes_its_token_pending() {
     };
     assert_eq!(kind("action A action C action B"), "wrong_order");
     assert_eq!(kind("action A action A action B"), "missing");
+}
+
+#[test]
+fn what_a_certain_failure_cuts_off_is_not_pending() {
+    let kind = |rest: &str| {
+        let plans = format!("start {{ act Go  achieve G  act C }}  plan P on G {{ act A  {rest} }}");
+        outcome(&format!("scenario S {{ action Go action C action A }} agent X {{ {plans} }}")).faults[0].kind.name()
+    };
+    assert_eq!(["fail", "opt { fail }"].map(kind), ["missing", "wrong_order"]);
 }

@@ -40,9 +40,10 @@ fn assert_views_are_tidy(job: &Job, what: &str) -> usize {
 
 #[test]
 fn no_box_of_a_dataset_overlaps_another_or_the_edge() {
-    for name in ["netbill.mas", "ats-first-version.mas", "kiosk.mas", "conference-review.mas", "philosophers-3.pnml"] {
+    for name in ["netbill.mas", "ats-first-version.mas", "kiosk.mas", "conference-review.mas"] {
         assert!(assert_views_are_tidy(&dataset(name), name) >= 3);
     }
+    assert_eq!(assert_views_are_tidy(&dataset("philosophers-3.pnml"), "a net"), 2);
 }
 
 #[test]

@@ -103,18 +103,25 @@ fn a_code_page_is_an_error_except_in_a_project() {
     let xml = project::shop().xml();
     let latin: Vec<u8> = xml.replace("Bank", "Caf\u{e9}").chars().map(|character| character as u8).collect();
     let input = read_bytes("a.pd", &latin).unwrap();
-    assert_eq!(show::design(&input.design)[0], "actor Caf\u{e9}");
-    assert_eq!(show::notes(&input)[0], "this file is not valid UTF-8, so some letters read as in Windows-1252");
+    assert_eq!(show::design(&input.design)[0], "actor Caf\u{fffd}");
+    assert_eq!(show::notes(&input)[0], "this file is not valid UTF-8, so some letters read as `\u{fffd}`");
 }
 
 #[test]
-fn names_in_any_code_page_stay_apart() {
-    // The second and third labels are "да" and "не" in Windows-1251.
-    let diagram = b"\xef\xbb\xbf@startuml\nA -> B : s\xc3\xad\nA -> B : \xe4\xe0\nA -> B : \xed\xe5\n@enduml\n";
-    let input = read_bytes("talk.puml", diagram).unwrap();
-    assert_eq!(show::design(&input.design), ["Protocol talk {A -> B: sí; A -> B: äà; A -> B: íå}"]);
-    let at = input.sources.locate(input.notes[0].span().unwrap());
-    assert_eq!((at.line, at.column), (3, 10));
+fn names_that_have_lost_their_letters_give_no_pass() {
+    let verdict = |label: &[u8], plan: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let diagram = [b"@startuml\nA -> B : ", label, b"\nB -> A : ok\n@enduml\n"].concat();
+        fs::write(folder.path().join("talk.puml"), diagram).unwrap();
+        let design = format!(
+            r#"agent A {{ start {{ send "{plan}" to B }} }} agent B {{ plan P on "{plan}" {{ send ok to A }} }}"#
+        );
+        fs::write(folder.path().join("plans.mas"), design).unwrap();
+        plancheck::Job::files([folder.path()]).run().unwrap().outcomes[0].verdict()
+    };
+    // "ação" in Latin-1, and "да" in Windows-1251, which reads just as "не" does.
+    assert_eq!(verdict(b"a\xe7\xe3o", "a\u{fffd}\u{fffd}o"), plancheck::Verdict::Pass);
+    assert_eq!(verdict(b"\xe4\xe0", "\u{fffd}\u{fffd}"), plancheck::Verdict::Inconclusive);
 }
 
 #[test]

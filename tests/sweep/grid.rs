@@ -119,3 +119,12 @@ fn names_stay_text_in_every_output() {
     assert!(plots::texts(&lab, "speedup.svg").iter().any(|text| text.starts_with("@<script>&")));
     assert!(!lab.path("x").exists());
 }
+
+#[test]
+fn a_denied_warning_on_the_whole_design_fails_its_row() {
+    let lab = Lab::new();
+    lab.write("idle.mas", "deny dead_plan  scenario S { action A } agent X { start { act A } plan Idle on Never {} }");
+    lab.run("sweep --out out idle.mas --repeats 1");
+    let row = &lab.rows()[0];
+    assert_eq!((&row["verdict"], &row["answers"][0]["verdict"]), (&"fail".into(), &"pass".into()));
+}

@@ -113,4 +113,6 @@ fn an_input_whose_included_file_has_changed_is_refused() {
     lab.run("sweep --out out sale.puml --repeats 1");
     lab.write("part.iuml", "A -> B: Offer\n");
     lab.refuses("sale.puml --repeats 2", "sale.puml has changed");
+    lab.rewrite_rows(|row| row["digest"] = row["digest"].as_str().unwrap().split('+').next().into());
+    assert!(!lab.run("sweep --out out sale.puml --repeats 2").stderr.contains("has changed"));
 }

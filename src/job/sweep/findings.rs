@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Number;
 
 use super::process::Output;
@@ -50,6 +51,9 @@ fn last_words(output: &Output) -> String {
 #[derive(Deserialize)]
 struct Checks {
     checks: Vec<Check>,
+    /// The warnings on the whole design that are denied.
+    #[serde(default)]
+    faults: Vec<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -79,9 +83,10 @@ struct Stats {
 impl Checks {
     fn findings(self) -> Findings {
         let checks = || self.checks.iter();
-        let worst = checks().max_by_key(|check| VERDICTS.iter().position(|&verdict| verdict == check.verdict));
+        let verdicts = checks().map(|check| check.verdict.as_str()).chain(self.faults.first().map(|_| "fail"));
+        let worst = verdicts.max_by_key(|verdict| VERDICTS.iter().position(|known| known == verdict));
         Findings {
-            verdict: worst.map(|check| check.verdict.clone()),
+            verdict: worst.map(str::to_owned),
             passing: total(checks().map(|check| check.passing.as_deref())),
             failing: total(checks().map(|check| check.failing.as_deref())),
             states: checks().try_fold(0_u64, |sum, check| sum.checked_add(check.stats.states?)),

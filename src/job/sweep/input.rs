@@ -126,13 +126,20 @@ impl Content {
             }
             bytes += feed(&mut hasher, file).map_err(SweepError::cannot("read", file))?;
         }
+        let mut content = Self::new(hasher.finish_128(), bytes);
         let mut seen = AHashSet::from_iter(files.iter().filter_map(|file| file.canonicalize().ok()));
         for file in Job::files([path]).included_files() {
             if file.is_file() && file.canonicalize().is_ok_and(|file| seen.insert(file)) {
-                bytes += feed(&mut hasher, &file).map_err(SweepError::cannot("read", &file))?;
+                content.bytes += feed(&mut hasher, &file).map_err(SweepError::cannot("read", &file))?;
             }
         }
-        Ok(Self::new(hasher.finish_128(), bytes))
+        content.digest.extend((content.bytes > bytes).then(|| format!("+{:032x}", hasher.finish_128())));
+        Ok(content)
+    }
+
+    /// Whether a row with this digest is of this content. One with no second hash says nothing of included files.
+    pub fn fits(&self, digest: &str) -> bool {
+        digest == self.digest || self.digest.split_once('+').is_some_and(|(own, _)| own == digest)
     }
 
     fn new(hash: u128, bytes: u64) -> Self {

@@ -73,12 +73,12 @@ impl<'a> Runner<'a> {
     fn open(sweep: &'a Sweep, inputs: impl Iterator<Item = (&'a Input, &'a Content)>) -> Result<Self, SweepError> {
         let version = version(&sweep.program)?;
         let (journal, stored) = Journal::open(&sweep.folder)?;
-        let digests = AHashMap::from_iter(inputs.map(|(input, content)| (input.to_string(), &content.digest)));
+        let contents = AHashMap::from_iter(inputs.map(|(input, content)| (input.to_string(), content)));
         let (machine, rows, witnesses) = (machine::describe(), AHashMap::new(), Witnesses::default());
         let mut runner = Self { sweep, version, machine, journal, rows, witnesses };
         for row in stored {
-            match digests.get(&row.point.input) {
-                Some(&digest) if *digest != row.digest => return Err(changed(&row.point.input, &sweep.folder)),
+            match contents.get(&row.point.input) {
+                Some(content) if !content.fits(&row.digest) => return Err(changed(&row.point.input, &sweep.folder)),
                 Some(_) if row.status == Status::Timeout && row.time_limit < runner.time_limit() => {}
                 Some(_) => runner.remember(row),
                 None => {}

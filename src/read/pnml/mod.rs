@@ -72,8 +72,8 @@ impl Remarks {
 
 fn from_bytes(path: &str, bytes: &[u8]) -> Result<NetInput, BadInput> {
     let (mut sources, mut remarks) = (Sources::default(), Remarks::default());
-    // PIPE saves in Latin-1.
-    let decoded = refuse_design(path).and_then(|()| decode::add(&mut sources, path, bytes, BadBytes::Guess));
+    // PIPE saves in Latin-1. A letter that is lost changes only a name, or else makes two ids one, which is an error.
+    let decoded = refuse_design(path).and_then(|()| decode::add(&mut sources, path, bytes, BadBytes::Replace));
     let net = decoded.and_then(|(file, note)| {
         remarks.notes.extend(note);
         translate(&sources, file, &mut remarks)

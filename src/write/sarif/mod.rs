@@ -135,7 +135,7 @@ impl Log<'_> {
             rule_index: index,
             level: rule.level,
             message: message(lines),
-            locations: [main],
+            locations: Vec::from_iter(main),
             related_locations: related.collect(),
             partial_fingerprints: Fingerprints { own: format!("{fingerprint:032x}") },
             code_flows: Vec::new(),

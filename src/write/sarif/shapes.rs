@@ -46,7 +46,7 @@ pub(super) struct Finding {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fixes: Vec<Value>,
     pub level: &'static str,
-    pub locations: [Option<Location>; 1],
+    pub locations: Vec<Location>,
     pub message: Message,
     pub partial_fingerprints: Fingerprints,
     pub related_locations: Vec<Location>,
