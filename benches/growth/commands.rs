@@ -100,7 +100,7 @@ impl Command {
                 report.runs.sample(0).unwrap().take(SAMPLES).map(|run| run.tokens.len()).sum::<usize>().to_string()
             }
             Self::Simulate => {
-                job.simulate(Steering::Random { seed: 0, steps: MOST_STEPS }, 0).unwrap().text(false).to_string()
+                job.simulate(Steering::Random { seed: 0, steps: MOST_STEPS }, 1).unwrap().text(false).to_string()
             }
             Self::Stats => job.stats(MOST_STATES).unwrap().text().to_string(),
             Self::Convert(_, target) => job.convert(target).unwrap().text,

@@ -46,7 +46,7 @@ pub const SHAPES: &[Shape] = &[
     shape("two conversations", 300, two_conversations, &[Together]),
     shape("regions of an `alt`", 300, wide_alt, &[CHECK]),
     shape("`opt`s in a row", 30, opts, &[CHECK]),
-    shape("plans that can fail", 3, failing_plans, &[CHECK]),
+    shape("plans that fail in turn", 10, failing_plans, &[CHECK]),
     shape("instances", 30, instances, &[CHECK]),
     shape("PlantUML arrows", 1000, plantuml, &[TO_MAS]),
     shape("Mermaid arrows", 1000, mermaid, &[TO_MAS]),
@@ -130,10 +130,14 @@ fn opts(count: usize) -> Files {
     alike(|step| lines(count, |at| format!("opt {{ {} }}", step(at))) + &step(count))
 }
 
+/// Every context is tested again after each failure, so the tests are quadratic.
 fn failing_plans(count: usize) -> Files {
-    let plans = lines(count, |at| format!("  plan Try{at} on Job {{ alt {{ act Done }} or {{ fail }} }}"));
-    let agent =
-        format!("agent A {{\n  start {{ achieve Job }}\n{plans}  plan Rescue on failed Job {{ act Done }}\n}}\n");
+    let plan = |at| {
+        let body = format!("alt {{ act Done }} or {{ set way = {}  fail }}", at + 1);
+        format!("plan Try{at} on Job when way == {at} {{ {body} }}")
+    };
+    let plans = lines(count, plan) + "plan Rescue on failed Job { act Done }";
+    let agent = format!("agent A {{\nvar way: 0..{count} = 0\nstart {{ achieve Job }}\n{plans} }}\n");
     mas(format!("actor W\nprotocol P {{ A -> W: Done }}\n{agent}"))
 }
 
