@@ -3,8 +3,9 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use plancheck::{Budget, Job, Report, Verdict, View};
+use plancheck::{Budget, Job, Report, Resources, Verdict, View};
 
 struct Counter;
 
@@ -162,4 +163,22 @@ fn fix_checks_an_edit_once_for_all_the_faults_that_ask_for_it() {
     let (fixed, of_fix) = cost(|| job.fix(Budget::LARGE, |_| {}).unwrap());
     assert_eq!((report.outcomes[0].faults.len(), fixed.verdict()), (3, Verdict::Pass));
     assert!(of_fix.calls < 60 * of_check.calls, "{of_fix:?} against {of_check:?}");
+}
+
+/// Any set of the plans may have failed before the first token, so one step of the search has no end in sight.
+#[test]
+fn work_that_is_left_behind_gives_its_memory_back() {
+    let _turn = turn();
+    let plans = each(40, |at| format!("plan Try{at} on Job {{ alt {{ act Done }} or {{ fail }} }}"));
+    let design = format!("actor W  protocol P {{ A -> W: Done }}  agent A {{ start {{ achieve Job }} {plans} }}");
+    let mut resources = Resources::default();
+    resources.timeout = Some(Duration::from_millis(500));
+    let held = HELD.load(Relaxed);
+    assert_eq!(job(design).resources(resources).run().unwrap().verdict(), Verdict::Inconclusive);
+
+    let returned = Instant::now();
+    while HELD.load(Relaxed) > held + (1 << 18) {
+        assert!(returned.elapsed() < Duration::from_secs(20), "the work goes on");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 
-use crate::engine::{Budget, Halt, Notice, Phase, Position, Supervisor};
+use crate::engine::{Budget, Halt, Leash, Notice, Phase, Position, Supervisor};
 use crate::outcome::Outcome;
 use crate::read::BadInput;
 use crate::source::{Diagnostic, Sources};
@@ -109,7 +109,7 @@ pub(super) fn watch<T: Send + 'static>(
 
 /// Runs `work` on so many `references` in `pool`, within the limits of `supervisor`, while this thread serves `hear`.
 /// It gives the results that were sent, and the halt that the work has not heeded, if so. The work then goes on by
-/// itself until it next looks.
+/// itself until it next looks at its supervisor or its [`Leash`].
 pub(super) fn supervise<T: Send + 'static>(
     (pool, supervisor): (&ThreadPool, Supervisor),
     references: usize,
@@ -117,7 +117,9 @@ pub(super) fn supervise<T: Send + 'static>(
     hear: impl FnMut(News<T>),
 ) -> (Vec<T>, Option<Halt>) {
     let (supervisor, (sender, receiver), (panics, panic)) = (Arc::new(supervisor), mpsc::channel(), mpsc::channel());
-    let shared = supervisor.clone();
+    let (shared, leash) = (supervisor.clone(), Leash::default());
+    let held = leash.clone();
+    pool.spawn_broadcast(move |_| leash.tie_this_thread());
     pool.spawn(move || {
         let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&shared, &sender)));
         // The listener leaves when the sender goes, and must then be the last to hold the folder of checkpoints.
@@ -125,11 +127,12 @@ pub(super) fn supervise<T: Send + 'static>(
         let _ = ended.map_err(|payload| panics.send(payload));
         drop(sender);
     });
-    let results = listen(&supervisor, &receiver, references, hear);
+    let (results, unheeded) = listen(&supervisor, &receiver, references, hear);
     if let Ok(payload) = panic.try_recv() {
         std::panic::resume_unwind(payload);
     }
-    results
+    unheeded.iter().for_each(|halt| held.pull(halt.clone()));
+    (results, unheeded)
 }
 
 fn listen<T>(

@@ -3,11 +3,13 @@
 //! Hidden transitions fire only on demand, when a labelled one needs them. The others could as well fire after it,
 //! so no sequence is lost, and choices that are not yet shown cost nothing.
 
-use ahash::{AHashMap, AHashSet};
+use ahash::{AHashMap, AHashSet, RandomState};
+use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::net::{Effect, Marking, Net, PlaceId, Timing, Transition, TransitionId};
 use super::stubborn::{Arcs, Ids, Stamps};
+use crate::engine::Leash;
 
 /// Urgent steps can multiply. Those that are left over fire on demand, as any hidden step does.
 const MOST_URGENT_STEPS: usize = 4096;
@@ -327,36 +329,36 @@ impl Stepper {
 
 /// A breadth-first walk over markings, which stays within the net's capacities and the effort allowed.
 struct Walk {
-    queue: std::collections::VecDeque<Marking>,
     first: Option<Marking>,
-    seen: AHashSet<Marking>,
+    /// In the order met. Those from `visited` on are the queue.
+    seen: IndexSet<Marking, RandomState>,
+    visited: usize,
     cuts_before: usize,
 }
 
 impl Walk {
     fn new(first: &Marking, scratch: &Scratch) -> Self {
-        let cuts_before = scratch.cuts.len();
-        Self { queue: Default::default(), first: Some(first.clone()), seen: AHashSet::new(), cuts_before }
+        Self { first: Some(first.clone()), seen: IndexSet::default(), visited: 0, cuts_before: scratch.cuts.len() }
     }
 
     fn add(&mut self, marking: Marking) {
-        if self.seen.insert(marking.clone()) {
-            self.queue.push_back(marking);
-        }
+        self.seen.insert(marking);
     }
 
     fn next(&mut self, stepper: &Stepper, scratch: &mut Scratch) -> Option<Marking> {
         if let Some(first) = self.first.take() {
             return (!scratch.is_spent()).then_some(first);
         }
-        while let Some(marking) = self.queue.pop_front() {
-            scratch.effort += stepper.net.effort(&marking);
+        while let Some(marking) = self.seen.get_index(self.visited) {
+            Leash::heed();
+            self.visited += 1;
+            scratch.effort += stepper.net.effort(marking);
             if scratch.is_spent() {
                 return None;
             }
-            match stepper.net.overflow(&marking) {
+            match stepper.net.overflow(marking) {
                 Some(place) => scratch.cuts.push(Cut::Overflow(place)),
-                None => return Some(marking),
+                None => return Some(marking.clone()),
             }
         }
         None
