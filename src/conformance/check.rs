@@ -56,7 +56,9 @@ pub(super) fn run(
 fn name_in_checkpoint(graph: &PlanGraph, blank: &Outcome) -> String {
     let mut name = serde_json::to_string(&(blank.span, &blank.binding)).expect("it is plain data");
     // A job may resume with other `--allow`s and `--deny`s, and those on these kinds decide what the check does.
-    let mut kinds = vec![WarningKind::Unmodelled.name(), WarningKind::UnhandledFailure.name()];
+    let mut kinds = [WarningKind::Unmodelled, WarningKind::UnhandledFailure, WarningKind::OptionalPercept]
+        .map(WarningKind::name)
+        .to_vec();
     if graph.is_together() {
         // Two of these that begin with the same conversation have one place.
         name += &blank.name;

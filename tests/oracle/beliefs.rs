@@ -142,6 +142,19 @@ fn an_entry_is_not_moved_below_the_failure_of_what_cannot_fail() {
 }
 
 #[test]
+fn what_a_plan_posts_is_no_entry_of_an_instance_that_nobody_sends_to() {
+    let design = |plans: &str| {
+        format!(
+            "scenario S once {{ action A }}  agent Boss {{ start {{ send Ask to Worker[2] }} }}
+             agent Worker[2] {{ plan Do on Goal {{ act A }}  {plans} }}"
+        )
+    };
+    assert_eq!(answer(&design("plan Tell on Ask { send Reply to sender  post Goal }")), "1");
+    let mended = "plan Tell on Ask { send Reply to sender }  plan Mend on failed Ask { post Goal }";
+    assert_eq!(answer(&design(mended)), "too_short");
+}
+
+#[test]
 fn dead_code_that_leads_to_an_entry_opens_no_run() {
     let design = "scenario S { par { action A } and { action B } }
         agent X { plan Off on Test { if false { post Goal } }  plan Top on Go { post Goal }

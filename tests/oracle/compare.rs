@@ -6,7 +6,7 @@ use plancheck::Reductions;
 use plancheck::conformance::{Checker, Settings};
 use plancheck::engine::Supervisor;
 use plancheck::model::{Design, Reference};
-use plancheck::outcome::{self, CheckKind, Event, FaultKind, Outcome, Stats, Verdict};
+use plancheck::outcome::{self, CheckKind, Event, FaultKind, Outcome, Stats, Verdict, WarningKind};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::interpreter::{Answer, Binding, Cast, Coverage, Fault, NoAnswer, Tally, Token, bindings, interpret};
@@ -50,7 +50,10 @@ impl Engine {
         for (pool, reduce) in [four, one].into_iter().cycle().zip([&all].into_iter().chain(others)) {
             let other = check(pool, reduce);
             let is_as_good = || has_instances(design) && !std::ptr::eq(reduce, &all) && gist(&other) == gist(&usual);
-            if format!("{other:?}") != usual_text && !is_as_good() {
+            let leaves_orders_out =
+                reduce.are_named() && reduce.iter().any(|it| matches!(it.name(), "split" | "order"));
+            let is_excused = || leaves_orders_out && but_for_percepts(&other) == but_for_percepts(&usual);
+            if format!("{other:?}") != usual_text && !is_as_good() && !is_excused() {
                 let (threads, change) = (pool.current_num_threads(), first_difference(&usual, &other));
                 return Err(format!("the outcome changes with {threads} threads and reduce = {reduce}:\n{change}"));
             }
@@ -110,6 +113,13 @@ pub fn gist(outcomes: &[Outcome]) -> String {
         format!("{outcome:?} {faults:?}")
     };
     outcomes.iter().cloned().map(gist).collect()
+}
+
+/// The outcomes, less the warning that may change when orders are left out.
+fn but_for_percepts(outcomes: &[Outcome]) -> String {
+    let mut outcomes = outcomes.to_vec();
+    outcomes.iter_mut().for_each(|outcome| outcome.warnings.retain(|it| it.kind != WarningKind::OptionalPercept));
+    format!("{outcomes:?}")
 }
 
 fn has_binding(cast: &Cast, outcome: &Outcome, binding: &Binding) -> bool {

@@ -190,3 +190,16 @@ fn a_chosen_engine_splits_only_if_that_is_named() {
     let walked = check(&design, &settings("fuse,split", Engine::Stream, Counting::Auto));
     assert!(walked.counts == whole.counts && walked.stats.tokens < Some(100));
 }
+
+#[test]
+fn a_denied_warning_about_a_percept_is_found_under_any_reduction() {
+    let design = "scenario S { par { goal Work } and { percept Bell }  percept Done }
+        goal Work = and Cut, Sew
+        agent A { start { send Go to B  wait Bell  wait Done } }
+        agent B { plan Begin on Go { post Work } }";
+    for reduce in ["none", "split", "order", "all"] {
+        let job = Job::text("design.mas", design).settings(settings(reduce, Engine::Auto, Counting::Never));
+        assert_eq!(job.run().unwrap().verdict(), Verdict::Pass, "{reduce}");
+        assert_eq!(job.deny("optional_percept").run().unwrap().verdict(), Verdict::Fail, "{reduce}");
+    }
+}

@@ -60,7 +60,8 @@ pub(super) fn find(wiring: &Wiring, own: &Conversation, always: &FixedBitSet, op
         sites.flat_map(|site| wiring.triggers(site)).filter(|&inbox| !wiring.names(inbox)).collect()
     };
     let upstream = unnamed_triggers(&mut wiring.upstream(makers(), |_| true, |_| true).ones());
-    let roots = upstream.into_iter().filter(|&inbox| wiring.deliverers(inbox).next().is_none());
+    let roots =
+        upstream.into_iter().filter(|&it| !wiring.index.is_posted(it) && wiring.deliverers(it).next().is_none());
     let mut descents = move_down(wiring, &roots.collect(), Beside { awaiting: always, sharing: always });
     if !wiring.index.variables.is_empty() {
         descents = beside_partners(wiring, own, always, descents);

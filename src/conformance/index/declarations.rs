@@ -31,6 +31,7 @@ impl<'d> Index<'d> {
             takers,
             makers,
             untaken,
+            own_posts: design.agents.iter().map(super::senders::posted_anywhere).collect(),
             copies: 0,
         };
         let kinds = design.agents.iter().map(|agent| (agent.name, agent.counts.first()));

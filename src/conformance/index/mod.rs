@@ -153,6 +153,8 @@ pub(super) struct Index<'d> {
     takers: AHashMap<Name, Vec<InboxId>>,
     makers: AHashMap<Name, Vec<SiteId>>,
     untaken: Vec<Name>,
+    /// For each agent type, what its text posts.
+    own_posts: Vec<AHashSet<Name>>,
     /// The copies of blocks so far.
     copies: usize,
 }
@@ -194,6 +196,13 @@ impl<'d> Index<'d> {
         index.untaken.dedup();
         index.errors.sort_by_key(Diagnostic::span);
         index
+    }
+
+    /// Whether the agent's text posts the event. No site need say so, since a plan that minds its sender has no copy in
+    /// an instance that nobody sends to.
+    pub fn is_posted(&self, inbox: InboxId) -> bool {
+        let Inbox { agent, name, .. } = self.inboxes[inbox];
+        self.own_posts[self.instances[agent].kind].contains(&name)
     }
 
     /// Whether the first step of a block can be chosen only as a wait or a test passes.

@@ -29,6 +29,10 @@ pub(super) fn triggers(plan: &Plan) -> impl Iterator<Item = Name> {
     plan.triggers.iter().chain(&plan.failures).map(|trigger| trigger.name)
 }
 
+pub(super) fn posted_anywhere(agent: &Agent) -> AHashSet<Name> {
+    agent.bodies().flat_map(|body| posted(agent, body)).collect()
+}
+
 /// What a block delivers to its own agent.
 fn posted(agent: &Agent, block: &Block<Statement>) -> impl Iterator<Item = Name> {
     leaves(block).flat_map(|(statement, _)| match *statement {

@@ -28,6 +28,7 @@ use std::cell::LazyCell;
 
 use crate::engine::{Finish, Probe, Supervisor, probe};
 use crate::monitor::Pattern;
+use crate::outcome::{Severities, WarningKind};
 use crate::reduce::{Problem, Reductions};
 use crate::system::Cut;
 use handover::Handovers;
@@ -205,15 +206,22 @@ impl Search<'_> {
 }
 
 /// Nothing, where a run can stop short although an outside token is allowed, or where the pattern accepts it: the
-/// reductions take it that such a token comes, and that the pattern is all there is to the monitor.
+/// reductions take it that such a token comes, and that the pattern is all there is to the monitor. Nor where the
+/// verdict hangs on the warning about an optional percept, which only a search of every order is sure to find.
 fn problem<'a>(judge: Judge<'a>, pattern: &'a Pattern, reductions: &Reductions) -> Option<Problem<'a>> {
     let Judge { machine, monitor, .. } = judge;
     let graph = machine.lowered.graph;
-    (!graph.has_spare_gifts && graph.gates.is_empty() && graph.must_begin.is_empty()).then(|| Problem {
-        net: &machine.stepper.net,
-        pattern,
-        monitor,
-        is_outside: &machine.is_outside,
-        is_named: reductions.are_named(),
+    let kinds = [WarningKind::OptionalPercept.name()];
+    let mut rulings = Severities::of(graph.wiring.index.design).on(&kinds);
+    let needs_every_order =
+        rulings.any(|it| it.denies) && pattern.labels().any(|it| graph.wiring.tokens[it].is_percept);
+    (!graph.has_spare_gifts && graph.gates.is_empty() && graph.must_begin.is_empty() && !needs_every_order).then(|| {
+        Problem {
+            net: &machine.stepper.net,
+            pattern,
+            monitor,
+            is_outside: &machine.is_outside,
+            is_named: reductions.are_named(),
+        }
     })
 }
