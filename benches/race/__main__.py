@@ -72,7 +72,7 @@ def parse_options() -> argparse.Namespace:
     option("--case", default="", metavar="TEXT", help="race only the rows whose name holds this text")
     option("--peer", action="append", choices=nets.PEERS, help="race this peer; may be repeated (default: all)")
     option("--order", choices=["bfs", "dfs"], help="let those peers search only in this order (default: both)")
-    option("--solver", action="append", choices=alloy.SOLVERS, help="race this solver of Alloy's; likewise (default: all)")
+    option("--solver", action="append", choices=alloy.SOLVERS, help="likewise for Alloy's solvers (default: all)")
     option("--repeat", type=positive, default=1, metavar="N", help="report the median of N runs (default: 1)")
     option("--timeout", type=positive, default=1800, metavar="SECONDS", help="for one process (default: 1800)")
     option("--tiny", action="store_true", help="use tiny inputs, to test the race itself")
