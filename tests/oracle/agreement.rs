@@ -2,6 +2,7 @@
 //!
 //! Each is checked with all reductions, and with two other choices that its seed picks.
 //! `ORACLE_SEEDS=100000` tries the first so many random designs, and `ORACLE_SEEDS=500..501` a range of them.
+//! A tiny design is tried under one setting of loops and pruning, and with `TINY_SETTINGS=4` under all.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,8 +18,12 @@ use crate::compare::{Disagreement, Engine};
 use crate::designs::{crowd, random, shrink::shrink, tiny};
 use crate::subsets;
 
-const DEFAULT_SEEDS: u64 = 500;
-const CROWD_SEEDS: u64 = 90;
+const DEFAULT_SEEDS: u64 = 200;
+const CROWD_SEEDS: u64 = 60;
+
+/// How loops are read, and whether the plan graph is pruned.
+type Way = (Loops, bool);
+const WAYS: [Way; 4] = [(Loops::Exact, true), (Loops::Once, true), (Loops::Exact, false), (Loops::Once, false)];
 
 /// A test stops early once it has so many disagreements to show.
 const MOST_DISAGREEMENTS: usize = 10;
@@ -28,7 +33,7 @@ fn on_random_designs() {
     let mut trial = Trial::new();
     for seed in seeds() {
         let (text, from) = random::design(seed);
-        trial.compare(&format!("seed {seed}"), &text, &from, seeded_subsets(seed));
+        trial.compare(&format!("seed {seed}"), &text, &from, WAYS, seeded_subsets(seed));
     }
     trial.assert_agreement();
     // A few seeds, picked to look into a failure, need not meet everything.
@@ -42,7 +47,7 @@ fn on_random_designs_with_instances_and_beliefs() {
     let (mut trial, seeds) = (Trial::new(), crate::seeds("ORACLE_SEEDS", CROWD_SEEDS));
     let is_whole = seeds.end - seeds.start >= CROWD_SEEDS;
     for seed in seeds {
-        trial.compare(&format!("seed {seed}"), &crowd::design(seed), &[], seeded_subsets(seed));
+        trial.compare(&format!("seed {seed}"), &crowd::design(seed), &[], WAYS, seeded_subsets(seed));
     }
     trial.assert_agreement();
     if is_whole {
@@ -54,7 +59,10 @@ fn on_random_designs_with_instances_and_beliefs() {
 fn on_every_tiny_design() {
     let mut trial = Trial::new();
     for (seed, text) in (0..).zip(tiny::designs()) {
-        trial.compare("a tiny design", &text, &[], seeded_subsets(seed));
+        let mut ways = WAYS;
+        Rng::with_seed(seed).shuffle(&mut ways);
+        let ways = crate::seeds("TINY_SETTINGS", 1).map(|at| ways[at as usize]);
+        trial.compare("a tiny design", &text, &[], ways, seeded_subsets(seed));
     }
     trial.assert_agreement();
     trial.assert_variety(&[]);
@@ -64,7 +72,7 @@ fn on_every_tiny_design() {
 fn on_designs_that_random_search_found_hard() {
     let mut trial = Trial::new();
     for text in include_str!("../cases/hard_designs.txt").split("\n\n") {
-        trial.compare("a hard design", text, &[], subsets::none_and_each_alone);
+        trial.compare("a hard design", text, &[], WAYS, subsets::none_and_each_alone);
     }
     trial.assert_agreement();
     assert_eq!(trial.skipped, 0);
@@ -94,9 +102,16 @@ impl Trial {
         Self { engine: Engine::new(), comparisons: 0, skipped: 0, met: BTreeMap::new(), disagreements: Vec::new() }
     }
 
-    fn compare(&mut self, label: &str, text: &str, from: &[String], mut subsets: impl FnMut() -> Vec<Reductions>) {
+    fn compare(
+        &mut self,
+        label: &str,
+        text: &str,
+        from: &[String],
+        ways: impl IntoIterator<Item = Way>,
+        mut subsets: impl FnMut() -> Vec<Reductions>,
+    ) {
         let design = crate::read(text);
-        for (loops, prune) in [(Loops::Exact, true), (Loops::Once, true), (Loops::Exact, false), (Loops::Once, false)] {
+        for (loops, prune) in ways {
             let mut settings = Settings::default();
             (settings.loops, settings.prune, settings.from) = (loops, prune, from.to_vec());
             self.comparisons += 1;

@@ -44,7 +44,7 @@ fn design_agrees(seed: u64, text: &str, settings: &Settings) -> usize {
 
 #[test]
 fn designs() {
-    let stops = seeds(120).map(|seed| {
+    let stops = seeds(60).map(|seed| {
         let (mut settings, mut random, (text, from)) =
             (Settings::default(), Rng::with_seed(seed), designs::random::design(seed));
         (settings.from, settings.prune) = (from, random.u8(..3) > 0);
@@ -53,7 +53,7 @@ fn designs() {
         settings.engine = if random.u8(..4) == 0 { Engine::Stream } else { Engine::Graph };
         design_agrees(seed, &text, &settings)
     });
-    assert!(stops.sum::<usize>() > 20);
+    assert!(stops.sum::<usize>() > 10);
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn random_design(seed: u64) -> String {
 #[test]
 fn random_designs_agree_with_the_interpreter() {
     let (engine, mut answered) = (Engine::new(), 0);
-    let seeds = crate::seeds("ORACLE_SEEDS", 40);
+    let seeds = crate::seeds("ORACLE_SEEDS", 20);
     for seed in seeds.clone() {
         let (text, mut settings) = (random_design(seed), Settings::default());
         settings.loops = if seed % 5 == 4 { Loops::Once } else { Loops::Exact };

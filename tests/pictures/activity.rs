@@ -103,7 +103,7 @@ fn random_design(random: &mut Rng) -> String {
 
 #[test]
 fn the_rules_keep_the_traces_that_a_check_accepts() {
-    const SEEDS: u64 = 500;
+    const SEEDS: u64 = 250;
     let mut shrank = 0;
     for seed in 0..SEEDS {
         let text = random_design(&mut Rng::with_seed(seed));

@@ -15,10 +15,10 @@ pub struct Pan {
 }
 
 impl Pan {
-    /// `flags` go to `spin`. The variable `CC` names another compiler: `tcc` takes a tenth of the time.
+    /// `flags` go to `spin`. The variable `SPIN_CC` names another compiler: `tcc` takes a tenth of the time.
     pub fn new(model: &str, flags: &[&str]) -> Result<Self, String> {
         let pan = Self::translate(model, flags)?;
-        let compiler = std::env::var("CC").unwrap_or_else(|_| "cc".to_owned());
+        let compiler = std::env::var("SPIN_CC").unwrap_or_else(|_| "cc".to_owned());
         pan.call(&compiler, &["-O0", "-w", "-DVECTORSZ=4096", "-o", "pan", "pan.c"])?;
         Ok(pan)
     }
