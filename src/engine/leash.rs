@@ -2,13 +2,14 @@
 //!
 //! Without it, such a loop would go on taking memory in a program that has long had its report.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::{Arc, OnceLock};
 
 use super::Halt;
 
 thread_local! {
     static LEASH: RefCell<Leash> = RefCell::default();
+    static LENGTH: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
 /// Ties the threads of one piece of work to the thread that waits for it.
@@ -25,8 +26,16 @@ impl Leash {
         self.0.get_or_init(|| halt);
     }
 
-    /// Leaves the work that is under way, if this thread's leash was pulled.
-    pub fn heed() {
+    /// Lets no such loop in this pool meet more than `length` states. Unlike a pull, that does not depend on a clock.
+    pub fn shorten_in_this_pool(length: usize) {
+        rayon::broadcast(|_| LENGTH.set(length));
+    }
+
+    /// Leaves the work that is under way, if this thread's leash was pulled or is too short for the `states` met.
+    pub fn heed(states: usize) {
+        if states > LENGTH.get() {
+            Halt::States(LENGTH.get() as u64).raise();
+        }
         if let Some(halt) = LEASH.with_borrow(|leash| leash.0.get().cloned()) {
             halt.raise();
         }

@@ -108,7 +108,8 @@ pub(crate) struct Repaired {
     pub is_budget_spent: bool,
 }
 
-/// Mends as many as it can of the faults of `outcomes`, which come from checking `design`.
+/// Mends as many as it can of the faults of `outcomes`, which come from checking `design`. It tells `keep` how things
+/// stand after each repair, as if the budget ended there, and at the end.
 pub(crate) fn repair(
     sources: &Sources,
     design: &Design,
@@ -116,9 +117,16 @@ pub(crate) fn repair(
     supervisor: &Supervisor,
     outcomes: &[Outcome],
     budget: Budget,
-) -> Repaired {
+    keep: impl Fn(Repaired),
+) {
     let desk = Desk::new(sources, design);
     let mut trials = Trials::new(&desk, settings, supervisor, outcomes, budget);
+    let standing = |trials: &Trials, now: Option<&State>, repairs: &[Repair], is_budget_spent| {
+        let patched = now.filter(|_| repairs.iter().any(|repair| repair.is_in_patch)).and_then(|state| {
+            Some((state.draft.clone(), desk.read(&state.draft)?, trials.asked(state).cloned().collect()))
+        });
+        Repaired { repairs: repairs.to_vec(), patched, is_budget_spent }
+    };
     let mut repairs = Vec::new();
     let mut now = trials.start();
     // Each round leaves fewer faults than the last, so they end.
@@ -130,12 +138,9 @@ pub(crate) fn repair(
         };
         repairs.extend(next.repairs(&desk));
         now = Some(next.state);
+        keep(standing(&trials, now.as_ref(), &repairs, true));
     }
-    let patched = now.filter(|_| repairs.iter().any(|repair| repair.is_in_patch));
-    let patched = patched.and_then(|state| {
-        Some((state.draft.clone(), desk.read(&state.draft)?, trials.asked(&state).cloned().collect()))
-    });
-    Repaired { repairs, patched, is_budget_spent: trials.is_spent() }
+    keep(standing(&trials, now.as_ref(), &repairs, trials.is_spent()));
 }
 
 /// The best fix that can be made in `.mas` files, and those that were found on the way and cannot.

@@ -11,7 +11,7 @@ use super::draft::{self, Desk};
 use super::edits::Candidate;
 use super::standing::{self, Target};
 use crate::conformance::{Checker, Settings};
-use crate::engine::Supervisor;
+use crate::engine::{Leash, Supervisor};
 use crate::model::Design;
 use crate::outcome::{Outcome, Severities};
 use crate::source::{Edit, Name, Sources};
@@ -28,6 +28,8 @@ const FAULTS_OF_A_CHECK: usize = 8;
 const WEIGHT_OF_VARIABLES: u64 = 4;
 /// A budget that allows fewer tries is unlikely to find anything, and would only slow the report.
 const FEWEST_TRIES: u64 = 24;
+/// The budget does not see the hidden steps before a token, and an edit can make those exponentially many.
+const MOST_MARKINGS_OF_A_STEP: usize = 25_000;
 /// An edit can make work grow without end, which at a bound of 8 takes minutes to show in a design of ten plans. A pass
 /// holds for every bound, so trials take the first of these at which the design as it is can be checked in full.
 const BOUNDS: [u32; 3] = [1, 2, 4];
@@ -81,7 +83,7 @@ fn cost(bytes: usize, outcome: &Outcome) -> u64 {
 }
 
 impl<'a> Trials<'a> {
-    /// `asked` are the checks whose faults are to be mended.
+    /// `asked` are the checks whose faults are to be mended. The current pool must serve no other work.
     pub fn new(
         desk: &'a Desk,
         settings: &Settings,
@@ -89,6 +91,7 @@ impl<'a> Trials<'a> {
         asked: &[Outcome],
         budget: Budget,
     ) -> Self {
+        Leash::shorten_in_this_pool(MOST_MARKINGS_OF_A_STEP);
         let mut own = Settings::default();
         (own.from, own.loops) = (settings.from.clone(), settings.loops);
         // A check that passes can stop counting, and still reach its verdict within the limit.

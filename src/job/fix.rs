@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::checks::Check;
-use super::listen::supervise;
-use super::subjects::Verifier;
-use super::{Job, Patch, Report, Update, pool};
+use super::listen::watch;
+use super::{Job, Patch, Report, Update, pool, schedule};
 use crate::engine::Supervisor;
 use crate::fix::{self, Budget, Repaired};
-use crate::outcome::{Repair, Severities, Verdict};
+use crate::outcome::{Repair, Verdict};
 use crate::read::{self, BadInput, Input};
 use crate::source::Sources;
 use crate::write::{self, Text};
@@ -57,11 +56,11 @@ impl Job {
         // The search has copies, because it is left behind if one long step keeps it from heeding a limit.
         let (sources, design, settings) = (report.sources.clone(), report.design.clone(), self.settings.clone());
         let mut outcomes = report.outcomes.clone();
-        let search = move |supervisor: &Supervisor, sender: &Sender<_>| {
+        let search = move |supervisor: &Supervisor, give: &dyn Fn(_)| {
             fix::suggest(&sources, &design, &settings, supervisor, &mut outcomes, budget);
-            _ = sender.send(outcomes);
+            give(outcomes);
         };
-        if let Some(outcomes) = supervise((&pool, limits), 0, search, |_| {}).0.pop() {
+        if let Some(outcomes) = watch((&pool, limits), 0, search, |_| {}).0.pop() {
             report.outcomes = outcomes;
         }
     }
@@ -74,16 +73,9 @@ impl Job {
     /// As [`Job::run`], and if no protocol or scenario is among the checks: only plans are mended.
     pub fn fix(&self, budget: Budget, observe: impl FnMut(Update<'_>)) -> Result<FixReport, BadInput> {
         let before = self.run_if(|input| Ok(self.chosen_references(input, "fix")?.1), observe)?;
-        let Report { sources, design, outcomes, .. } = &before;
-        let repaired = match outcomes.iter().any(|outcome| outcome.kind.is_conformance() && !outcome.faults.is_empty())
-        {
-            true => {
-                let supervisor = self.limits_after(&before);
-                let pool = pool::start_within(self.threads, supervisor.budget())?;
-                pool.install(|| fix::repair(sources, design, &self.settings, &supervisor, outcomes, budget))
-            }
-            false => Repaired::default(),
-        };
+        let Report { sources, outcomes, .. } = &before;
+        let has_faults = outcomes.iter().any(|outcome| outcome.kind.is_conformance() && !outcome.faults.is_empty());
+        let repaired = if has_faults { self.repair(&before, budget)? } else { Repaired::default() };
         let (patch, after) = match &repaired.patched {
             Some((draft, _, after)) => (self.patch(sources, draft), after),
             None => (Patch::default(), outcomes),
@@ -92,16 +84,31 @@ impl Job {
         let after = outcomes.iter().filter_map(|old| if old.kind.is_conformance() { mended.next() } else { Some(old) });
         let mut after = Vec::from_iter(after.map(|outcome| (outcome.name.clone(), outcome.verdict())));
         if let Some((sources, design, _)) = repaired.patched {
-            self.check_properties_again(&before, &Input { sources, design, notes: Vec::new() }, &mut after)?;
+            self.check_properties_again(&before, Input { sources, design, notes: Vec::new() }, &mut after)?;
         }
         Ok(FixReport { repairs: repaired.repairs, patch, before, after, is_budget_spent: repaired.is_budget_spent })
+    }
+
+    /// The repairs that are found within the job's limits, even if a limit leaves the search behind.
+    fn repair(&self, before: &Report, budget: Budget) -> Result<Repaired, BadInput> {
+        let limits = self.limits_after(before);
+        let pool = pool::start_within(self.threads, limits.budget())?;
+        let latest = Arc::new(Mutex::new(Repaired { is_budget_spent: true, ..Repaired::default() }));
+        let (sources, design, outcomes) = (before.sources.clone(), before.design.clone(), before.outcomes.clone());
+        let (settings, shared) = (self.settings.clone(), latest.clone());
+        let search = move |supervisor: &Supervisor, _: &dyn Fn(())| {
+            let keep = |repaired| *shared.lock().expect("nothing panics under this lock") = repaired;
+            fix::repair(&sources, &design, &settings, supervisor, &outcomes, budget, keep);
+        };
+        watch((&pool, limits), 0, search, |_| {});
+        Ok(std::mem::take(&mut latest.lock().expect("nothing panics under this lock")))
     }
 
     /// Replaces the verdicts on the properties of plans, and on purposes, by those that they have in the `patched` design.
     fn check_properties_again(
         &self,
         before: &Report,
-        patched: &Input,
+        patched: Input,
         verdicts: &mut Vec<(String, Verdict)>,
     ) -> Result<(), BadInput> {
         let stale = before.outcomes.iter().filter(|outcome| fix::is_property_of_plans(&before.design, outcome));
@@ -111,14 +118,12 @@ impl Job {
         }
         verdicts.retain(|(name, _)| !stale.contains(name.as_str()));
         let (design, supervisor) = (&patched.design, self.limits_after(before));
-        let verifier = Verifier::new(patched, &[], &self.settings);
-        let properties = Check::all(design).into_iter().filter(|it| stale.contains(&design.names[it.name().name]));
-        let check = |property| verifier.check(property, &supervisor);
+        let names = Check::all(design).into_iter().map(|check| check.name());
+        let names = Vec::from_iter(names.filter(|it| stale.contains(&design.names[it.name])));
         let pool = pool::start_within(self.threads, supervisor.budget())?;
-        for mut outcome in pool.install(|| Vec::from_iter(properties.flat_map(check))) {
-            Severities::of(design).apply(&mut outcome);
-            verdicts.push((outcome.name.clone(), outcome.verdict()));
-        }
+        let (outcomes, ..) =
+            schedule::run((&pool, supervisor), &Arc::new(patched), (names, false), &self.settings, |_| {});
+        verdicts.extend(outcomes.iter().map(|outcome| (outcome.name.clone(), outcome.verdict())));
         Ok(())
     }
 

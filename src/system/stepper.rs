@@ -350,7 +350,7 @@ impl Walk {
             return (!scratch.is_spent()).then_some(first);
         }
         while let Some(marking) = self.seen.get_index(self.visited) {
-            Leash::heed();
+            Leash::heed(self.seen.len());
             self.visited += 1;
             scratch.effort += stepper.net.effort(marking);
             if scratch.is_spent() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plancheck::{Job, Resources};
+use plancheck::{Budget, Job, Resources, Verdict};
 
 use crate::{best_fixes, with_fixes};
 
@@ -37,4 +37,18 @@ fn trials_take_the_bound_that_a_check_needs_even_if_it_was_not_asked_for() {
     let needs_two = "protocol Twice once { loop { par { A -> U: a  A -> U: a } and { A -> U: b }  A -> U: c } }
         agent A { start { loop { post go post go act b wait d wait d act c } } plan m on go { act a post d } }";
     assert!(has_fix(needs_two, Duration::from_secs(3600)));
+}
+
+#[test]
+fn an_edit_that_makes_one_step_endless_is_given_up() {
+    // Once `Goo` is spelt `Go`, the plans can fail in 2^40 ways before the next token.
+    let plans =
+        String::from_iter((0..40).map(|at| format!("plan Try{at} on Job {{ alt {{ act Done }} or {{ fail }} }} ")));
+    let design = format!(
+        "actor W  protocol P {{ B -> A: Go  A -> W: Done }}  agent B {{ start {{ send Go to A }} }}
+         agent A {{ plan Begin on Goo {{ achieve Job }} {plans} }}"
+    );
+    let fixed = Job::text("design.mas", design).fix(Budget::SMALL, |_| {}).unwrap();
+    assert_eq!(fixed.before.verdict(), Verdict::Fail);
+    assert!(fixed.repairs.iter().all(|repair| !repair.description.contains("Goo")), "{:?}", fixed.repairs);
 }
