@@ -150,8 +150,10 @@ fn what_a_plan_posts_is_no_entry_of_an_instance_that_nobody_sends_to() {
         )
     };
     assert_eq!(answer(&design("plan Tell on Ask { send Reply to sender  post Goal }")), "1");
-    let mended = "plan Tell on Ask { send Reply to sender }  plan Mend on failed Ask { post Goal }";
-    assert_eq!(answer(&design(mended)), "too_short");
+    for delivery in ["post Goal", "send Goal to self"] {
+        let mended = format!("plan Tell on Ask {{ send Reply to sender }}  plan Mend on failed Ask {{ {delivery} }}");
+        assert_eq!(answer(&design(&mended)), "too_short", "{delivery}");
+    }
 }
 
 #[test]

@@ -153,7 +153,7 @@ pub(super) struct Index<'d> {
     takers: AHashMap<Name, Vec<InboxId>>,
     makers: AHashMap<Name, Vec<SiteId>>,
     untaken: Vec<Name>,
-    /// For each agent type, what its text posts.
+    /// For each agent type, what its text delivers to itself.
     own_posts: Vec<AHashSet<Name>>,
     /// The copies of blocks so far.
     copies: usize,
@@ -198,8 +198,8 @@ impl<'d> Index<'d> {
         index
     }
 
-    /// Whether the agent's text posts the event. No site need say so, since a plan that minds its sender has no copy in
-    /// an instance that nobody sends to.
+    /// Whether the agent's text delivers the event to itself. No site need say so, since a plan that minds its sender has
+    /// no copy in an instance that nobody sends to.
     pub fn is_posted(&self, inbox: InboxId) -> bool {
         let Inbox { agent, name, .. } = self.inboxes[inbox];
         self.own_posts[self.instances[agent].kind].contains(&name)

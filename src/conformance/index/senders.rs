@@ -29,11 +29,16 @@ pub(super) fn triggers(plan: &Plan) -> impl Iterator<Item = Name> {
     plan.triggers.iter().chain(&plan.failures).map(|trigger| trigger.name)
 }
 
+/// What the agent's text posts, or sends to `self`.
 pub(super) fn posted_anywhere(agent: &Agent) -> AHashSet<Name> {
-    agent.bodies().flat_map(|body| posted(agent, body)).collect()
+    let sent = agent.bodies().flat_map(|body| leaves(body)).filter_map(|(statement, _)| match statement {
+        Statement::SendTo(message, receiver) if receiver.form == Form::Own => Some(*message),
+        _ => None,
+    });
+    agent.bodies().flat_map(|body| posted(agent, body)).chain(sent).collect()
 }
 
-/// What a block delivers to its own agent.
+/// What a block delivers to its own agent, in the name of the same sender.
 fn posted(agent: &Agent, block: &Block<Statement>) -> impl Iterator<Item = Name> {
     leaves(block).flat_map(|(statement, _)| match *statement {
         Statement::Post(event) | Statement::Achieve(event) => vec![event],

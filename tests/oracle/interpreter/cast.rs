@@ -89,7 +89,9 @@ impl Instance<'_> {
 
     /// Whether any of its statements posts or achieves the event.
     pub fn posts_to_itself(&self, event: Name) -> bool {
-        self.kind.bodies().any(|body| self.posted_by(body).contains(&event))
+        let sends =
+            |it: &Statement| matches!(it, Statement::SendTo(sent, to) if *sent == event && to.form == Form::Own);
+        self.kind.bodies().any(|body| self.posted_by(body).contains(&event) || leaves(body).any(|(it, _)| sends(it)))
     }
 
     fn posted_by(&self, body: &Block<Statement>) -> Vec<Name> {
