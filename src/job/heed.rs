@@ -4,7 +4,7 @@ use super::Job;
 use super::checks::Check;
 use crate::conformance::{Counting, Engine, Loops};
 use crate::model::Design;
-use crate::outcome::CheckKind;
+use crate::outcome::{CheckKind, Severities, WarningKind};
 use crate::reduce::Reductions;
 use crate::source::Diagnostic;
 
@@ -104,10 +104,16 @@ impl Job {
             [] => takers.include_unguided(),
             _ => checks.iter().any(|&check| takers.include(check, design)),
         };
-        refuse(self.given().filter(|&(_, takers)| !is_heeded(takers)).map(|(flag, takers)| {
+        let idle = self.given().filter(|&(_, takers)| !is_heeded(takers)).map(|(flag, takers)| {
             Diagnostic::new(format!("`{flag}` applies to none of the chosen checks"))
                 .help(format!("leave it out; it is for {}", takers.words()))
-        }))
+        });
+        let overall = WarningKind::OVERALL.map(WarningKind::name);
+        let unjudged = Severities::of(design).on(&overall).filter(|it| it.denies && it.span.is_none());
+        refuse(idle.chain(unjudged.filter(|_| !self.only.is_empty()).map(|ruling| {
+            Diagnostic::new(format!("`--deny {}` is for the design as a whole, which `--only` leaves out", ruling.kind))
+                .help("leave one of the two out".to_owned())
+        })))
     }
 
     /// Refuses the settings that shape a design or its checks, but for those that `what` heeds. The rest concern a

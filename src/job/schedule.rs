@@ -80,9 +80,7 @@ pub(super) fn run(
     let (warnings, halt) = warnings.try_recv().unwrap_or_else(|_| (Vec::new(), unheeded.filter(|_| is_whole)));
     // A halt leaves warnings on the whole design unfound, so where one would be a fault, not every check may pass.
     if let (Some(halt), Some(last)) = (halt, outcomes.last_mut())
-        && severities
-            .on(&[WarningKind::DeadPlan, WarningKind::Unspecified].map(WarningKind::name))
-            .any(|ruling| ruling.denies)
+        && severities.on(&WarningKind::OVERALL.map(WarningKind::name)).any(|ruling| ruling.denies)
     {
         let message = format!("{halt}, before the design as a whole was judged");
         last.limit.get_or_insert(Diagnostic { message, ..limit(&halt) });

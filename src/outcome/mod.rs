@@ -305,6 +305,9 @@ pub enum WarningKind {
 }
 
 impl WarningKind {
+    /// Those that are given for the design as a whole, and for no check.
+    pub(crate) const OVERALL: [Self; 2] = [Self::DeadPlan, Self::Unspecified];
+
     /// Every kind.
     pub(crate) const ALL: &[Self] = &[
         Self::Uncovered,

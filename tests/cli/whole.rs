@@ -401,3 +401,13 @@ fn a_fault_that_is_allowed_hides_none_on_its_line() {
     let flags = ["--allow assertion:Ann", "--allow assertion:Bob", "--allow assertion"];
     assert_eq!(flags.map(|flags| check(&design, flags).status), [1, 1, 0]);
 }
+
+#[test]
+fn a_denial_that_only_would_switch_off_is_refused() {
+    let design = "scenario S { action A }  agent X { start { act A } plan Dead on Never { } }";
+    assert_eq!(check(design, "--deny dead_plan").status, 1);
+    for kind in ["dead_plan", "unspecified"] {
+        let run = check(design, &format!("--only S --deny {kind}"));
+        assert!(run.status == 2 && run.stderr.contains("`--only` leaves out"), "{run:?}");
+    }
+}

@@ -203,3 +203,12 @@ fn a_denied_warning_about_a_percept_is_found_under_any_reduction() {
         assert_eq!(job.deny("optional_percept").run().unwrap().verdict(), Verdict::Fail, "{reduce}");
     }
 }
+
+#[test]
+fn each_of_several_needed_percepts_can_be_denied() {
+    let design = "scenario S { action Go  alt { percept Bell } or { percept Knock } or { action Skip } }
+        agent A { start { act Go  alt { wait Bell } or { wait Knock } } }";
+    for denied in ["optional_percept:Bell", "optional_percept:Knock"] {
+        assert_eq!(Job::text("design.mas", design).deny(denied).run().unwrap().verdict(), Verdict::Fail, "{denied}");
+    }
+}

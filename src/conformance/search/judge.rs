@@ -132,8 +132,8 @@ pub(in crate::conformance) struct Prospect {
     pub next: Vec<(Label, Situation)>,
     /// Each with the token that comes before it, if one does.
     pub endings: Vec<(Ending, Option<Label>)>,
-    /// An optional percept without which the design may not go on.
-    pub needed_percept: Option<Label>,
+    /// The optional percepts without which the design may not go on.
+    pub needed_percepts: Vec<Label>,
 }
 
 #[derive(Clone, Copy)]
@@ -198,8 +198,8 @@ impl<'a> Judge<'a> {
             prospect.endings.extend(self.owed(now, &outlook).map(|label| (Ending::Lacks(label), None)));
         }
         self.end_at_cuts(scratch, &mut prospect);
-        let needed_percept = self.needed_percept(scratch, now, &outlook, &firings);
-        Prospect { outlook, firings, needed_percept, ..prospect }
+        let needed_percepts = self.needed_percepts(scratch, now, &outlook, &firings);
+        Prospect { outlook, firings, needed_percepts, ..prospect }
     }
 
     pub(super) fn end_at_cuts(&self, scratch: &mut Scratch, prospect: &mut Prospect) {
@@ -227,18 +227,20 @@ impl<'a> Judge<'a> {
         outlook.allowed().map(|it| it.label).filter(is_owed)
     }
 
-    /// The first percept allowed, if the reference offers the design a way on without any, and the design may not take it.
-    fn needed_percept(
+    /// The percepts allowed, if the reference offers the design a way on without any, and the design may not take it.
+    fn needed_percepts(
         &self,
         scratch: &mut Scratch,
         now: &Situation,
         outlook: &Outlook,
         firings: &[Firing],
-    ) -> Option<Label> {
+    ) -> Vec<Label> {
         let tokens = &self.machine.lowered.graph.wiring.tokens;
         let allowed = || outlook.allowed().map(|it| it.label);
         let percepts = || allowed().filter(|&label| tokens[label].is_percept);
-        let percept = percepts().next().filter(|_| self.aim == Aim::Faults && !outlook.accepts)?;
+        if self.aim != Aim::Faults || outlook.accepts || percepts().next().is_none() {
+            return Vec::new();
+        }
         let rules_out_percepts = |label| {
             let after = self.monitor.outlook(&outlook.after(label));
             percepts().all(|percept| after.taking(percept).is_empty())
@@ -249,7 +251,8 @@ impl<'a> Judge<'a> {
         };
         // A warning is not worth an inconclusive verdict.
         scratch.cuts.clear();
-        (may_stall && allowed().any(|label| !tokens[label].is_percept && rules_out_percepts(label))).then_some(percept)
+        let are_needed = may_stall && allowed().any(|label| !tokens[label].is_percept && rules_out_percepts(label));
+        percepts().filter(|_| are_needed).collect()
     }
 
     /// As [`Self::firings`], for one marking of a run that has opened.

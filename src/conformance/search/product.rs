@@ -232,7 +232,7 @@ impl<'a, const N: usize> Product<'a, N> {
         for (ending, label) in prospect.endings {
             out.ending(ending.class(), label);
         }
-        prospect.needed_percept.into_iter().for_each(|label| _ = self.needed_percepts.insert(label));
+        prospect.needed_percepts.iter().for_each(|&label| _ = self.needed_percepts.insert(label));
         match std::mem::take(&mut context.scratch.effort) {
             0 => {}
             effort => drop(self.effort.fetch_add(effort, Relaxed)),
