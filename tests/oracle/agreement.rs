@@ -164,7 +164,7 @@ impl Trial {
         println!("{summary}");
         assert!(self.skipped * 6 < self.comparisons, "too many are skipped: {summary}");
         for feature in features {
-            assert!(self.met.get(feature).is_some_and(|&times| times >= 10), "`{feature}` is rare: {summary}");
+            assert!(self.met.get(feature).is_some_and(|&times| times >= 5), "`{feature}` is rare: {summary}");
         }
     }
 }

@@ -9,7 +9,7 @@ use super::compare::Expected;
 use super::random;
 use crate::plain::trial::{Features, Trial, agree};
 
-const USUAL_SEEDS: u64 = 120;
+const USUAL_SEEDS: u64 = 200;
 
 /// The interpreter is slow, so larger systems are passed over.
 const MOST_STATES: usize = 1500;
