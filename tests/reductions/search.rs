@@ -25,7 +25,7 @@ fn check(text: &str, settings: &Settings) -> Outcome {
 
 /// Gives `compare` each random design with the outcome of the plain search, and counts those of which it says yes.
 fn on_random_designs(compare: impl Fn(&str, &Outcome) -> bool + Sync) -> (usize, usize) {
-    let seeds = std::env::var("FORK_SEEDS").map_or(200, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("FORK_SEEDS").map_or(400, |seeds| seeds.parse().unwrap());
     let gains = (0..seeds).into_par_iter().map(forks::design).filter(|text| {
         let plain = check(text, &settings("fuse", Engine::Graph, Counting::Always));
         plain.counts.is_some() && compare(text, &plain)
